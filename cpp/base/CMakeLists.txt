@@ -1,0 +1,1 @@
+ecogaze_sources(SOURCES dispatch.cpp threads.cpp BINDINGS base.cpp)

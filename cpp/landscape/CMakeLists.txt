@@ -1,0 +1,1 @@
+ecogaze_sources(BINDINGS landscape.cpp)

@@ -1,0 +1,1 @@
+ecogaze_sources(SOURCES foveation.cpp KERNELS foveation_kernel.cpp BINDINGS model.cpp)

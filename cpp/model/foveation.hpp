@@ -1,0 +1,24 @@
+// The paper's foveation: a picture times exp(-d²/σ²), d being the distance from the gaze.
+#pragma once
+
+#include "base/dispatch.hpp"
+#include "base/views.hpp"
+
+namespace ecogaze {
+
+// In cells of the picture, whose first cell has its centre at (0.5, 0.5).
+struct Fovea {
+  double x, y, sigma_x, sigma_y;
+};
+
+// `image` is [row, column, channel].
+void foveate(Volume<const float> image, const Fovea& fovea, Volume<float> foveated, int threads);
+
+// weights[i] = exp(-((i + 0.5 - centre) / sigma)²)
+ECOGAZE_DECLARE_KERNEL(void foveal_weights(double centre, double sigma, Index count,
+                                           float* weights));
+// weighted[i] = values[i] * weights[i] * scale
+ECOGAZE_DECLARE_KERNEL(void weigh_row(const float* values, const float* weights, float scale,
+                                      Index count, float* weighted));
+
+}  // namespace ecogaze

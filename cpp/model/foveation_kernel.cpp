@@ -1,0 +1,26 @@
+#include <algorithm>
+
+#include "base/simd.hpp"
+#include "model/foveation.hpp"
+
+namespace ecogaze::ECOGAZE_PATH {
+
+void foveal_weights(double centre, double sigma, Index count, float* weights) {
+  // Further out a weight is an exact zero, so that no product of two is a slow denormal.
+  constexpr float kFarthestSquared = 36;
+  for (Index first = 0; first < count; first += kLanes) {
+    Floats distance;
+    for (int lane = 0; lane < kLanes; ++lane) distance[lane] = static_cast<float>(lane);
+    distance = (distance + static_cast<float>(first + 0.5 - centre)) / static_cast<float>(sigma);
+    const Floats squared = distance * distance;
+    store_part(weights + first, squared < kFarthestSquared ? exp(-squared) : Floats{},
+               std::min<Index>(kLanes, count - first));
+  }
+}
+
+void weigh_row(const float* values, const float* weights, float scale, Index count,
+               float* weighted) {
+  for (Index i = 0; i < count; ++i) weighted[i] = values[i] * weights[i] * scale;
+}
+
+}  // namespace ecogaze::ECOGAZE_PATH

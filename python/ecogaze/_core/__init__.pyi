@@ -1,0 +1,9 @@
+from . import base as base
+from . import events as events
+from . import landscape as landscape
+from . import maps as maps
+from . import model as model
+from . import readers as readers
+from . import sources as sources
+from . import statistics as statistics
+from . import video as video

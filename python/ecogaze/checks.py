@@ -1,0 +1,63 @@
+"""Argument rules and limits that hold throughout the package."""
+
+import math
+import numbers
+from collections.abc import Iterable, Sequence
+
+Size = tuple[int, int]
+
+MAX_FRAME_SIDE = 16_384
+MAX_FRAME_PIXELS = 8192 * 8192
+MAX_OBSERVERS = 100_000
+
+
+def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
+    """Return `value` as an int, if it is one from `low` to `high` inclusive."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be a whole number, got {value!r}")
+    number = int(value)
+    if number < low or (high is not None and number > high):
+        needed = f"at least {low:,}" if high is None else f"from {low:,} to {high:,}"
+        raise ValueError(f"{name} must be {needed}, got {number:,}")
+    return number
+
+
+def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
+    """Return `value` as a float, if it is finite and from `low` to `high` inclusive."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, got {value!r}")
+    real = float(value)
+    if not math.isfinite(real):
+        raise ValueError(f"{name} must be finite, got {real}")
+    if not low <= real <= high:
+        needed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+        raise ValueError(f"{name} must be {needed}, got {real:g}")
+    return real
+
+
+def positive(name: str, value: object, high: float = math.inf) -> float:
+    """Return `value` as a float, if it is finite, above zero and at most `high`."""
+    if number(name, value) <= 0:
+        raise ValueError(f"{name} must be above 0, got {value}")
+    return number(name, value, 0, high)
+
+
+def one_of(name: str, value: str, choices: Iterable[str]) -> str:
+    """Return `value`, if it is among `choices`."""
+    options = tuple(choices)
+    if value not in options:
+        raise ValueError(f"{name} must be one of {', '.join(options)}; got {value!r}")
+    return value
+
+
+def frame_size(size: Sequence[int], name: str = "size") -> Size:
+    """Return `size` as (width, height), if it is within the limits on frames."""
+    try:
+        given_width, given_height = size
+    except (TypeError, ValueError):
+        raise ValueError(f"{name} must be (width, height), got {size!r}") from None
+    width = whole_number(f"{name}'s width", given_width, 1, MAX_FRAME_SIDE)
+    height = whole_number(f"{name}'s height", given_height, 1, MAX_FRAME_SIDE)
+    if width * height > MAX_FRAME_PIXELS:
+        raise ValueError(f"{name} {width}x{height} is above the limit of {MAX_FRAME_PIXELS:,} px")
+    return width, height

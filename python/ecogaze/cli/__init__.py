@@ -1,0 +1,57 @@
+"""The ``ecogaze`` command. Each module of ``commands`` holds one subcommand, named ``command``."""
+
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from ..version import __version__
+from . import commands
+
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{cmd_name}").command
+        return command
+
+
+@click.group("ecogaze", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def group() -> None:
+    """Virtual observers for video, and fast analysis of eye-tracker recordings."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, turning bad input into one line on standard error and a non-zero exit."""
+    try:
+        status = group.main(arguments, "ecogaze", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except click.Abort:
+        _fail("interrupted", _INTERRUPTED)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except (ValueError, ImportError) as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("not enough memory for this input")
+    if status:
+        sys.exit(status)
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    click.echo(f"ecogaze: {' '.join(line.strip() for line in message.splitlines())}", err=True)
+    sys.exit(status)

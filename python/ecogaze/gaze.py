@@ -1,0 +1,146 @@
+"""The one table of gaze samples, for people and simulated observers alike."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import checks
+
+
+def read_only(values: ArrayLike, dtype: Any = None) -> NDArray[Any]:
+    """Return a contiguous view of `values` that cannot be written; theirs stays writable."""
+    view = np.asarray(values, dtype=dtype, order="C").view()
+    view.flags.writeable = False
+    return view
+
+
+@dataclasses.dataclass(frozen=True, eq=False, init=False, repr=False)
+class Gaze:
+    """Gaze samples of one or more observers, as read-only columns of equal length.
+
+    Attributes
+    ----------
+    time_s
+        Seconds from the first frame.
+    x, y
+        Stimulus pixels from the top left. Both are NaN where either was lost.
+    observer
+        Whole numbers or text; all 0 if not given.
+    columns
+        Further columns by name, such as ``frame``, ``action``, ``label``, ``trial`` or ``button``.
+    size, fps, px_per_degree
+        The stimulus's (width, height), frame rate and scale; None where unknown.
+    metadata
+        Anything else that JSON can hold, such as a simulation's seed and parameters.
+
+    Examples
+    --------
+    >>> gaze = Gaze(time_s=[0, 0.1, 0], x=[5, 6, 9], y=[2, 2, 3], observer=["a", "a", "b"])
+    >>> [(name, len(rows)) for name, rows in gaze.by_observer()]
+    [('a', 2), ('b', 1)]
+    """
+
+    time_s: NDArray[np.float64]
+    x: NDArray[np.float64]
+    y: NDArray[np.float64]
+    observer: NDArray[Any]
+    columns: Mapping[str, NDArray[Any]]
+    size: checks.Size | None
+    fps: float | None
+    px_per_degree: float | None
+    metadata: Mapping[str, Any]
+
+    def __init__(
+        self,
+        time_s: ArrayLike,
+        x: ArrayLike,
+        y: ArrayLike,
+        observer: ArrayLike | None = None,
+        *,
+        columns: Mapping[str, ArrayLike] | None = None,
+        size: checks.Size | None = None,
+        fps: float | None = None,
+        px_per_degree: float | None = None,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> None:
+        times, xs, ys = (read_only(values, np.float64) for values in (time_s, x, y))
+        if times.ndim != 1:
+            raise ValueError(f"time_s must have one dimension, got shape {times.shape}")
+        if not np.isfinite(times).all():
+            raise ValueError("time_s must be finite; mark lost gaze with NaN in x and y")
+        names = _observer_column(observer, len(times))
+        further = {name: read_only(values) for name, values in (columns or {}).items()}
+        for name, values in [("x", xs), ("y", ys), ("observer", names), *further.items()]:
+            if values.shape != times.shape:
+                raise ValueError(f"{name} has shape {values.shape}, but time_s has {times.shape}")
+        seen = np.isfinite(xs) & np.isfinite(ys)
+        if not (seen | (np.isnan(xs) & np.isnan(ys))).all():
+            xs, ys = (read_only(np.where(seen, values, np.nan)) for values in (xs, ys))
+        vars(self).update(
+            time_s=times,
+            x=xs,
+            y=ys,
+            observer=names,
+            columns=further,
+            size=None if size is None else checks.frame_size(size),
+            fps=None if fps is None else checks.positive("fps", fps),
+            px_per_degree=(
+                None if px_per_degree is None else checks.positive("px_per_degree", px_per_degree)
+            ),
+            metadata=dict(metadata or {}),
+        )
+
+    def __len__(self) -> int:
+        return len(self.time_s)
+
+    def __repr__(self) -> str:
+        return f"<Gaze: {len(self):,} samples, {len(self.observers):,} observers, size {self.size}>"
+
+    @property
+    def points(self) -> NDArray[np.float64]:
+        """The positions as a (samples, 2) array of x, y."""
+        return np.column_stack([self.x, self.y])
+
+    @property
+    def observers(self) -> list[Any]:
+        """The observers' names, in order of first appearance."""
+        return list(dict.fromkeys(self.observer[self._run_starts()].tolist()))
+
+    def replace(self, **changes: Any) -> "Gaze":
+        """Return a copy with the given attributes changed."""
+        return dataclasses.replace(self, **changes)
+
+    def take(self, rows: slice | NDArray[Any]) -> "Gaze":
+        """Return the rows that a slice, a mask or an array of indices picks."""
+        return self.replace(
+            time_s=self.time_s[rows],
+            x=self.x[rows],
+            y=self.y[rows],
+            observer=self.observer[rows],
+            columns={name: values[rows] for name, values in self.columns.items()},
+        )
+
+    def by_observer(self) -> Iterator[tuple[Any, "Gaze"]]:
+        """Yield each observer's name and rows, keeping the order of both."""
+        names, starts = self.observers, self._run_starts()
+        if len(names) == len(starts):
+            for name, start, end in zip(names, starts, [*starts[1:], len(self)], strict=False):
+                yield name, self.take(slice(start, end))
+            return
+        _, first_rows, codes = np.unique(self.observer, return_index=True, return_inverse=True)
+        yield from self.take(np.argsort(first_rows[codes], kind="stable")).by_observer()
+
+    def _run_starts(self) -> NDArray[np.intp]:
+        changes = self.observer[1:] != self.observer[:-1]
+        return np.flatnonzero(np.concatenate([[len(self) > 0], changes]))
+
+
+def _observer_column(observer: ArrayLike | None, count: int) -> NDArray[Any]:
+    if observer is None:
+        return read_only(np.zeros(count, np.int64))
+    names = np.asarray(observer)
+    names = names.astype(np.int64 if names.dtype.kind in "iu" else str, copy=False)
+    return read_only(np.full(count, names) if names.ndim == 0 else names)
