@@ -1,1 +1,1 @@
-ecogaze_sources(BINDINGS sources.cpp)
+ecogaze_sources(SOURCES distances.cpp KERNELS distances_kernel.cpp BINDINGS sources.cpp)

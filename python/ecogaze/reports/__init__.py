@@ -1,0 +1,17 @@
+"""Results as one self-contained HTML page, with each table also as a CSV file beside it."""
+
+from .content import Plot, Report, Section, Table
+from .figures import COLOURS, log_axes, new_figure
+from .page import table_path, write_report
+
+__all__ = [
+    "COLOURS",
+    "Plot",
+    "Report",
+    "Section",
+    "Table",
+    "log_axes",
+    "new_figure",
+    "table_path",
+    "write_report",
+]

@@ -1,0 +1,60 @@
+"""What a report holds. All text is plain: it is escaped when the page is written."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of equal length by name; `name` goes into the name of their CSV file."""
+
+    name: str
+    caption: str
+    columns: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[a-z0-9_-]+", self.name):
+            raise ValueError(f"a table's name may hold a-z, 0-9, _ and -; got {self.name!r}")
+        if len({len(values) for values in self.columns.values()}) != 1:
+            raise ValueError(f"table {self.name} needs one or more columns of equal length")
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A Matplotlib figure and the sentence that explains it."""
+
+    caption: str
+    figure: "Figure"
+
+
+@dataclass(frozen=True)
+class Section:
+    """A title, a sentence on what it shows, and paragraphs, tables and plots in order.
+
+    A section that had too little data has a `reason`, which is shown in place of what is missing.
+    """
+
+    title: str
+    summary: str
+    parts: Sequence[str | Table | Plot] = ()
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    """A titled series of sections."""
+
+    title: str
+    summary: str
+    sections: Sequence[Section]
+
+    @property
+    def tables(self) -> list[Table]:
+        """Every table, in order."""
+        parts = (part for section in self.sections for part in section.parts)
+        return [part for part in parts if isinstance(part, Table)]

@@ -1,0 +1,62 @@
+"""Figures in one style, made without pyplot or any global setting."""
+
+import io
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which stays distinct under colour blindness.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
+
+DOTS_PER_INCH = 144
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, *, height_in: float = 3.2, **subplot_options: Any
+) -> tuple["Figure", list["Axes"]]:
+    """Return a figure as wide as the page and its axes, row by row; `height_in` is per row."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(9.6, height_in * rows), layout="constrained")
+    panels = list(figure.subplots(rows, columns, squeeze=False, **subplot_options).flat)
+    for axes in panels:
+        axes.set_prop_cycle(color=COLOURS)
+        axes.tick_params(labelsize=9, color="#888888")
+        axes.spines[:].set_color("#888888")
+        if axes.name == "rectilinear":
+            axes.spines[["top", "right"]].set_visible(False)
+    return figure, panels
+
+
+def log_axes(axes: "Axes", which: str = "xy") -> None:
+    """Make the x axis, the y axis or both logarithmic, labelled with plain numbers."""
+    from matplotlib.ticker import LogFormatter
+
+    for name in which:
+        axes.set(**{f"{name}scale": "log"})
+        axis = axes.xaxis if name == "x" else axes.yaxis
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter(LogFormatter())
+
+
+def png_of(figure: "Figure") -> bytes:
+    """Return the figure as a PNG file, with its text drawn as typed."""
+    _make_text_literal(figure)
+    file = io.BytesIO()
+    figure.savefig(file, format="png", dpi=DOTS_PER_INCH)
+    return file.getvalue()
+
+
+def _make_text_literal(figure: "Figure") -> None:
+    """Keep Matplotlib from reading a name with dollar signs as a formula."""
+    from matplotlib.text import Text
+
+    for axes in figure.axes:
+        # Tick labels get their text when they are first asked for.
+        axes.get_xticklabels()
+        axes.get_yticklabels()
+    for text in figure.findobj(Text):
+        if "$" in text.get_text() and not text.get_text().startswith(r"$\mathdefault"):
+            text.set_parse_math(False)

@@ -1,0 +1,106 @@
+"""A report as HTML that needs no other file, no network and no script."""
+
+import base64
+import math
+from collections.abc import Iterable, Iterator
+from html import escape
+from importlib import resources
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+
+from ..outputs import PathLike, check_outputs, whole_file
+from ..tables import write_table
+from ..version import __version__
+from .content import Plot, Report, Section, Table
+from .figures import png_of
+
+MOST_ROWS_SHOWN = 200
+
+
+def table_path(page: PathLike, name: str) -> Path:
+    """Return where the table `name` of the report at `page` is written.
+
+    Examples
+    --------
+    >>> table_path("report.html", "amplitudes").name
+    'report.amplitudes.csv'
+    """
+    return Path(page).with_suffix(f".{name}.csv")
+
+
+def write_report(report: Report, path: PathLike, inputs: Iterable[object] = ()) -> list[Path]:
+    """Write the page and its tables, and return their paths, the page first.
+
+    Nothing is written if one of them would replace a file among `inputs`.
+    """
+    tables = [table_path(path, table.name) for table in report.tables]
+    check_outputs([path, *tables], inputs)
+    with whole_file(path) as draft:
+        # File names that are not valid Unicode must not cost the report.
+        draft.write_text("\n".join(_page(report, path)), encoding="utf-8", errors="replace")
+        for table, file in zip(report.tables, tables, strict=True):
+            write_table(file, table.columns)
+    return [Path(path), *tables]
+
+
+def _page(report: Report, path: PathLike) -> Iterator[str]:
+    style = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
+    yield '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">'
+    yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
+    yield f"<title>{escape(report.title)}</title>\n<style>\n{style}</style>\n</head>\n<body>"
+    yield f"<h1>{escape(report.title)}</h1>\n<p>{escape(report.summary)}</p>\n<nav>"
+    for number, section in enumerate(report.sections, 1):
+        yield f'<a href="#section-{number}">{escape(section.title)}</a>'
+    yield "</nav>"
+    for number, section in enumerate(report.sections, 1):
+        yield f'<section id="section-{number}">'
+        yield from _section(section, path)
+        yield "</section>"
+    yield f"<footer>Made by ecogaze {__version__}</footer>\n</body>\n</html>\n"
+
+
+def _section(section: Section, path: PathLike) -> Iterator[str]:
+    yield f"<h2>{escape(section.title)}</h2>\n<p>{escape(section.summary)}</p>"
+    if section.reason is not None:
+        yield f'<p class="reason"><b>Not shown:</b> {escape(section.reason)}</p>'
+    for part in section.parts:
+        if isinstance(part, Table):
+            yield from _table(part, table_path(path, part.name).name)
+        elif isinstance(part, Plot):
+            picture, caption = base64.b64encode(png_of(part.figure)).decode(), escape(part.caption)
+            yield f'<figure><img alt="{caption}" src="data:image/png;base64,{picture}">'
+            yield f"<figcaption>{caption}</figcaption></figure>"
+        else:
+            yield f"<p>{escape(part)}</p>"
+
+
+def _table(table: Table, file_name: str) -> Iterator[str]:
+    columns = [list(values[:MOST_ROWS_SHOWN]) for values in table.columns.values()]
+    kinds = [' class="text"' if any(isinstance(v, str) for v in each) else "" for each in columns]
+    yield '<figure><div class="scroll"><table>\n<thead><tr>'
+    for name, kind in zip(table.columns, kinds, strict=True):
+        yield f"<th{kind}>{escape(name)}</th>"
+    yield "</tr></thead>\n<tbody>"
+    for row in zip(*columns, strict=True):
+        cells = (f"<td{kind}>{_cell(value)}</td>" for value, kind in zip(row, kinds, strict=True))
+        yield f"<tr>{''.join(cells)}</tr>"
+    rows = len(next(iter(table.columns.values())))
+    cut = f" The first {MOST_ROWS_SHOWN} of {rows:,} rows." if rows > MOST_ROWS_SHOWN else ""
+    link = f'<a href="{quote(file_name, errors="surrogateescape")}">CSV</a>'
+    yield f"</tbody></table></div>\n<figcaption>{escape(table.caption)}{cut} {link}</figcaption>"
+    yield "</figure>"
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if not isinstance(value, float | np.floating):
+        return "&ndash;" if value is None else escape(str(value))
+    if math.isnan(value):
+        return "&ndash;"
+    size = abs(value)
+    if 0 < size < 0.001 or size >= 1e9:
+        return f"{value:.1e}"
+    return f"{value:,.{3 if size < 10 else 2 if size < 100 else 1}f}"

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from ecogaze import reports
+from ecogaze.reports import Plot, Report, Section, Table
+
+AWKWARD = '<b id="x">a & $\\b_^$'
+
+
+def report_of(*parts, reason=None):
+    return Report(AWKWARD, AWKWARD, [Section(AWKWARD, AWKWARD, parts, reason)])
+
+
+def test_names_stay_text_in_prose_tables_and_figures(tmp_path):
+    figure, (left, right) = reports.new_figure(1, 2, height_in=2)
+    left.bar([AWKWARD], [1], label=AWKWARD)
+    left.legend()
+    right.loglog([1, 100], [1, 100])
+    table = Table("t", AWKWARD, {AWKWARD: [AWKWARD]})
+    report = report_of(AWKWARD, table, Plot(AWKWARD, figure), reason=AWKWARD)
+    page = reports.write_report(report, tmp_path / "r.html")[0].read_text()
+    assert "<b id" not in page
+    assert page.count("&lt;b id=&quot;x&quot;&gt;a &amp; ") == 13
+    assert 'src="data:image/png;base64,' in page
+    assert "http" not in page.split("base64,")[0]
+
+
+def test_a_long_table_is_cut_on_the_page_and_whole_in_its_file(tmp_path):
+    columns = {"n": np.arange(500), "p": np.r_[np.nan, 1e-7, np.full(498, 0.12345)]}
+    page, table = reports.write_report(report_of(Table("t", "", columns)), tmp_path / "r.html")
+    assert table == tmp_path / "r.t.csv"
+    assert len(table.read_text().splitlines()) == 501
+    for text in ["The first 200 of 500 rows", "<td>&ndash;</td>", ">1.0e-07<", ">0.123<"]:
+        assert text in page.read_text()
+
+
+def test_a_table_never_replaces_an_input(tmp_path):
+    recording = tmp_path / "r.gaze.csv"
+    recording.write_text("precious")
+    report = report_of(Table("gaze", "", {"n": [1]}))
+    with pytest.raises(ValueError, match="is an input"):
+        reports.write_report(report, tmp_path / "r.html", [recording])
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
+@pytest.mark.parametrize(("name", "columns"), [("../t", {"n": [1]}), ("t", {"a": [1], "b": []})])
+def test_malformed_tables_are_refused(name, columns):
+    with pytest.raises(ValueError, match="table"):
+        Table(name, "", columns)
