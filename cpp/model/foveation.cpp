@@ -6,20 +6,25 @@
 
 namespace ecogaze {
 
-void foveate(Volume<const float> image, const Fovea& fovea, Volume<float> foveated, int threads) {
+void foveate(Volume<const float> pictures, Index channels, const Fovea& fovea,
+             Volume<float> foveated, int threads) {
   require(fovea.sigma_x > 0 && fovea.sigma_y > 0, "the fovea's sigma must be above 0");
-  const Index rows = image.frames, columns = image.rows, channels = image.columns;
-  std::vector<float> down(rows), across(columns), per_value(columns * channels);
+  require(channels > 0 && pictures.columns % channels == 0, "rows must hold whole cells");
+  const Index rows = pictures.rows, columns = pictures.columns / channels;
+  std::vector<float> down(rows), across(pictures.columns);
   ECOGAZE_DISPATCH(foveal_weights)(fovea.y, fovea.sigma_y, rows, down.data());
   ECOGAZE_DISPATCH(foveal_weights)(fovea.x, fovea.sigma_x, columns, across.data());
-  for (Index i = 0; i < columns * channels; ++i) per_value[i] = across[i / channels];
+  for (Index c = columns - 1; c >= 0 && channels > 1; --c) {
+    std::fill_n(&across[c * channels], channels, float{across[c]});
+  }
 
-  constexpr Index kBand = 64;
-  parallel_for((rows + kBand - 1) / kBand, threads, [&](Index band) {
-    for (Index r = band * kBand; r < std::min(rows, (band + 1) * kBand); ++r) {
-      ECOGAZE_DISPATCH(weigh_row)
-      (image[r].data, per_value.data(), down[r], columns * channels, foveated[r].data);
-    }
+  constexpr Index kBandRows = 64;
+  const Index bands = (rows + kBandRows - 1) / kBandRows;
+  parallel_for(pictures.frames * bands, threads, [&](Index task) {
+    const Index frame = task / bands, top = task % bands * kBandRows;
+    const Plane<const float> band{pictures[frame].row(top), std::min(kBandRows, rows - top),
+                                  pictures.columns};
+    ECOGAZE_DISPATCH(weigh)(band, &down[top], across.data(), foveated[frame].row(top));
   });
 }
 

@@ -11,14 +11,15 @@ struct Fovea {
   double x, y, sigma_x, sigma_y;
 };
 
-// `image` is [row, column, channel].
-void foveate(Volume<const float> image, const Fovea& fovea, Volume<float> foveated, int threads);
+// A row of `pictures` holds `channels` values for each cell.
+void foveate(Volume<const float> pictures, Index channels, const Fovea& fovea,
+             Volume<float> foveated, int threads);
 
 // weights[i] = exp(-((i + 0.5 - centre) / sigma)²)
 ECOGAZE_DECLARE_KERNEL(void foveal_weights(double centre, double sigma, Index count,
                                            float* weights));
-// weighted[i] = values[i] * weights[i] * scale
-ECOGAZE_DECLARE_KERNEL(void weigh_row(const float* values, const float* weights, float scale,
-                                      Index count, float* weighted));
+// weighted(r, c) = values(r, c) * across[c] * down[r]
+ECOGAZE_DECLARE_KERNEL(void weigh(Plane<const float> values, const float* down, const float* across,
+                                  float* weighted));
 
 }  // namespace ecogaze

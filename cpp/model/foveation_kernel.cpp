@@ -18,9 +18,11 @@ void foveal_weights(double centre, double sigma, Index count, float* weights) {
   }
 }
 
-void weigh_row(const float* values, const float* weights, float scale, Index count,
-               float* weighted) {
-  for (Index i = 0; i < count; ++i) weighted[i] = values[i] * weights[i] * scale;
+void weigh(Plane<const float> values, const float* down, const float* across, float* weighted) {
+  for (Index r = 0; r < values.rows; ++r, weighted += values.columns) {
+    const float *row = values.row(r), scale = down[r];
+    for (Index c = 0; c < values.columns; ++c) weighted[c] = row[c] * across[c] * scale;
+  }
 }
 
 }  // namespace ecogaze::ECOGAZE_PATH

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import secrets
 from collections.abc import Iterable, Sequence
 
 Size = tuple[int, int]
@@ -40,6 +41,11 @@ def positive(name: str, value: object, high: float = math.inf) -> float:
     if number(name, value) <= 0:
         raise ValueError(f"{name} must be above 0, got {value}")
     return number(name, value, 0, high)
+
+
+def seed(value: int | None) -> int:
+    """Return `value`, if it can seed a random stream; for None, a fresh seed."""
+    return secrets.randbits(32) if value is None else whole_number("seed", value, 0, 2**64 - 1)
 
 
 def one_of(name: str, value: str, choices: Iterable[str]) -> str:

@@ -1,0 +1,5 @@
+"""α-stable laws, in SciPy's S1 parameterisation."""
+
+from .sampling import sample
+
+__all__ = ["sample"]
