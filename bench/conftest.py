@@ -1,12 +1,21 @@
 """Times ecogaze and its peer in one run, so that the ratio holds on a noisy machine."""
 
+import json
 import time
+from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
 import ecogaze
 
-_RESULTS = []
+SAVED = Path(__file__).with_name("saved.json")
+_RESULTS = {}
+
+
+class Result(NamedTuple):
+    text: str
+    margin: float  # how many times better than the target
 
 
 def best_time(work, clock, budget_s=1.0):
@@ -46,15 +55,37 @@ def versus(benchmark, request):
         peer_times = {name: best_time(peer, time.perf_counter) for name, peer in peers.items()}
         ratios = {name: peer_time / our_time for name, peer_time in peer_times.items()}
         benchmark.extra_info.update(seconds=our_time, ratios=ratios, target=target)
-        _RESULTS.append((request.node.name, our_time, ratios, target))
+        listed = ", ".join(f"{peer} {ratio:.2f}x" for peer, ratio in ratios.items())
+        text = f"{our_time * 1e3:.4g} ms; {listed}; target {target:.3g}x"
+        _RESULTS[request.node.nodeid] = Result(text, min(ratios.values()) / target)
 
     return run
 
 
-def pytest_terminal_summary(terminalreporter):
-    terminalreporter.section("times faster than the peers")
-    for name, seconds, ratios, target in _RESULTS:
-        peers = ", ".join(f"{peer} {ratio:.2f}x" for peer, ratio in ratios.items())
-        verdict = "met" if min(ratios.values()) >= target else "MISSED"
-        line = f"{name}: {seconds * 1e3:.4g} ms; {peers}; target {target:.3g}x {verdict}"
-        terminalreporter.write_line(line)
+@pytest.fixture
+def figure(request):
+    """Return a function that records a figure which has a limit in place of a peer."""
+
+    def record(value, unit, at_most):
+        text = f"{value:.4g} {unit}; limit {at_most:g} {unit}"
+        _RESULTS[request.node.nodeid] = Result(text, at_most / value)
+
+    return record
+
+
+def pytest_addoption(parser):
+    parser.addoption("--save", action="store_true", help="make this run the saved one")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    saved = json.loads(SAVED.read_text()) if SAVED.exists() else {}
+    terminalreporter.section("against the peers (times faster), the targets and the saved run")
+    for name, result in _RESULTS.items():
+        verdict = "met" if result.margin >= 1 else "MISSED"
+        if name in saved:
+            verdict += f"; {result.margin / saved[name]['margin']:.2f}x the saved run"
+        terminalreporter.write_line(f"{name.partition('::')[2]}: {result.text} {verdict}")
+    if config.getoption("--save"):
+        for name, result in _RESULTS.items():
+            saved[name] = {"text": result.text, "margin": float(f"{result.margin:.4g}")}
+        SAVED.write_text(json.dumps(saved, indent=1, sort_keys=True) + "\n")

@@ -1,0 +1,57 @@
+"""The pieces that every layer shares."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+from ecogaze import FormatError, FrameClock, runtime
+from ecogaze.outputs import check_outputs, whole_file, whole_folder
+
+
+def test_a_format_error_crosses_processes():
+    assert str(pickle.loads(pickle.dumps(FormatError("a.csv", "bad", 3)))) == "a.csv, line 3: bad"
+
+
+def test_a_frames_rounded_start_falls_in_that_frame():
+    clock = FrameClock.regular(30000 / 1001, 1000)
+    assert clock.frame_of(clock.start_s.round(6)).tolist() == list(range(1000))
+    assert clock.frame_of([np.nan, clock.duration_s]).tolist() == [-1, -1]
+
+
+@pytest.mark.parametrize("whole", [whole_file, whole_folder])
+def test_an_interrupted_output_leaves_nothing(whole, tmp_path):
+    with pytest.raises(KeyboardInterrupt), whole(tmp_path / "out"):
+        raise KeyboardInterrupt
+    assert not any(tmp_path.iterdir())
+
+
+def test_outputs_never_replace_inputs_each_other_or_full_folders(tmp_path):
+    (source := tmp_path / "in.csv").write_text("kept")
+    (tmp_path / "link.csv").symlink_to(source)
+    with pytest.raises(ValueError, match="is an input"):
+        check_outputs([tmp_path / "link.csv"], [source])
+    with pytest.raises(ValueError, match="two outputs"):
+        check_outputs([tmp_path / "a", tmp_path / "b" / ".." / "a"])
+    with pytest.raises(ValueError, match="new or empty"), whole_folder(tmp_path):
+        pass
+    assert source.read_text() == "kept"
+
+
+def test_a_thread_limit_ends_with_its_block():
+    before = runtime.thread_count()
+    with runtime.use_threads(7):
+        assert (runtime.thread_count(), runtime.thread_count(3)) == (7, 3)
+    assert runtime.thread_count() == before
+
+
+def test_info_names_the_vector_path(cli, vector_path):
+    assert f"vector path: {vector_path}\n" in cli("info").out
+
+
+@pytest.mark.parametrize(
+    "arguments", [["nonsense"], ["simulate"], ["simulate", "none.mp4", "-o", "x"]]
+)
+def test_a_wrong_command_gets_one_line(cli, arguments):
+    result = cli(*arguments)
+    assert (result.status, result.err.count("\n")) == (2, 1)
