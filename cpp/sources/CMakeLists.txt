@@ -1,1 +1,5 @@
-ecogaze_sources(SOURCES distances.cpp KERNELS distances_kernel.cpp BINDINGS sources.cpp)
+ecogaze_sources(
+  SOURCES distances.cpp features.cpp separable.cpp winners.cpp
+  KERNELS distances_kernel.cpp features_kernel.cpp graph_based_kernel.cpp separable_kernel.cpp
+          surprise_kernel.cpp
+  BINDINGS sources.cpp)

@@ -1,0 +1,130 @@
+"""The paper's baseline: Itti-Koch saliency, winner-take-all and inhibition of return."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core, checks, saliency
+from ..saliency.filters import Floats, grid_for, grid_of, resizing
+from .forager import Moment, Setting
+from .streams import Doubles
+
+# A larger map of the user's is shrunk to this many cells along the diagonal.
+_LARGEST_DIAGONAL = 200
+
+
+@dataclass(frozen=True)
+class ArgmaxParameters:
+    """The constants of the arg max model.
+
+    Attributes
+    ----------
+    dwell_s
+        The shortest and longest wait from one inhibition to the next. Each is drawn evenly from
+        between them, which is all that makes observers differ.
+    inhibition_s, inhibition_radius
+        For how long a place cannot win, and how far around it, as a share of the shorter side.
+    short_saccade, long_saccade
+        The shares of the diagonal from which a shift has these names in the ``action`` column.
+    """
+
+    model: ClassVar[str] = "argmax"
+
+    dwell_s: tuple[float, float] = (0.15, 0.35)
+    inhibition_s: float = 0.7
+    inhibition_radius: float = 1 / 6
+    short_saccade: float = 0.045
+    long_saccade: float = 0.18
+
+    def __post_init__(self) -> None:
+        shortest_s = checks.number("dwell_s", self.dwell_s[0], 0.02, 3600)
+        checks.number("dwell_s", self.dwell_s[1], shortest_s, 3600)
+        checks.number("inhibition_s", self.inhibition_s, 0, 10)
+        checks.number("inhibition_radius", self.inhibition_radius, 0, 1)
+        checks.number("short_saccade", self.short_saccade, 0, 1)
+        checks.number("long_saccade", self.long_saccade, self.short_saccade, 1)
+
+    def forager(self, setting: Setting) -> "ArgmaxForager":
+        """Return observers who have seen nothing yet."""
+        return ArgmaxForager(self, setting)
+
+
+def default_parameters() -> ArgmaxParameters:
+    """Return the default values; none was fitted to gaze."""
+    return ArgmaxParameters()
+
+
+@dataclass(frozen=True, eq=False)
+class ArgmaxStages:
+    """Every stage's result for one frame.
+
+    Attributes
+    ----------
+    saliency
+        The one map of all observers, as [1, row, column].
+    inhibited
+        The (observers, places, 2) centres of inhibition, NaN where there is none.
+    action, position
+        Each observer's index into ACTIONS, and (x, y) gaze.
+    """
+
+    saliency: Floats
+    inhibited: Doubles
+    action: NDArray[np.intp]
+    position: Doubles
+
+
+class ArgmaxForager:
+    """Observers who look, in every frame, at the most salient place that is not inhibited."""
+
+    def __init__(self, parameters: ArgmaxParameters, setting: Setting) -> None:
+        self._parameters, self._size = parameters, setting.size
+        self._source = None
+        if setting.saliency != "maps":
+            name = setting.saliency or "itti-koch"
+            self._source = saliency.open_source(name, setting.size, setting.fps)
+        observers = setting.observers
+        places = math.ceil(parameters.inhibition_s / parameters.dwell_s[0]) + 1
+        self._gaze = np.full((observers, 2), np.divide(setting.size, 2))
+        self._places = np.zeros((observers, places, 2))
+        self._ages_s = np.full((observers, places), np.inf)
+        self._wait_s = np.zeros(observers)
+
+    def step(self, moment: Moment) -> ArgmaxStages:
+        """Inhibit the places that have been attended for long enough, and take the winners."""
+        given, previous = self._parameters, self._gaze
+        landscape, inhibited = self._perceive(moment), self._inhibit(moment)
+        self._gaze = previous.copy()
+        if moment.streams.frame > 0:
+            radius_px = given.inhibition_radius * min(self._size)
+            _core.sources.take_winners(landscape[0], self._size, inhibited, radius_px, self._gaze)
+        shifts = np.hypot(*(self._gaze - previous).T) / math.hypot(*self._size)
+        action = np.searchsorted([given.short_saccade, given.long_saccade], shifts)
+        return ArgmaxStages(landscape, inhibited, action, self._gaze)
+
+    def _perceive(self, moment: Moment) -> Floats:
+        found = moment.saliency if self._source is None else self._source.step(moment.frame)
+        assert found is not None
+        maps, grid = np.ascontiguousarray(found[None]), grid_of(found)
+        if math.hypot(*grid) <= _LARGEST_DIAGONAL:
+            return maps
+        # An even background must stay exactly even, or rounding errors would win.
+        return resizing(grid, grid_for(grid, _LARGEST_DIAGONAL))(maps - maps.min())
+
+    def _inhibit(self, moment: Moment) -> Doubles:
+        """Age the inhibited places, add those whose dwell is over, and return all in force."""
+        self._ages_s += moment.elapsed_s
+        self._wait_s -= moment.elapsed_s
+        due = np.flatnonzero(self._wait_s <= 0)
+        if moment.streams.frame > 0:
+            oldest = self._ages_s[due].argmax(axis=1)
+            self._places[due, oldest], self._ages_s[due, oldest] = self._gaze[due], 0
+        # The time overrun is carried over, so that the mean dwell is the same at any frame rate.
+        shortest_s, longest_s = self._parameters.dwell_s
+        dwell_s = shortest_s + (longest_s - shortest_s) * moment.streams.uniform("dwell")[due, 0]
+        self._wait_s[due] = np.maximum(self._wait_s[due] + dwell_s, 0)
+        in_force = self._ages_s < self._parameters.inhibition_s
+        return np.where(in_force[..., None], self._places, np.nan)
