@@ -1,1 +1,1 @@
-ecogaze_sources(BINDINGS video.cpp)
+ecogaze_sources(SOURCES shrink.cpp KERNELS shrink_kernel.cpp BINDINGS video.cpp)

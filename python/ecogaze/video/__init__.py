@@ -1,0 +1,17 @@
+"""Frames from files, folders and arrays, and video written from frames."""
+
+from .frame import Frame
+from .maps import as_map, open_maps
+from .sources import Video, open_video
+from .writing import VIDEO_SUFFIXES, check_video_path, write_video
+
+__all__ = [
+    "VIDEO_SUFFIXES",
+    "Frame",
+    "Video",
+    "as_map",
+    "check_video_path",
+    "open_maps",
+    "open_video",
+    "write_video",
+]

@@ -1,0 +1,92 @@
+"""Opening a video or image file with FFmpeg, and what its header says."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .. import checks
+from ..errors import FormatError
+from .picture import UPRIGHT, Orientation
+
+if TYPE_CHECKING:
+    import av
+    from av.container import InputContainer
+
+# FFmpeg would draw these kinds of text file as video.
+_TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
+# Decoders check their padded size, so the exact limit is checked apart.
+_DECODER_LIMITS = {"max_pixels": str(checks.MAX_FRAME_PIXELS * 9 // 8)}
+
+
+@contextmanager
+def open_stream(path: Path) -> Iterator[tuple["InputContainer", "av.VideoStream"]]:
+    """Yield a file with its video stream, whose decoder is set to one thread."""
+    import av
+
+    if path.stat().st_size == 0 or not path.is_file():
+        raise FormatError(path, "is empty" if path.is_file() else "is not a regular file")
+    # A name is never a URL or a pattern, and a playlist cannot lead to the network.
+    options = {"protocol_whitelist": "file", "pattern_type": "none", **_DECODER_LIMITS}
+    try:
+        container = av.open(f"file:{path}", options=options, metadata_errors="replace")
+    except PermissionError as error:
+        raise PermissionError(error.errno, error.strerror, str(path)) from None
+    except av.FFmpegError as error:
+        reason = f"is not a video or image, or is cut short; read 0 frames ({error.strerror})"
+        raise FormatError(path, reason) from None
+    with container:
+        cover_art = av.stream.Disposition.attached_pic
+        streams = [s for s in container.streams.video if not s.disposition & cover_art]
+        if not streams or container.format.name in _TEXT_FORMATS:
+            raise FormatError(path, "holds no video; read 0 frames")
+        decoder = streams[0].codec_context
+        if decoder is None:
+            raise FormatError(path, "is in a codec that FFmpeg cannot decode; read 0 frames")
+        if decoder.width and decoder.height:
+            checks.frame_size((decoder.width, decoder.height), f"{path}: the frame")
+        decoder.thread_count = 1
+        decoder.options = dict(_DECODER_LIMITS)
+        if is_image(container):
+            decoder.options["err_detect"] = "explode"
+        yield container, streams[0]
+
+
+def format_of(container: "InputContainer") -> str:
+    """Return FFmpeg's first name for the container: "mov" for MP4, "matroska" for WebM."""
+    return container.format.name.partition(",")[0]
+
+
+def is_image(container: "InputContainer") -> bool:
+    """Tell whether the file is in a format for still pictures."""
+    return format_of(container) == "image2" or format_of(container).endswith("_pipe")
+
+
+def stated_rate(container: "InputContainer", stream: "av.VideoStream") -> Fraction | None:
+    """Return the frame rate, or None where FFmpeg would only fall back on its default."""
+    import av
+
+    if is_image(container) or format_of(container) == "mjpeg":
+        return None
+    if av.format.Flags.no_timestamps in av.format.Flags(container.format.flags):
+        return stream.codec_context.framerate or None
+    # Either may count fields, or the empty frames that pad an AVI file.
+    rates = [stream.average_rate, None if format_of(container) == "mov" else stream.guessed_rate]
+    return min((Fraction(r.numerator, r.denominator) for r in rates if r), default=None)
+
+
+def orientation_of(frame: "av.VideoFrame") -> Orientation:
+    """Return the quarter turn and flips nearest to the frame's display matrix."""
+    from av.sidedata.sidedata import SideDataContainer
+
+    # `frame.side_data` would tie the frame into a cycle, which only the garbage collector frees.
+    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
+    if matrix is None:
+        return UPRIGHT
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+    transposed = abs(b) > abs(a)
+    across, down = (c, b) if transposed else (a, d)
+    return Orientation(transposed, -1 if across < 0 else 1, -1 if down < 0 else 1)

@@ -1,0 +1,52 @@
+"""Folders of numbered images."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from ..errors import FormatError
+
+Item = TypeVar("Item")
+
+IMAGE_SUFFIXES = frozenset(
+    {".bmp", ".exr", ".gif", ".jp2", ".jpeg", ".jpg", ".png", ".tga", ".tif", ".tiff", ".webp"}
+    | {".pbm", ".pfm", ".pgm", ".pnm", ".ppm"}
+)
+_MAX_READERS = 8
+
+
+def natural_order(path: Path) -> tuple[list[str | int], str]:
+    """Return a sorting key under which frame2 comes before frame10."""
+    parts = re.split(r"([0-9]+)", path.stem.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.name
+
+
+def list_frames(folder: Path, suffixes: frozenset[str] = IMAGE_SUFFIXES) -> list[Path]:
+    """Return a folder's images in natural order, without hidden files."""
+    paths = [
+        path
+        for path in folder.absolute().iterdir()
+        if path.suffix.lower() in suffixes and not path.name.startswith(".")
+    ]
+    if not paths:
+        raise FormatError(folder, "holds no images")
+    return sorted(paths, key=natural_order)
+
+
+def read_ahead(read: Callable[[Path], Item], paths: Sequence[Path], threads: int) -> Iterator[Item]:
+    """Yield `read(path)` for each path in order, with a few read in advance by other threads."""
+    if threads == 1:
+        yield from map(read, paths)
+        return
+    readers = min(threads, _MAX_READERS)
+    with ThreadPoolExecutor(readers) as pool:
+        pending: deque[Future[Item]] = deque()
+        for path in paths:
+            pending.append(pool.submit(read, path))
+            if len(pending) > readers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

@@ -1,0 +1,105 @@
+"""A user's own saliency maps, as a stream of arrays."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import checks, runtime
+from ..errors import FormatError
+from .colour import Coding, grey_mix
+from .container import orientation_of
+from .decoding import VideoFile, decode_image
+from .folders import IMAGE_SUFFIXES, list_frames, read_ahead
+from .frame import Frame
+from .picture import Picture
+from .sources import Video, load_array
+
+Map = NDArray[np.float32]
+
+
+def as_map(values: ArrayLike | Frame) -> Map:
+    """Return one finite map as a float32 [row, column] array. Colour becomes BT.601 grey.
+
+    Examples
+    --------
+    >>> as_map([[0, 1], [2, 3]]).dtype
+    dtype('float32')
+    """
+    if isinstance(values, Frame):
+        return _grey(values.picture)
+    array = np.asarray(values)
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"a saliency map must hold real numbers, got {array.dtype}")
+    if not _is_one_map(array):
+        raise ValueError(f"a saliency map must be [row, column], got shape {array.shape}")
+    checks.frame_size(array.shape[1::-1], "a saliency map")
+    with np.errstate(over="ignore", invalid="ignore"):
+        if array.ndim == 3 and array.shape[2] > 1:
+            red, green, blue, _ = grey_mix(Coding("rgb"))[0]
+            array = array[..., 0] * red + array[..., 1] * green + array[..., 2] * blue
+        result = np.ascontiguousarray(array, np.float32).reshape(array.shape[:2])
+    if not np.isfinite(result).all():
+        raise ValueError("a saliency map must be finite, but this one holds NaN or infinity")
+    return result
+
+
+def open_maps(source: Any, threads: int | None = None) -> Iterator[Map]:
+    """Return saliency maps, one at a time, as float32 [row, column] arrays.
+
+    `source` is a video, an image, a .npy file, a folder of images or .npy files, an array
+    [frame, row, column], one map, or an iterable of maps. Arrays and floating-point images keep
+    their values; other pictures give their luma on 0-255.
+
+    Examples
+    --------
+    >>> [saliency.shape for saliency in open_maps(np.ones((2, 6, 8)))]
+    [(6, 8), (6, 8)]
+    """
+    if isinstance(source, str | os.PathLike):
+        return _from_path(Path(source), runtime.thread_count(threads))
+    if hasattr(source, "__array__"):
+        array = np.asarray(source)
+        return map(as_map, [array] if array.ndim < 3 or _is_one_map(array) else array)
+    if isinstance(source, Video | Iterable):
+        return map(as_map, source)
+    raise TypeError(f"maps must be a path, an array or an iterable, got {type(source).__name__}")
+
+
+def _is_one_map(array: NDArray[Any]) -> bool:
+    return array.ndim == 2 or array.shape[2:] in ((1,), (3,), (4,))
+
+
+def _from_path(path: Path, threads: int) -> Iterator[Map]:
+    if path.is_dir():
+        return read_ahead(_read_map, list_frames(path, IMAGE_SUFFIXES | {".npy"}), threads)
+    if path.suffix.lower() == ".npy":
+        return _named(path, open_maps(load_array(path)))
+    file = VideoFile(path)
+    if file.is_image:
+        return iter([_read_map(path)])
+    return (_grey(picture) for picture, _ in file.pictures(threads))
+
+
+def _read_map(path: Path) -> Map:
+    if path.suffix.lower() == ".npy":
+        return next(_named(path, map(as_map, [load_array(path)])))
+    frame = decode_image(path)
+    if "f32" in frame.format.name:
+        return next(_named(path, map(as_map, [frame.to_ndarray()])))
+    return _grey(Picture.from_decoded(frame, orientation_of(frame)))
+
+
+def _named(path: Path, maps: Iterator[Map]) -> Iterator[Map]:
+    """Make a complaint about a map name its file."""
+    try:
+        yield from maps
+    except (TypeError, ValueError) as error:
+        raise FormatError(path, str(error)) from None
+
+
+def _grey(picture: Picture) -> Map:
+    return picture.shrunk(picture.size, grey=True)

@@ -1,0 +1,224 @@
+"""Whatever holds frames, as one kind of video."""
+
+import itertools
+import math
+import os
+from collections.abc import Callable, Iterable, Iterator, Sized
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import checks, runtime
+from ..clock import MAX_FRAMES, FrameClock
+from ..errors import FormatError
+from .decoding import VideoFile, read_image
+from .folders import list_frames, read_ahead
+from .frame import Frame
+from .picture import Picture
+
+MAX_FPS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Video:
+    """Frames that are read one at a time, by iterating; `open_video` makes one.
+
+    It can be iterated any number of times, unless its source is an iterator.
+
+    Attributes
+    ----------
+    size
+        (width, height) in stored pixels, after rotation.
+    fps
+        The frame rate; where that varies, each frame's `time_s` tells more.
+    pixel_aspect
+        A pixel's width over its height, when shown.
+    frame_count
+        None where only reading tells it; ``len(video.clock())`` is always exact.
+    path
+        The file or folder, if any.
+    """
+
+    size: checks.Size
+    fps: float
+    frame_count: int | None
+    path: Path | None
+    # A file, or a function from a number of threads to the pictures.
+    _source: VideoFile | Callable[[int], Iterable[Picture]] = field(repr=False)
+    pixel_aspect: float = 1.0
+    _threads: int | None = field(default=None, repr=False)
+    _own_times: bool = field(default=False, repr=False)
+
+    def __iter__(self) -> Iterator[Frame]:
+        source, threads = self._source, runtime.thread_count(self._threads)
+        timed = (
+            source.pictures(threads)
+            if isinstance(source, VideoFile)
+            else zip(source(threads), itertools.repeat(0.0))
+        )
+        for index, (picture, own_time_s) in enumerate(timed):
+            if picture.size != self.size:
+                sizes = (*picture.size, *self.size)
+                reason = "frame {} is {}x{}, but the first is {}x{}".format(index, *sizes)
+                raise ValueError(reason) if self.path is None else FormatError(self.path, reason)
+            yield Frame(picture, index, own_time_s if self._own_times else index / self.fps)
+
+    def clock(self) -> FrameClock:
+        """Return the times that iteration gives; a file is decoded only if nothing else tells."""
+        if isinstance(self._source, VideoFile):
+            own = self._source.clock(runtime.thread_count(self._threads))
+            return own if self._own_times else FrameClock.regular(self.fps, len(own))
+        if self.frame_count is None:
+            raise ValueError("an iterator's frames cannot be counted in advance; pass a list")
+        return FrameClock.regular(self.fps, self.frame_count)
+
+
+def open_video(
+    source: Any,
+    fps: float | None = None,
+    duration_s: float | None = None,
+    threads: int | None = None,
+) -> Video:
+    """Open a video file, a still image, a folder of frames, an array or an iterable of frames.
+
+    Parameters
+    ----------
+    source
+        A path; a uint8 array [frame, row, column] or [frame, row, column, channel], also as a .npy
+        file; an iterable of uint8 frames or image paths; or a `Video`.
+    fps
+        Needed where the source has no rate. For a video file it replaces the file's own times.
+    duration_s
+        How long a still image, as a file or an array, is shown.
+    threads
+        For decoding. By default, all cores.
+
+    Raises
+    ------
+    FormatError
+        Here or while iterating, if a file is damaged or cut short. It says how far it read.
+
+    Examples
+    --------
+    >>> video = open_video(np.zeros((3, 48, 64), np.uint8), fps=10)
+    >>> video.size, [frame.time_s for frame in video]
+    ((64, 48), [0.0, 0.1, 0.2])
+    """
+    fps = None if fps is None else checks.positive("fps", fps, MAX_FPS)
+    if isinstance(source, str | os.PathLike):
+        video = _from_path(Path(source), fps, duration_s)
+    elif isinstance(source, Video):
+        _refuse_duration(duration_s)
+        video = source if fps in (None, source.fps) else _at_rate(source, fps)
+    elif hasattr(source, "__array__"):
+        video = _from_array(np.asarray(source), fps, duration_s)
+    elif isinstance(source, Iterable):
+        _refuse_duration(duration_s)
+        video = _from_frames(source, fps)
+    else:
+        raise TypeError(f"source must be a path, an array or frames, got {type(source).__name__}")
+    return video if threads is None else replace(video, _threads=runtime.thread_count(threads))
+
+
+def load_array(path: Path) -> NDArray[Any]:
+    """Return a .npy file's array, which is read from disk as it is used."""
+    try:
+        return np.lib.format.open_memmap(path, mode="r")
+    except ValueError as error:
+        raise FormatError(path, f"is not a whole array of numbers ({error})") from None
+
+
+def _from_path(path: Path, fps: float | None, duration_s: float | None) -> Video:
+    if path.is_dir():
+        _refuse_duration(duration_s)
+        paths = list_frames(path)
+        rate, size = _needed(fps, f"the folder {path}"), read_image(paths[0]).size
+        return Video(size, rate, len(paths), path, partial(read_ahead, read_image, paths))
+    if path.suffix.lower() == ".npy":
+        frames = load_array(path)
+        if frames.dtype != np.uint8:
+            raise FormatError(path, f"frames must be uint8, got {frames.dtype}")
+        return replace(_from_array(frames, fps, duration_s), path=path)
+    file = VideoFile(path)
+    if file.is_image or duration_s is not None:
+        if len(file.clock(1)) == 1:
+            return _from_still(read_image(path), fps or file.fps, duration_s, path)
+        _refuse_duration(duration_s)
+    rate = _needed(fps or file.fps, str(path))
+    return Video(
+        file.size, rate, file.frame_count, path, file, file.pixel_aspect, _own_times=fps is None
+    )
+
+
+def _from_array(array: NDArray[Any], fps: float | None, duration_s: float | None) -> Video:
+    if array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (1, 3, 4)):
+        return _from_still(Picture.from_array(array), fps, duration_s, None)
+    if array.ndim not in (3, 4):
+        raise ValueError(f"frames must be [frame, row, column(, channel)], got shape {array.shape}")
+    _refuse_duration(duration_s)
+    return _from_frames(array, fps)
+
+
+def _from_still(
+    picture: Picture, fps: float | None, duration_s: float | None, path: Path | None
+) -> Video:
+    if duration_s is None or fps is None:
+        raise ValueError(
+            f"{path or 'the array'} is a still image: give both duration_s and fps "
+            "(--duration-s, --fps)"
+        )
+    frames = checks.positive("duration_s", duration_s, MAX_FRAMES / fps) * fps
+    count = max(1, math.ceil(frames - 1e-6))
+    return Video(picture.size, fps, count, path, partial(_repeated, picture, count))
+
+
+def _from_frames(frames: Iterable[Any], fps: float | None) -> Video:
+    rate, rest = _needed(fps, "a sequence of frames"), iter(frames)
+    first = list(itertools.islice(rest, 1))
+    if not first:
+        raise ValueError("there are no frames")
+    size = _as_picture(first[0]).size
+    if isinstance(frames, Sized) and not isinstance(frames, Iterator):
+        return Video(size, rate, len(frames), None, partial(_as_pictures, frames))
+    return Video(size, rate, None, None, partial(_once, [itertools.chain(first, rest)]))
+
+
+def _at_rate(video: Video, fps: Any) -> Video:
+    return replace(video, fps=fps, _own_times=False)
+
+
+def _as_picture(frame: Any) -> Picture:
+    if isinstance(frame, Frame):
+        return frame.picture
+    if isinstance(frame, str | os.PathLike):
+        return read_image(Path(frame))
+    return Picture.from_array(frame)
+
+
+def _as_pictures(frames: Iterable[Any], _threads: int) -> Iterator[Picture]:
+    return map(_as_picture, frames)
+
+
+def _once(unread: list[Iterable[Any]], threads: int) -> Iterator[Picture]:
+    if not unread:
+        raise ValueError("the frames came from an iterator, which has been used up; pass a list")
+    return _as_pictures(unread.pop(), threads)
+
+
+def _repeated(picture: Picture, count: int, _threads: int) -> Iterator[Picture]:
+    return itertools.repeat(picture, count)
+
+
+def _needed(fps: float | None, source: str) -> float:
+    if fps is None:
+        raise ValueError(f"{source} has no frame rate of its own: give fps (--fps)")
+    return fps
+
+
+def _refuse_duration(duration_s: float | None) -> None:
+    if duration_s is not None:
+        raise ValueError("duration_s is only for a still image")

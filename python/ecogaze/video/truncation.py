@@ -1,0 +1,125 @@
+"""Whether a file is as long as its container says. FFmpeg mostly takes a cut for the end."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+# Returns up to `count` bytes from an offset.
+Read = Callable[[int, int], bytes]
+
+_ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
+_MXF_FOOTER = bytes.fromhex("060e2b34020501010d0102010104")
+_MPEG_START = b"\0\0\1"
+_TAIL = 1 << 17  # more than the largest Ogg page or MPEG packet
+
+
+def is_cut_short(path: Path, container_format: str) -> bool:
+    """Tell whether the file stops inside one of its container's parts."""
+    if container_format not in _CHECKS:
+        return False
+    with path.open("rb") as file:
+
+        def read(offset: int, count: int) -> bytes:
+            file.seek(max(offset, 0))
+            return file.read(count)
+
+        return _CHECKS[container_format](read, os.fstat(file.fileno()).st_size)
+
+
+def _little(data: bytes) -> int:
+    return int.from_bytes(data, "little")
+
+
+def _parts_overrun(length_of: Callable[[bytes], int], read: Read, size: int, at: int = 0) -> bool:
+    """Walk parts that begin with their length. A length of 0 is unknown, and ends the walk."""
+    while at < size and (length := length_of(read(at, 16))):
+        at += length
+    return at > size
+
+
+def _mp4_box(head: bytes) -> int:
+    # Phones append data of their own, which is no box.
+    if head[4:8] not in b"ftyp moov mdat moof mfra free skip wide sidx styp uuid meta".split():
+        return 0
+    length = int.from_bytes(head[:4])
+    return int.from_bytes(head[8:16]) if length == 1 else length
+
+
+def _avi_chunk(head: bytes) -> int:
+    length = _little(head[4:8])
+    return length + 8 if head[:4] == b"RIFF" and 0 < length < 0xFFFFFFFF else 0
+
+
+def _matroska_element(head: bytes) -> int:
+    # Only the top two levels, whose names have four bytes, and padding.
+    name_bytes = 1 if head[0] == 0xEC else 4
+    if len(head) <= name_bytes:
+        return name_bytes + 1
+    if name_bytes == 4 and head[0] >> 4 != 1:
+        return 0
+    width = 9 - head[name_bytes].bit_length()
+    unknown = (1 << 7 * width) - 1
+    length = int.from_bytes(head[name_bytes : name_bytes + width]) & unknown
+    # A live recording states no length of the whole, so its clusters are walked.
+    return name_bytes + width + (0 if length == unknown else length)
+
+
+def _flv(read: Read, size: int) -> bool:
+    return _parts_overrun(lambda head: 15 + int.from_bytes(head[1:4]), read, size, 13)
+
+
+def _ivf(read: Read, size: int) -> bool:
+    return _parts_overrun(lambda head: 12 + _little(head[:4]), read, size, 32)
+
+
+def _asf(read: Read, size: int) -> bool:
+    _, found, properties = read(0, _TAIL).partition(_ASF_FILE_PROPERTIES)
+    is_broadcast = _little(properties[72:76]) & 1
+    return bool(found) and not is_broadcast and _little(properties[24:32]) > size
+
+
+def _transport_stream(read: Read, size: int) -> bool:
+    def ends_on_packet(length: int, sync_at: int) -> bool:
+        return set(read(size - 3 * length, 3 * length)[sync_at::length]) == {0x47}
+
+    return not (ends_on_packet(188, 0) or ends_on_packet(192, 4) or ends_on_packet(204, 0))
+
+
+def _program_stream(read: Read, size: int) -> bool:
+    tail = read(size - _TAIL, _TAIL)
+    start = max(tail.rfind(_MPEG_START + bytes([stream])) for stream in range(0xE0, 0xF0))
+
+    def packet(head: bytes) -> int:
+        if not head.startswith(_MPEG_START) or head[3:4] < b"\xba":
+            return 0
+        if head[3] == 0xBA:
+            return 14 + (head[13] & 7) if len(head) > 13 and head[4] >> 6 == 1 else 12
+        return 6 + int.from_bytes(head[4:6])
+
+    return start >= 0 and _parts_overrun(packet, read, size, size - len(tail) + start)
+
+
+def _ogg(read: Read, size: int) -> bool:
+    page = read(size - _TAIL, _TAIL).rpartition(b"OggS\0")[2]
+    if len(page) < 22:
+        return True
+    is_last, segments = page[0] & 4, page[21]
+    return not is_last or len(page) < 22 + segments + sum(page[22 : 22 + segments])
+
+
+_CHECKS: dict[str, Callable[[Read, int], bool]] = {
+    "mov": partial(_parts_overrun, _mp4_box),
+    "avi": partial(_parts_overrun, _avi_chunk),
+    "matroska": partial(_parts_overrun, _matroska_element),
+    "flv": _flv,
+    "ivf": _ivf,
+    "asf": _asf,
+    "mpegts": _transport_stream,
+    "mpeg": _program_stream,
+    "ogg": _ogg,
+    "gif": lambda read, size: b"\0;" not in read(size - 16, 16).rstrip(b"\0\r\n")[-2:],
+    "apng": lambda read, size: b"IEND" not in read(size - _TAIL, _TAIL),
+    "mxf": lambda read, size: _MXF_FOOTER not in read(size - (1 << 24), 1 << 24),
+    "nut": lambda read, size: read(size - int.from_bytes(read(size - 12, 8)), 2) != b"NX",
+}
