@@ -1,0 +1,34 @@
+"""The options that `simulate` and `batch` share. Each is named as the argument of `simulate`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from . import options
+
+_OPTIONS = [
+    click.option("--observers", type=int, default=30, show_default=True, help="How many."),
+    options.seed,
+    click.option("--model", help="calibrated, paper or argmax.  [default: paper]"),
+    click.option("--parameters", type=options.INPUT, help="A file from `fit` or `calibrate`."),
+    click.option(
+        "--saliency",
+        metavar="NAME|PATH",
+        help="self-resemblance, spectral-residual, itti-koch, graph-based, surprise or deep; "
+        "or your own maps, as a video, a folder of images or a .npy file.",
+    ),
+    click.option("--centre-weight", type=float, help="The centre prior: 1 as fitted, 0 for none."),
+    click.option("--rate-hz", type=float, help="Sample gaze at this rate, not once a frame."),
+    click.option("--duration-s", type=float, help="How long a still image is shown."),
+    options.fps,
+    options.px_per_degree,
+    options.threads,
+]
+
+
+def simulation_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options to a command."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command

@@ -1,0 +1,77 @@
+"""What the engine and a model ask of each other."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..checks import Size
+from ..video import Frame
+from .streams import Doubles, Streams
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What stays the same throughout a run.
+
+    `saliency` is the name of a source, "maps" if the user supplies them, or None for the model's
+    own. `px_per_degree` is measured across the frame, and is None where unknown.
+    """
+
+    size: Size
+    fps: float
+    observers: int
+    saliency: str | None = None
+    px_per_degree: float | None = None
+    pixel_aspect: float = 1.0
+
+
+@dataclass(frozen=True)
+class Moment:
+    """One frame as a model meets it. `elapsed_s`, the time since the last, is 0 for the first."""
+
+    frame: Frame
+    elapsed_s: float
+    streams: Streams
+    saliency: NDArray[np.float32] | None
+
+
+class Stages(Protocol):
+    """A model's results for one frame. Each model adds those of its own stages."""
+
+    @property
+    def position(self) -> Doubles:
+        """(observers, 2) gaze in pixels, inside the frame."""
+
+    @property
+    def action(self) -> NDArray[np.intp]:
+        """Each observer's index into ACTIONS."""
+
+
+class Forager(Protocol):
+    """A crowd of observers with their state. It must pickle, and keep no frame."""
+
+    def step(self, moment: Moment) -> Stages:
+        """Move every observer on to this frame's time."""
+
+
+@runtime_checkable
+class ContinuousForager(Forager, Protocol):
+    """A forager that also knows where gaze was between frames."""
+
+    def trace(self, times_s: Doubles) -> tuple[Doubles, NDArray[np.intp]]:
+        """Return positions (observers, times, 2) and actions (observers, times).
+
+        The times are after the frame before the last one stepped, and up to the last one's.
+        """
+
+
+@runtime_checkable
+class Parameters(Protocol):
+    """A frozen dataclass of one model's constants."""
+
+    model: ClassVar[str]
+
+    def forager(self, setting: Setting) -> Forager:
+        """Return observers who have seen nothing yet."""

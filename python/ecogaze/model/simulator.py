@@ -1,0 +1,169 @@
+"""The engine: any model, one frame at a time."""
+
+import dataclasses
+import typing
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import checks, runtime
+from .. import saliency as sources
+from ..outputs import PathLike
+from ..video import Frame, as_map
+from .forager import ContinuousForager, Moment, Parameters, Setting, Stages
+from .parameters import choose_parameters
+from .streams import Doubles, Streams
+
+# A longer wait between two frames counts as this long: nothing that a model remembers outlasts it.
+_LONGEST_STEP_S = 3600.0
+
+
+class Simulator:
+    """Virtual observers who are shown one frame at a time.
+
+    A simulator can be pickled between steps, and several can run side by side in threads.
+
+    Parameters
+    ----------
+    size, fps
+        The frames' (width, height) and rate.
+    observers
+        How many. An observer's path does not depend on how many others there are.
+    seed
+        Without one, a seed is drawn and kept in the `seed` attribute.
+    model
+        One of `ecogaze.model.MODELS`; by default that of `parameters`, or else `DEFAULT_MODEL`.
+    threads
+        Does not change the result. By default, all cores.
+    parameters
+        The model's constants, or the path of a parameter file.
+    saliency
+        One of `ecogaze.saliency.SOURCES`, in place of the model's own.
+    channels
+        "rgb" or "bgr": the order of colours in frames that are arrays.
+    px_per_degree, pixel_aspect
+        The viewing geometry, for a model that moves in degrees.
+    centre_weight
+        For a model with a centre prior, its strength: 1 as fitted, 0 for none.
+
+    Attributes
+    ----------
+    stages
+        The results of each of the model's stages for the last frame; None before the first.
+
+    Examples
+    --------
+    >>> simulator = Simulator(size=(64, 48), fps=30, observers=2, seed=1, model="paper")
+    >>> simulator.step(np.zeros((48, 64, 3), np.uint8)).tolist()
+    [[32.0, 24.0], [32.0, 24.0]]
+    """
+
+    def __init__(
+        self,
+        size: checks.Size,
+        fps: float,
+        observers: int = 30,
+        seed: int | None = None,
+        model: str | None = None,
+        threads: int | None = None,
+        *,
+        parameters: Parameters | PathLike | None = None,
+        saliency: str | None = None,
+        channels: str = "rgb",
+        px_per_degree: float | None = None,
+        pixel_aspect: float = 1.0,
+        centre_weight: float | None = None,
+    ) -> None:
+        self.setting = Setting(
+            checks.frame_size(size),
+            checks.number("fps", fps, 0.001, 100_000),
+            checks.whole_number("observers", observers, 1, checks.MAX_OBSERVERS),
+            None if saliency is None else checks.one_of("saliency", saliency, sources.SOURCES),
+            None if px_per_degree is None else checks.positive("px_per_degree", px_per_degree),
+            checks.positive("pixel_aspect", pixel_aspect),
+        )
+        self.seed = checks.seed(seed)
+        self.parameters = _with_centre_weight(choose_parameters(model, parameters), centre_weight)
+        self.stages: Stages | None = None
+        self.frames_seen = 0
+        self._threads = None if threads is None else runtime.thread_count(threads)
+        self._channels = checks.one_of("channels", channels, ("rgb", "bgr"))
+        self._forager = self.parameters.forager(self.setting)
+        self._time_s = 0.0
+
+    def step(
+        self,
+        frame: Frame | ArrayLike,
+        time_s: float | None = None,
+        saliency: ArrayLike | None = None,
+    ) -> Doubles:
+        """Show the next frame, and return each observer's gaze on it as (observers, 2) x, y.
+
+        Parameters
+        ----------
+        frame
+            A uint8 array, [row, column] or [row, column, channel], or a video's `Frame`.
+        time_s
+            When an array is shown, if frames do not come at the regular rate.
+        saliency
+            Your own [row, column] map for this frame, of any size; with every frame or with none.
+        """
+        shown = self._as_frame(frame, time_s)
+        elapsed_s = shown.time_s - self._time_s if self.frames_seen else 0.0
+        if elapsed_s < 0:
+            raise ValueError(f"time_s must not fall, but {shown.time_s:g} follows {self._time_s:g}")
+        given = None if saliency is None else as_map(saliency)
+        self._expect_maps(given is not None)
+        streams = Streams(self.seed, self.setting.observers, self.frames_seen)
+        self.stages = None  # a large crowd's maps should not be held twice
+        with runtime.use_threads(self._threads):
+            moment = Moment(shown, min(elapsed_s, _LONGEST_STEP_S), streams, given)
+            self.stages = self._forager.step(moment)
+        self.frames_seen += 1
+        self._time_s = shown.time_s
+        return self.stages.position.copy()
+
+    def trace(self, times_s: ArrayLike) -> tuple[Doubles, NDArray[np.intp]]:
+        """Return gaze between the last two frames, for a model that moves in continuous time.
+
+        Returns positions (observers, times, 2) and indices into ACTIONS (observers, times).
+        """
+        if not isinstance(self._forager, ContinuousForager):
+            raise ValueError(
+                f"the {self.parameters.model} model moves once a frame, so it has no samples "
+                "between frames; use the calibrated model"
+            )
+        return self._forager.trace(np.atleast_1d(np.asarray(times_s, np.float64)))
+
+    def _as_frame(self, frame: Frame | ArrayLike, time_s: float | None) -> Frame:
+        if not isinstance(frame, Frame):
+            regular_s = self.frames_seen / self.setting.fps
+            shown_s = regular_s if time_s is None else checks.number("time_s", time_s)
+            frame = Frame.from_array(frame, self.frames_seen, shown_s, self._channels)
+        elif time_s is not None:
+            raise ValueError("time_s is for arrays; a video's frame has its own time")
+        if frame.size != self.setting.size:
+            got, needed = ("x".join(map(str, size)) for size in (frame.size, self.setting.size))
+            raise ValueError(f"frame {self.frames_seen} is {got}, but the size is {needed}")
+        return frame
+
+    def _expect_maps(self, given: bool) -> None:
+        if given == (self.setting.saliency == "maps"):
+            return
+        if self.frames_seen:
+            raise ValueError("give a saliency map with every frame or with none")
+        if self.setting.saliency is not None:
+            raise ValueError(f"give either saliency maps or the {self.setting.saliency} source")
+        self.setting = dataclasses.replace(self.setting, saliency="maps")
+        self._forager = self.parameters.forager(self.setting)
+
+
+def _with_centre_weight(parameters: Parameters, weight: float | None) -> Parameters:
+    if weight is None:
+        return parameters
+    if not hasattr(parameters, "centre_weight"):
+        raise ValueError(f"the {parameters.model} model has no centre prior to weigh")
+    changed: Parameters = dataclasses.replace(
+        typing.cast(typing.Any, parameters), centre_weight=weight
+    )
+    return changed
