@@ -98,7 +98,8 @@ void bind_patches(py::module_ module) {
     return py::make_tuple(patches, counts, labels);
   });
   module.def("sample_points", [](const Array<float>& maps, const Array<double>& patches, Pair size,
-                                 Index wanted, Index observers, Key key, int threads) {
+                                 Index wanted, double spread, Index observers, Key key,
+                                 int threads) {
     const auto saliency = volume_of(maps);
     const auto shapes = volume_of(patches);
     require(wanted > 0, "the number of interest points must be above 0");
@@ -108,7 +109,8 @@ void bind_patches(py::module_ module) {
     Array<std::int32_t> patch({observers, room});
     const Points points{writable_volume(position), writable_plane(value), writable_plane(patch)};
     without_gil([&] {
-      sample_points(saliency, shapes, size[0], size[1], wanted, draws_of(key), points, threads);
+      sample_points(saliency, shapes, size[0], size[1], wanted, spread, draws_of(key), points,
+                    threads);
     });
     return py::make_tuple(position, value, patch);
   });

@@ -31,13 +31,14 @@ class Sampler {
     std::fill_n(patch_, position_.rows, kNoPoint);
   }
 
-  void from_patch(const double* patch, std::int32_t number, Index count) {
+  void from_patch(const double* patch, std::int32_t number, Index count, double spread) {
     const double xx = std::sqrt(patch[kShapeXX]), yx = patch[kShapeXY] / xx,
                  yy = area_of(patch) / xx;
     for (Index i = 0; i < count; ++i) {
       for (int attempt = 0;; ++attempt) {
         const auto [u, v] = attempt < kTries ? stream_.normals() : std::pair(0., 0.);
-        const double x = patch[kCentreX] + xx * u, y = patch[kCentreY] + yx * u + yy * v;
+        const double x = patch[kCentreX] + spread * xx * u;
+        const double y = patch[kCentreY] + spread * (yx * u + yy * v);
         if (x >= 0 && x < width_px_ && y >= 0 && y < height_px_) {
           add(x, y, number);
           break;
@@ -86,8 +87,8 @@ class Sampler {
 }  // namespace
 
 void sample_points(Volume<const float> maps, Volume<const double> patches, double width_px,
-                   double height_px, Index wanted, const Draws& draws, const Points& points,
-                   int threads) {
+                   double height_px, Index wanted, double spread, const Draws& draws,
+                   const Points& points, int threads) {
   const Index observers = points.patch.rows;
   require(maps.size() > 0 && (maps.frames == 1 || maps.frames == observers),
           "expected one saliency map, or one for each observer");
@@ -106,7 +107,7 @@ void sample_points(Volume<const float> maps, Volume<const double> patches, doubl
     if (count == 0) sampler.from_map(wanted);
     for (std::int32_t p = 0; p < count; ++p) {
       const double share = area_of(found.row(p)) / total;
-      sampler.from_patch(found.row(p), p, static_cast<Index>(std::ceil(wanted * share)));
+      sampler.from_patch(found.row(p), p, static_cast<Index>(std::ceil(wanted * share)), spread);
     }
   });
 }

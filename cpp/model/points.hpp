@@ -17,9 +17,10 @@ struct Points {
 inline constexpr std::int32_t kOnFlatMap = -1, kNoPoint = -2;
 
 // `maps` and their `patches` hold one entry for each observer, or one for all. A row of `points`
-// has room for `wanted` and one more for each patch, as each patch's share is rounded up.
+// has room for `wanted` and one more for each patch, as each patch's share is rounded up. A
+// patch's Gaussian has `spread` times its ellipse's semi-axes as standard deviations.
 void sample_points(Volume<const float> maps, Volume<const double> patches, double width_px,
-                   double height_px, Index wanted, const Draws& draws, const Points& points,
-                   int threads);
+                   double height_px, Index wanted, double spread, const Draws& draws,
+                   const Points& points, int threads);
 
 }  // namespace ecogaze

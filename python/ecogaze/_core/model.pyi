@@ -39,6 +39,7 @@ def sample_points(
     patches: _Doubles,
     size: _Pair,
     wanted: int,
+    spread: float,
     observers: int,
     key: _Key,
     threads: int,

@@ -23,12 +23,16 @@ class PatchParameters:
         Only this many of the largest are kept.
     points
         Each gets its share of this many interest points by area, rounded up.
+    spread
+        Their standard deviations, as a share of the ellipse's semi-axes. At 0.5 they have the
+        patch's own moments.
     """
 
     times_mean: float = 3.0
     percentile: float | None = None
     most: int = 8
     points: int = 50
+    spread: float = 0.5
 
     def __post_init__(self) -> None:
         checks.positive("times_mean", self.times_mean)
@@ -36,6 +40,7 @@ class PatchParameters:
             checks.positive("percentile", self.percentile, 100)
         checks.whole_number("most", self.most, 1, 256)
         checks.whole_number("points", self.points, 1, 2000)
+        checks.number("spread", self.spread, 0, 10)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +111,14 @@ def sample_points(
     key, threads = streams.key("points"), runtime.thread_count()
     return InterestPoints(
         *_core.model.sample_points(
-            maps, patches.fields, size, parameters.points, streams.observers, key, threads
+            maps,
+            patches.fields,
+            size,
+            parameters.points,
+            parameters.spread,
+            streams.observers,
+            key,
+            threads,
         )
     )
 

@@ -1,0 +1,80 @@
+import subprocess
+import sys
+
+import av
+import numpy as np
+import pytest
+
+import ecogaze
+from inputs import footage, numpy_self_resemblance
+
+FRAMES = np.array(list(footage((640, 480), 60)))
+
+
+def watch(observers, threads=1, frames=FRAMES):
+    return ecogaze.simulate(frames, observers, 1, "paper", threads, fps=30)
+
+
+@pytest.mark.parametrize(("observers", "target"), [(30, 200), (1000, 200), (1, 2)])
+def test_observer_frame(versus, observers, target):
+    """The whole cycle for one observer and frame, against NumPy's saliency stage alone."""
+    frames = FRAMES[: 60 if observers < 100 else 8]
+    reference, volume = numpy_self_resemblance(), FRAMES[:3, :64, :64, 1] / 50
+    assert len(watch(observers, frames=frames).gaze) == observers * len(frames)
+    peers = {"NumPy saliency": lambda: reference(volume)}
+    versus(lambda: watch(observers, frames=frames), peers, target, per=observers * len(frames))
+
+
+def test_two_threads(versus):
+    np.testing.assert_array_equal(watch(30, 2).gaze.x, watch(30, 1).gaze.x)
+    versus(lambda: watch(30, 2), {"one thread": lambda: watch(30, 1)}, target=1.7)
+
+
+@pytest.fixture(scope="module")
+def full_hd(tmp_path_factory):
+    path = tmp_path_factory.mktemp("video") / "1080p.mp4"
+    ecogaze.video.write_video(path, footage((1920, 1080), 200), fps=30)
+    return path
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_one_observer_against_decoding(versus, full_hd, threads):
+    from ecogaze.cli import main
+
+    def decode():
+        with av.open(full_hd) as container:
+            stream = container.streams.video[0]
+            stream.thread_type, stream.thread_count = "AUTO", threads
+            return sum(1 for _ in container.decode(stream))
+
+    output = full_hd.with_suffix(".csv")
+    options = f"--observers 1 --model paper --threads {threads}".split()
+    versus(
+        lambda: main(["simulate", str(full_hd), "-o", str(output), *options]),
+        {"decoding": decode},
+        1 / 1.3,
+    )
+    assert len(ecogaze.read_gaze(output)) == decode()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("model", ecogaze.model.MODELS)
+def test_peak_memory(figure, full_hd, model):
+    script = "from ecogaze.cli import main; main(); print(open('/proc/self/status').read())"
+    arguments = ["simulate", full_hd, "-o", full_hd.with_suffix(".csv"), "--model", model]
+    arguments += ["--overlay", full_hd.with_name("overlay.mp4")] * (model == "paper")
+    status = subprocess.check_output([sys.executable, "-c", script, *arguments], text=True)
+    figure(int(status.partition("VmHWM:")[2].split()[0]) / 1000, "MB", at_most=400)
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["import ecogaze", "from ecogaze.cli import main; main(['--help'])"],
+    ids=["import", "help"],
+)
+def test_start_up(figure, script):
+    import timeit
+
+    command = [sys.executable, "-c", script]
+    seconds = timeit.repeat(lambda: subprocess.check_output(command), number=1, repeat=5)
+    figure(min(seconds), "s", at_most=0.3)
