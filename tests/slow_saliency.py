@@ -3,6 +3,8 @@
 `resize` is `exact_resize` to check the results, and `quick_resize` to time them fairly.
 """
 
+from functools import cache
+
 import cv2
 import numpy as np
 from scipy.special import digamma, gammaln
@@ -27,6 +29,7 @@ def quick_resize(plane, shape):
     return cv2.resize(plane, shape[::-1], interpolation=how)
 
 
+@cache
 def gaussian(cells, sigma):
     return np.exp(-0.5 * (np.subtract.outer(*[np.arange(cells)] * 2) / sigma) ** 2)
 
@@ -117,20 +120,20 @@ def itti_koch(stacks, resize):
     return np.mean([normalise(summed[channel].sum(axis=0), 0.1) for channel in CHANNELS], axis=0)
 
 
+@cache
 def nearness(shape, share):
     sigma = share * np.mean(shape)
     return np.kron(gaussian(shape[0], sigma), gaussian(shape[1], sigma)).astype(np.float32)
 
 
 def equilibrium(edges):
-    """Iterate the Markov chain whose edge from i to j has the weight edges[i, j]."""
+    """Solve the Markov chain whose edge from i to j has the weight edges[i, j]."""
     transitions = edges.astype(float) / edges.sum(axis=1, keepdims=True, dtype=float)
-    for _ in range(16):
-        transitions = transitions @ transitions
-    return transitions[0]
+    balance = transitions.T - np.eye(len(edges)) + 1  # adding 1 to both sides makes the sum 1
+    return np.linalg.solve(balance, np.ones(len(edges)))
 
 
-def graph_based(stacks, shape, resize, iterate):
+def graph_based(stacks, shape, resize, solve):
     wide, narrow, total = nearness(shape, 0.15), nearness(shape, 0.06), np.zeros(np.prod(shape))
     for maps in (stack[channel] for stack in stacks[:3] for channel in CHANNELS):
         for cells in (resize(plane, shape).ravel() for plane in maps):
@@ -138,7 +141,7 @@ def graph_based(stacks, shape, resize, iterate):
                 continue
             unlike = np.subtract.outer(cells, cells)
             np.abs(unlike, out=unlike)
-            if iterate:
+            if solve:
                 mass = equilibrium(narrow * equilibrium(unlike * wide))
             else:
                 degrees = np.vecdot(unlike, wide)

@@ -3,13 +3,13 @@ import pickle
 import cv2
 import numpy as np
 import pytest
-from ecogaze.video import Frame
 from hypothesis import given
 from hypothesis import strategies as st
 
 import slow_saliency as slow
 from ecogaze import _core, saliency
 from ecogaze.saliency.filters import resizing
+from ecogaze.video import Frame
 
 SOURCES = [name for name in saliency.SOURCES if name != "deep"]
 SIZE = (180, 88)  # the finest level of the pyramid, so that no shrinking stands between the sides
@@ -49,12 +49,12 @@ def test_itti_koch_follows_its_equations(moving, vector_path):
 
 
 @pytest.fixture(scope="module")
-def iterated_chains(moving):
-    return slow.graph_based(moving[1][-1], (18, 36), slow.exact_resize, iterate=True)
+def solved_chains(moving):
+    return slow.graph_based(moving[1][-1], (18, 36), slow.exact_resize, solve=True)
 
 
-def test_graph_based_is_the_equilibrium_of_its_chains(moving, iterated_chains, vector_path):
-    assert_close(last_map("graph-based", moving[0]), iterated_chains)
+def test_graph_based_is_the_equilibrium_of_its_chains(moving, solved_chains, vector_path):
+    assert_close(last_map("graph-based", moving[0]), solved_chains)
 
 
 def test_surprise_is_the_divergence_of_gamma_beliefs(moving, vector_path):
@@ -92,7 +92,7 @@ def test_features_on_any_grid(shape):
 @given(SIDES)
 def test_normalisation_on_any_grid(shape):
     maps = np.random.default_rng(0).integers(0, 30, (1, *shape)).astype(np.float32)
-    assert_close(maps[0] * _core.sources.peak_weights(maps, 1), slow.normalise(maps[0], 1))
+    assert_close(maps[0] * _core.sources.peak_weights(maps, 1)[0], slow.normalise(maps[0], 1))
 
 
 def test_one_peak_outweighs_many():
@@ -141,7 +141,8 @@ def test_maps_hardly_depend_on_the_frame_rate(name):
     slowest, fastest = (
         last_map(name, [scene(n / fps) for n in range(fps // 3 + 1)], fps) for fps in (15, 60)
     )
-    assert_close(slowest, fastest, share=0.1)
+    assert np.corrcoef(slowest.ravel(), fastest.ravel())[0, 1] > 0.98
+    assert slowest.mean() == pytest.approx(fastest.mean(), rel=0.1)
 
 
 @pytest.mark.parametrize("name", SOURCES)

@@ -126,7 +126,8 @@ class Panel:
     def centre_cloud(self) -> Doubles:
         """Return the paths of the baseline: independent draws from a Gaussian at the centre."""
         shape = (_CENTRE_POINTS, len(self.ticks_s), 2)
-        return np.random.default_rng(0).normal(0.5, _CENTRE_SIGMA, shape).clip(0, 1) * self.size
+        shares = np.random.default_rng(0).normal(0.5, _CENTRE_SIGMA, shape).clip(0, 1)
+        return np.asarray(shares * self.size, np.float64)
 
     def score(self, crowd: Gaze) -> Likeness:
         """Return the likeness of `crowd` to the people."""

@@ -100,7 +100,7 @@ def _cell(value: object) -> str:
         return "&ndash;" if value is None else escape(str(value))
     if math.isnan(value):
         return "&ndash;"
-    size = abs(value)
+    size = abs(float(value))
     if 0 < size < 0.001 or size >= 1e9:
         return f"{value:.1e}"
     return f"{value:,.{3 if size < 10 else 2 if size < 100 else 1}f}"

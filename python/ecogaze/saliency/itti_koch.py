@@ -1,4 +1,4 @@
-"""Centre-surround saliency (Itti, Koch & Niebur 1998), with flicker and motion (Itti et al. 2003)."""
+"""Centre-surround saliency (Itti, Koch & Niebur 1998), with flicker and motion channels."""
 
 import numpy as np
 

@@ -27,7 +27,9 @@ class SpectralResidual:
         )
         # exp(log A - trend + i phase) is the spectrum over exp(trend), so no phase is needed.
         spectrum *= np.exp(-cv2.blur(log_amplitude, (3, 3))[1:-1, 1:-1])
-        residual = cv2.idft(spectrum[..., None].view(np.float32), flags=cv2.DFT_REAL_OUTPUT)
+        residual = cv2.idft(
+            spectrum[..., None].view(np.float32), flags=cv2.DFT_REAL_OUTPUT | cv2.DFT_SCALE
+        )
         energy = np.square(residual, dtype=np.float32)
         saliency: Floats = blurring(_GRID, _BLUR_SIGMA)(energy[None])[0]
         return saliency
