@@ -107,6 +107,17 @@ ECOGAZE_INLINE Floats sqrt(Floats v) {
 #endif
 }
 
+// Whether any lane of a comparison holds.
+ECOGAZE_INLINE bool any(Ints mask) {
+#if defined(__AVX512F__)
+  return _mm512_movepi32_mask((__m512i)mask) != 0;
+#elif defined(__AVX2__)
+  return _mm256_movemask_ps((__m256)mask) != 0;
+#else
+  return (((Longs)mask)[0] | ((Longs)mask)[1]) != 0;
+#endif
+}
+
 template <typename V, typename Combine>
 ECOGAZE_INLINE auto reduce(V values, Combine combine) {
   auto result = values[0];

@@ -34,16 +34,20 @@ py::tuple foveated_maps(const Array<float>& planes, const Array<double>& gaze, P
   return py::make_tuple(maps, ranges);
 }
 
-void bind_saliency(py::module_ module) {
-  module.def("foveate", [](const Array<float>& pictures, Index channels, Pair gaze, double sigma,
-                           int threads) {
-    const auto from = volume_of(pictures);
-    Array<float> foveated({from.frames, from.rows, from.columns});
-    without_gil([&, to = writable_volume(foveated)] {
-      foveate(from, channels, {gaze[0], gaze[1], sigma, sigma}, to, threads);
-    });
-    return foveated;
+template <typename T>
+Array<float> foveated_pictures(const Array<T>& pictures, Index channels, Pair gaze, double sigma,
+                               int threads) {
+  const auto from = volume_of(pictures);
+  Array<float> foveated({from.frames, from.rows, from.columns});
+  without_gil([&, to = writable_volume(foveated)] {
+    foveate(from, channels, {gaze[0], gaze[1], sigma, sigma}, to, threads);
   });
+  return foveated;
+}
+
+void bind_saliency(py::module_ module) {
+  module.def("foveate", &foveated_pictures<std::uint8_t>);
+  module.def("foveate", &foveated_pictures<float>);
   module.def("self_resemblance", [](const Array<float>& volume, Settings settings, Index first,
                                     Index count, int threads) {
     const auto from = volume_of(volume);

@@ -6,8 +6,9 @@
 
 namespace ecogaze {
 
-void foveate(Volume<const float> pictures, Index channels, const Fovea& fovea,
-             Volume<float> foveated, int threads) {
+template <typename T>
+void foveate(Volume<const T> pictures, Index channels, const Fovea& fovea, Volume<float> foveated,
+             int threads) {
   require(fovea.sigma_x > 0 && fovea.sigma_y > 0, "the fovea's sigma must be above 0");
   require(channels > 0 && pictures.columns % channels == 0, "rows must hold whole cells");
   const Index rows = pictures.rows, columns = pictures.columns / channels;
@@ -22,10 +23,13 @@ void foveate(Volume<const float> pictures, Index channels, const Fovea& fovea,
   const Index bands = (rows + kBandRows - 1) / kBandRows;
   parallel_for(pictures.frames * bands, threads, [&](Index task) {
     const Index frame = task / bands, top = task % bands * kBandRows;
-    const Plane<const float> band{pictures[frame].row(top), std::min(kBandRows, rows - top),
-                                  pictures.columns};
-    ECOGAZE_DISPATCH(weigh)(band, &down[top], across.data(), foveated[frame].row(top));
+    const Plane<const T> band{pictures[frame].row(top), std::min(kBandRows, rows - top),
+                              pictures.columns};
+    ECOGAZE_DISPATCH(weigh<T>)(band, &down[top], across.data(), foveated[frame].row(top));
   });
 }
+
+template void foveate(Volume<const float>, Index, const Fovea&, Volume<float>, int);
+template void foveate(Volume<const std::uint8_t>, Index, const Fovea&, Volume<float>, int);
 
 }  // namespace ecogaze

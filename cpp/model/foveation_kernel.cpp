@@ -18,11 +18,16 @@ void foveal_weights(double centre, double sigma, Index count, float* weights) {
   }
 }
 
-void weigh(Plane<const float> values, const float* down, const float* across, float* weighted) {
+template <typename T>
+void weigh(Plane<const T> values, const float* down, const float* across, float* weighted) {
   for (Index r = 0; r < values.rows; ++r, weighted += values.columns) {
-    const float *row = values.row(r), scale = down[r];
+    const T* row = values.row(r);
+    const float scale = down[r];
     for (Index c = 0; c < values.columns; ++c) weighted[c] = row[c] * across[c] * scale;
   }
 }
+
+template void weigh(Plane<const float>, const float*, const float*, float*);
+template void weigh(Plane<const std::uint8_t>, const float*, const float*, float*);
 
 }  // namespace ecogaze::ECOGAZE_PATH

@@ -7,23 +7,30 @@ namespace {
 
 // Until the components are numbered, a run's `component` is its parent: itself or an earlier run.
 std::int32_t root_of(Run* runs, std::int32_t run) {
-  while (runs[run].component != run) {
+  do {
     run = runs[run].component = runs[runs[run].component].component;
-  }
+  } while (runs[run].component != run);
   return run;
 }
 
 // Joins the runs from `first` to `end` with those they touch in the row before, from `above` on.
-void join_rows(Run* runs, std::int32_t above, std::int32_t first, std::int32_t end) {
-  for (std::int32_t run = first; run < end; ++run) {
-    while (above < first && runs[above].end < runs[run].begin) ++above;
-    std::int32_t root = run;
-    for (std::int32_t other = above; other < first && runs[other].begin <= runs[run].end; ++other) {
-      const std::int32_t other_root = root_of(runs, other);
-      runs[std::max(root, other_root)].component = std::min(root, other_root);
-      root = std::min(root, other_root);
-    }
-    runs[run].component = root;
+// On speckled masks branches cannot be predicted, so the touching pairs are listed without any.
+void join_rows(Run* runs, std::int32_t above, std::int32_t first, std::int32_t end,
+               std::pair<std::int32_t, std::int32_t>* touching) {
+  Index pairs = 0;
+  for (std::int32_t run = first; run < end; ++run) runs[run].component = run;
+  for (std::int32_t run = first; run < end && above < first;) {
+    touching[pairs] = {above, run};
+    pairs += (runs[above].end >= runs[run].begin) & (runs[above].begin <= runs[run].end);
+    const bool above_ends_first = runs[above].end <= runs[run].end;
+    above += above_ends_first;
+    run += !above_ends_first;
+  }
+  for (Index pair = 0; pair < pairs; ++pair) {
+    const auto [upper, lower] = touching[pair];
+    // The lower run is new, so its parent is still a root.
+    const std::int32_t a = root_of(runs, upper), b = runs[lower].component;
+    runs[std::max(a, b)].component = runs[lower].component = std::min(a, b);
   }
 }
 
@@ -56,6 +63,7 @@ void find_components(Plane<const std::uint8_t> mask, Labelling& found) {
   require(mask.rows <= 1 << 30 && mask.columns <= 1 << 30 && mask.size() <= 1 << 30,
           "a mask may have at most 2^30 cells");
   const auto find_runs = ECOGAZE_DISPATCH(find_runs);
+  std::vector<std::pair<std::int32_t, std::int32_t>> touching(mask.columns + 2);
   found.first_run.assign(mask.rows + 1, 0);
   for (Index row = 0; row < mask.rows; ++row) {
     const std::int32_t first = found.first_run[row];
@@ -64,7 +72,8 @@ void find_components(Plane<const std::uint8_t> mask, Labelling& found) {
     const auto end = first + static_cast<std::int32_t>(
                                  find_runs(mask.row(row), mask.columns, &found.runs[first]));
     found.first_run[row + 1] = end;
-    join_rows(found.runs.data(), row > 0 ? found.first_run[row - 1] : 0, first, end);
+    join_rows(found.runs.data(), row > 0 ? found.first_run[row - 1] : 0, first, end,
+              touching.data());
   }
   found.runs.resize(found.first_run.back());
   number_components(found);

@@ -24,12 +24,13 @@ enum Slot {
   kNext = kOwn + kEntries,  // and for a neighbouring frame's
   kCovariance = kKernelFields,
   kPicture = kCovariance + kEntries,
+  kGradient,            // along t, y and x
   kKernels = 0,         // each less 1, which keeps the precision of weak ones
   kMean = kCovariance,  // a unit feature is kAlong * (the unit diagonal)
   kAlong,               //                 + kScale * (its kernels - kMean),
   kScale,
   kHalfRest,  // and this is half the second term's squared length
-  kSlots = kPicture + 1,
+  kSlots = kGradient + 3,
 };
 // After all the frames' fields: scratch for one frame at a time.
 constexpr int kSharedFields = kEntries + 1;
@@ -37,6 +38,14 @@ constexpr int kSharedFields = kEntries + 1;
 // The 3x3 offsets, counted along the rows; 4 is the middle and 8 - n is opposite to n.
 constexpr int row_of(int n) { return n / 3 - 1; }
 constexpr int column_of(int n) { return n % 3 - 1; }
+
+template <typename V>
+ECOGAZE_INLINE std::array<V, kEntries> outer_product(const float* gradient, Index pitch) {
+  const V t = __builtin_convertvector(load(gradient), V);
+  const V y = __builtin_convertvector(load(gradient + pitch), V);
+  const V x = __builtin_convertvector(load(gradient + 2 * pitch), V);
+  return {t * t, y * y, x * x, t * y, t * x, y * x};
+}
 
 class Tile {
  public:
@@ -86,17 +95,19 @@ class Tile {
     const float *now = field(t, kPicture), *before = field(earlier, kPicture),
                 *after = field(later, kPicture);
     const float per_frame = 1.f / (later - earlier);
-    float* const products = shared(0);
+    float *const gradient = field(t, kGradient), *const products = shared(0);
     fields_.sweep(0, [=](Index at) {
-      const Floats gt = (load(after + at) - load(before + at)) * per_frame;
-      const Floats gy = (load(now + at + stride) - load(now + at - stride)) * 0.5f;
-      const Floats gx = (load(now + at + 1) - load(now + at - 1)) * 0.5f;
-      const Symmetric outer{gt * gt, gy * gy, gx * gx, gt * gy, gt * gx, gy * gx};
+      store(gradient + at, (load(after + at) - load(before + at)) * per_frame);
+      store(gradient + pitch + at, (load(now + at + stride) - load(now + at - stride)) * 0.5f);
+      store(gradient + 2 * pitch + at, (load(now + at + 1) - load(now + at - 1)) * 0.5f);
+    });
+    for (int axis = 0; axis < 3; ++axis) fields_.mirror(gradient + axis * pitch);
+    fields_.sweep(1, [=](Index at) {
+      const Symmetric outer = outer_product<Floats>(gradient + at, pitch);
       for (int e = 0; e < kEntries; ++e) store(products + e * pitch + at, outer[e]);
     });
     for (int e = 0; e < kEntries; ++e) {
       float *product = shared(e), *own = field(t, kOwn + e), *next = field(t, kNext + e);
-      fields_.mirror(product);
       fields_.sweep(0, [=](Index at) {
         const Floats middle = load(product + at), edges = edge_sum(product + at, stride),
                      corners = corner_sum(product + at, stride);
@@ -106,19 +117,63 @@ class Tile {
     }
   }
 
+  // The invariants of the tensor over its trace, in double precision from the gradients.
+  [[gnu::noinline]] std::array<Floats, 2> exact_invariants(Index t, Index at) const {
+    using Wide = Vector<double, kLanes>;
+    constexpr float kWeights[2][3] = {{1, kOwnEdge, kOwnCorner}, {1, kNextEdge, kNextCorner}};
+    std::array<Wide, kEntries> m{};
+    for (int dt = -1; dt <= 1; ++dt) {
+      const float* gradient = field(t + dt, kGradient) + at;
+      for (int n = 0; n < 9; ++n) {
+        const double weight = square(kWeights[dt != 0][(row_of(n) != 0) + (column_of(n) != 0)]);
+        const auto outer = outer_product<Wide>(gradient + offset(n), fields_.pitch);
+        for (int e = 0; e < kEntries; ++e) m[e] += weight * outer[e];
+      }
+    }
+    const Wide to_unit = 1. / (m[kTT] + m[kYY] + m[kXX] + 1e-30);
+    Wide second, determinant;
+    find_invariants(m, second, determinant);
+    return {__builtin_convertvector(second * to_unit * to_unit, Floats),
+            __builtin_convertvector(determinant * to_unit * to_unit * to_unit, Floats)};
+  }
+
+  // In three sweeps, as the processor overlaps the iterations of short loops better.
   void find_covariance(Index t) const {
     const Index pitch = fields_.pitch;
     const float *own = field(t, kOwn), *before = field(t - 1, kNext), *after = field(t + 1, kNext);
-    const float sensitivity = settings_.sensitivity;
-    float* const covariance = field(t, kCovariance);
-    fields_.sweep(0, [=](Index at) {
-      Symmetric tensor;
+    float *const covariance = field(t, kCovariance), *const traces = shared(0);
+    float *const first = shared(1), *const second = shared(2), *const third = shared(3);
+    fields_.sweep(0, [&](Index at) {
+      Symmetric m;
       for (int e = 0; e < kEntries; ++e) {
         const Index i = e * pitch + at;
-        tensor[e] = load(own + i) + (load(before + i) + load(after + i));
+        m[e] = load(own + i) + (load(before + i) + load(after + i));
       }
-      const Symmetric result = steering_covariance(tensor, kWindowSum, sensitivity);
-      for (int e = 0; e < kEntries; ++e) store(covariance + e * pitch + at, result[e]);
+      const Floats trace = max(m[kTT] + m[kYY] + m[kXX], splat(1e-20f)), to_unit = 1.f / trace;
+      for (int e = 0; e < kEntries; ++e) store(covariance + e * pitch + at, m[e] *= to_unit);
+      Floats pairs, determinant;
+      find_invariants(m, pairs, determinant);
+      // Straight edges and even motion all but cancel these, beyond what single precision holds.
+      const Ints cancelled = (determinant < 1e-4f * m[kTT] * m[kYY] * m[kXX]) |
+                             (pairs < 1e-4f * (m[kTT] * (m[kYY] + m[kXX]) + m[kYY] * m[kXX]));
+      if (any(cancelled)) {
+        const auto exact = exact_invariants(t, at);
+        pairs = cancelled ? max(exact[0], Floats{}) : pairs;
+        determinant = cancelled ? max(exact[1], Floats{}) : determinant;
+      }
+      store(traces + at, trace), store(second + at, pairs), store(third + at, determinant);
+    });
+    fields_.sweep(0, [=](Index at) {
+      const auto [large, middle, small] = eigenvalues_of(load(second + at), load(third + at));
+      store(first + at, large), store(second + at, middle), store(third + at, small);
+    });
+    const float sensitivity = settings_.sensitivity;
+    fields_.sweep(0, [=](Index at) {
+      Symmetric m;
+      for (int e = 0; e < kEntries; ++e) m[e] = load(covariance + e * pitch + at);
+      const Eigenvalues values{load(first + at), load(second + at), load(third + at)};
+      m = steering_covariance(m, load(traces + at), values, kWindowSum, sensitivity);
+      for (int e = 0; e < kEntries; ++e) store(covariance + e * pitch + at, m[e]);
     });
     for (int e = 0; e < kEntries; ++e) fields_.mirror(covariance + e * pitch);
   }

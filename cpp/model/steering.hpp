@@ -11,27 +11,26 @@ namespace ecogaze::ECOGAZE_PATH {
 enum Entry { kTT, kYY, kXX, kTY, kTX, kYX, kEntries };
 using Symmetric = std::array<Floats, kEntries>;
 
+// With the trace, these are the coefficients of a matrix's characteristic polynomial.
+template <typename V>
+ECOGAZE_INLINE void find_invariants(const std::array<V, kEntries>& m, V& second, V& determinant) {
+  const V minor_t = m[kYY] * m[kXX] - m[kYX] * m[kYX];
+  second = minor_t + (m[kTT] * m[kYY] - m[kTY] * m[kTY]) + (m[kTT] * m[kXX] - m[kTX] * m[kTX]);
+  determinant = m[kTT] * minor_t + m[kTY] * (m[kYX] * m[kTX] - m[kTY] * m[kXX]) +
+                m[kTX] * (m[kTY] * m[kYX] - m[kYY] * m[kTX]);
+}
+
 struct Eigenvalues {
   Floats large, middle, small;
 };
 
 // Of a positive semi-definite matrix with trace 1. The trigonometric form is accurate only for
 // the largest; the others come from the invariants.
-ECOGAZE_INLINE Eigenvalues eigenvalues_of(const Symmetric& m) {
+ECOGAZE_INLINE Eigenvalues eigenvalues_of(Floats second, Floats determinant) {
   constexpr float kCosineOfTwoThirdsArc[] = {0.500000023f,    0.577347223f,   -0.11104324f,
                                              0.0528691059f,   -0.0303130631f, 0.0161594892f,
                                              -0.00616994968f, 0.00115042901f};
-  // An invariant this far below its terms is rounding noise: the matrix has lost a rank.
-  constexpr float kNoise = 6e-7f;
   const Floats zero{}, tiny = splat(1e-30f);
-  const Floats pairs = m[kTT] * m[kYY] + m[kTT] * m[kXX] + m[kYY] * m[kXX];
-  const Floats minor_t = m[kYY] * m[kXX] - m[kYX] * m[kYX];
-  Floats second = pairs - (m[kTY] * m[kTY] + m[kTX] * m[kTX] + m[kYX] * m[kYX]);
-  Floats determinant = m[kTT] * minor_t + m[kTY] * (m[kYX] * m[kTX] - m[kTY] * m[kXX]) +
-                       m[kTX] * (m[kTY] * m[kYX] - m[kYY] * m[kTX]);
-  second = second > kNoise * pairs ? second : zero;
-  determinant = determinant > kNoise * m[kTT] * m[kYY] * m[kXX] ? determinant : zero;
-
   const Floats spread = sqrt(max(1.f / 9 - second * (1.f / 3), splat(1e-12f)));
   const Floats cosine =
       (1.f / 27 - second * (1.f / 6) + 0.5f * determinant) / (spread * spread * spread);
@@ -47,10 +46,11 @@ ECOGAZE_INLINE Eigenvalues eigenvalues_of(const Symmetric& m) {
 // The covariance has the tensor's eigenvectors, and for singular value s_i the eigenvalue
 // (s_i + 1) / (sqrt(s_j s_k) + 1) * ((s_1 s_2 s_3 + 1e-7) / window_sum)^sensitivity. That is a
 // quadratic in the tensor, built here by Newton's divided differences.
-ECOGAZE_INLINE Symmetric steering_covariance(Symmetric m, float window_sum, float sensitivity) {
-  const Floats trace = max(m[kTT] + m[kYY] + m[kXX], splat(1e-20f)), to_unit = 1.f / trace;
-  for (Floats& entry : m) entry *= to_unit;
-  const auto [l1, l2, l3] = eigenvalues_of(m);
+// `m` is the tensor over its trace.
+ECOGAZE_INLINE Symmetric steering_covariance(const Symmetric& m, Floats trace,
+                                             const Eigenvalues& values, float window_sum,
+                                             float sensitivity) {
+  const auto [l1, l2, l3] = values;
   const Floats s1 = sqrt(l1 * trace), s2 = sqrt(l2 * trace), s3 = sqrt(l3 * trace);
   const Floats q1 = sqrt(s1), q2 = sqrt(s2), q3 = sqrt(s3);
   const Floats d1 = q2 * q3 + 1.f, d2 = q1 * q3 + 1.f, d3 = q1 * q2 + 1.f;
@@ -60,7 +60,7 @@ ECOGAZE_INLINE Symmetric steering_covariance(Symmetric m, float window_sum, floa
       (q1 + q2 + q3 * (1.f + s1 + s2 + q1 * q2)) * trace / (d1 * d2 * (q1 + q2) * (s1 + s2));
   Floats slope23 =
       (q2 + q3 + q1 * (1.f + s2 + s3 + q2 * q3)) * trace / (d2 * d3 * (q2 + q3) * (s2 + s3));
-  slope23 = l2 > 1e-9f ? slope23 : Floats{};
+  slope23 = l2 > 1e-8f ? slope23 : Floats{};
   const Floats scale = exp(sensitivity * log((s1 * s2 * s3 + 1e-7f) * (1 / window_sum)));
   const Floats curve = scale * (slope12 - slope23) / max(l1 - l3, splat(1e-4f));
   const Floats linear = scale * slope23 - curve * (l2 + l3);

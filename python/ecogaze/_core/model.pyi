@@ -8,7 +8,7 @@ _Settings = tuple[float, float, float]
 _Key = tuple[int, int, int]
 
 def foveate(
-    pictures: _Floats, channels: int, gaze: _Pair, sigma: float, threads: int, /
+    pictures: _Floats | NDArray[np.uint8], channels: int, gaze: _Pair, sigma: float, threads: int, /
 ) -> _Floats: ...
 def self_resemblance(
     volume: _Floats, settings: _Settings, first: int, count: int, threads: int, /

@@ -112,7 +112,7 @@ def foveate(
     1.0
     """
     given = np.asarray(image)
-    values = given.astype(np.float32) if given.dtype == np.uint8 else _finite("image", given)
+    values = np.ascontiguousarray(given) if given.dtype == np.uint8 else _finite("image", given)
     if values.ndim not in (2, 3) or values.size == 0:
         raise ValueError(f"image must be [row, column] or with channels last, got {values.shape}")
     if np.shape(gaze) != (2,):
