@@ -66,11 +66,17 @@ class Sampler {
   }
 
  private:
+  // Inserts the point among those of its patch, which stay in falling order of saliency.
   void add(double x, double y, std::int32_t number) {
     const Index row = std::min(map_.rows - 1, static_cast<Index>(y * rows_per_px_));
     const Index column = std::min(map_.columns - 1, static_cast<Index>(x * columns_per_px_));
-    position_(added_, 0) = x, position_(added_, 1) = y;
-    saliency_[added_] = map_(row, column);
+    Index at = added_;
+    for (; at > 0 && patch_[at - 1] == number && saliency_[at - 1] < map_(row, column); --at) {
+      position_(at, 0) = position_(at - 1, 0), position_(at, 1) = position_(at - 1, 1);
+      saliency_[at] = saliency_[at - 1];
+    }
+    position_(at, 0) = x, position_(at, 1) = y;
+    saliency_[at] = map_(row, column);
     patch_[added_++] = number;
   }
 

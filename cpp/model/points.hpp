@@ -8,7 +8,8 @@
 
 namespace ecogaze {
 
-// Rows are observers. Unused places hold position (0, 0), saliency 0 and kNoPoint.
+// Rows are observers, with each patch's points together and the most salient first. Unused places
+// hold position (0, 0), saliency 0 and kNoPoint.
 struct Points {
   Volume<double> position;  // [observer, point, (x, y)], in pixels
   Plane<float> saliency;

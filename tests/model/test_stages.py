@@ -106,10 +106,11 @@ def test_actions_follow_the_dirichlet():
 def test_attractors_and_drift():
     maps = np.zeros((1, 64, 64), np.float32)
     maps[0, 4:12, 4:12], maps[0, 50:56, 50:56] = 1, 2
+    maps[0, 50:56, 50:56] += np.arange(6)
     patches, points = points_of(maps, observers=2)
     gaze = np.array([[600.0, 400], [600, 400]])
     attractors = shift.choose_attractors(gaze, np.array([0, 2]), patches, points, 3)
-    best = points.position[0, points.saliency[0] == 2][:3]
+    best = points.position[0, np.argsort(-points.saliency[0], kind="stable")[:3]]
     assert attractors.count.tolist() == [3, 2]
     np.testing.assert_allclose(attractors.mean, [best.mean(0), patches.centre[0, :2].mean(0)])
     step = shift.drift(gaze, attractors, 0.1, 2.0)

@@ -70,8 +70,9 @@ class Patches:
 class InterestPoints:
     """Each observer's interest points. Arrays are [observer, point, ...]; see `used`.
 
-    `patch` is the patch that a point came from. Where a map has none, points are drawn from the
-    map itself and count as patch 0, or uniformly if it is flat, and then as -1.
+    `patch` is the patch that a point came from; a patch's points are in falling order of saliency.
+    Where a map has none, points are drawn from the map itself and count as patch 0, or uniformly
+    if it is flat, and then as -1.
     """
 
     position: Doubles

@@ -75,11 +75,9 @@ def choose_attractors(
     distance = np.abs(centres - _as_complex(gaze)[:, None])
     nearest = np.fmin(distance, np.inf).argmin(axis=1)
 
-    saliency = np.where(points.patch == nearest[:, None], points.saliency, -np.inf)
-    best = (-saliency).argsort(axis=1, kind="stable")[:, :most]
-    best += np.arange(0, saliency.size, saliency.shape[1])[:, None]
-    picked = saliency.take(best) > -np.inf
-    within = (_as_complex(points.position).take(best) * picked).sum(axis=1)
+    in_nearest = points.patch == nearest[:, None]
+    picked = in_nearest & (in_nearest.cumsum(axis=1) <= most)
+    within = _as_complex(points.position).sum(axis=1, where=picked)
 
     between = (action != FIXATION) & (patches.count > 0)
     count = np.where(between, patches.count, picked.sum(axis=1))
