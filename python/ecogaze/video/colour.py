@@ -59,8 +59,8 @@ def grey_mix(coding: Coding) -> NDArray[np.float32]:
     return np.array([_luma_shares(coding) @ rgb_mix(coding)], np.float32)
 
 
-def stored_colours(rgb: NDArray[np.uint8], coding: Coding) -> NDArray[np.float32]:
-    """Return the Y, U and V that stand for each of (colours, 3) RGB values."""
+def stored_colours(rgb: NDArray[np.number], coding: Coding) -> NDArray[np.float32]:
+    """Return the three stored values that stand for each of (colours, 3) RGB values."""
     mix = rgb_mix(coding)
     return np.array((rgb - mix[:, 3]) @ np.linalg.inv(mix[:, :3]).T, np.float32)
 

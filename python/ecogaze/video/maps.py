@@ -15,7 +15,7 @@ from .container import orientation_of
 from .decoding import VideoFile, decode_image
 from .folders import IMAGE_SUFFIXES, list_frames, read_ahead
 from .frame import Frame
-from .picture import Picture
+from .picture import Picture, is_one_picture
 from .sources import Video, load_array
 
 Map = NDArray[np.float32]
@@ -34,7 +34,7 @@ def as_map(values: ArrayLike | Frame) -> Map:
     array = np.asarray(values)
     if array.dtype.kind not in "biuf":
         raise TypeError(f"a saliency map must hold real numbers, got {array.dtype}")
-    if not _is_one_map(array):
+    if not is_one_picture(array):
         raise ValueError(f"a saliency map must be [row, column], got shape {array.shape}")
     checks.frame_size(array.shape[1::-1], "a saliency map")
     with np.errstate(over="ignore", invalid="ignore"):
@@ -63,14 +63,10 @@ def open_maps(source: Any, threads: int | None = None) -> Iterator[Map]:
         return _from_path(Path(source), runtime.thread_count(threads))
     if hasattr(source, "__array__"):
         array = np.asarray(source)
-        return map(as_map, [array] if array.ndim < 3 or _is_one_map(array) else array)
+        return map(as_map, [array] if array.ndim < 3 or is_one_picture(array) else array)
     if isinstance(source, Video | Iterable):
         return map(as_map, source)
     raise TypeError(f"maps must be a path, an array or an iterable, got {type(source).__name__}")
-
-
-def _is_one_map(array: NDArray[Any]) -> bool:
-    return array.ndim == 2 or array.shape[2:] in ((1,), (3,), (4,))
 
 
 def _from_path(path: Path, threads: int) -> Iterator[Map]:

@@ -55,7 +55,7 @@ class Picture:
             raise TypeError(f"a frame must be a uint8 array, got {pixels.dtype}")
         if pixels.ndim == 3 and pixels.shape[2] == 1:
             pixels = pixels[..., 0]
-        if pixels.ndim != 2 and pixels.shape[2:] not in ((3,), (4,)):
+        if not is_one_picture(pixels):
             raise ValueError(
                 "a frame must be [row, column] or [row, column, channel] with 1, 3 or 4 channels, "
                 f"got shape {pixels.shape}"
@@ -101,6 +101,11 @@ class Picture:
             cells.flags.writeable = False
             self._shrunk[key] = cells
         return self._shrunk[key]
+
+
+def is_one_picture(array: NDArray[Any]) -> bool:
+    """Tell one picture from a stack of grey ones, which are never 1, 3 or 4 pixels wide."""
+    return array.ndim == 2 or array.shape[2:] in ((1,), (3,), (4,))
 
 
 def planes_of(frame: "av.VideoFrame", coding: Coding) -> tuple[NDArray[Any], ...]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from ..errors import FormatError
 from .decoding import VideoFile, read_image
 from .folders import list_frames, read_ahead
 from .frame import Frame
-from .picture import Picture
+from .picture import Picture, is_one_picture
 
 MAX_FPS = 100_000
 
@@ -82,6 +82,9 @@ def open_video(
     fps: float | None = None,
     duration_s: float | None = None,
     threads: int | None = None,
+    *,
+    default_fps: float | None = None,
+    default_duration_s: float | None = None,
 ) -> Video:
     """Open a video file, a still image, a folder of frames, an array or an iterable of frames.
 
@@ -96,6 +99,8 @@ def open_video(
         How long a still image, as a file or an array, is shown.
     threads
         For decoding. By default, all cores.
+    default_fps, default_duration_s
+        These count only where the source needs one and none is given.
 
     Raises
     ------
@@ -108,17 +113,17 @@ def open_video(
     >>> video.size, [frame.time_s for frame in video]
     ((64, 48), [0.0, 0.1, 0.2])
     """
-    fps = None if fps is None else checks.positive("fps", fps, MAX_FPS)
+    timing = _Timing(fps, duration_s, default_fps, default_duration_s)
     if isinstance(source, str | os.PathLike):
-        video = _from_path(Path(source), fps, duration_s)
+        video = _from_path(Path(source), timing)
     elif isinstance(source, Video):
-        _refuse_duration(duration_s)
-        video = source if fps in (None, source.fps) else _at_rate(source, fps)
+        video, rate = source, timing.moving_rate("the video", source.fps)
+        if rate != source.fps:
+            video = replace(source, fps=rate, _own_times=False)
     elif hasattr(source, "__array__"):
-        video = _from_array(np.asarray(source), fps, duration_s)
+        video = _from_array(np.asarray(source), timing)
     elif isinstance(source, Iterable):
-        _refuse_duration(duration_s)
-        video = _from_frames(source, fps)
+        video = _from_frames(source, timing.moving_rate("a sequence of frames"))
     else:
         raise TypeError(f"source must be a path, an array or frames, got {type(source).__name__}")
     return video if threads is None else replace(video, _threads=runtime.thread_count(threads))
@@ -132,63 +137,70 @@ def load_array(path: Path) -> NDArray[Any]:
         raise FormatError(path, f"is not a whole array of numbers ({error})") from None
 
 
-def _from_path(path: Path, fps: float | None, duration_s: float | None) -> Video:
+class _Timing(NamedTuple):
+    """What the caller said about time."""
+
+    fps: float | None
+    duration_s: float | None
+    default_fps: float | None
+    default_duration_s: float | None
+
+    def moving_rate(self, name: object, own_fps: float | None = None) -> float:
+        if self.duration_s is not None:
+            raise ValueError(f"duration_s is only for a still image, which {name} is not")
+        fps = (own_fps or self.default_fps) if self.fps is None else self.fps
+        if fps is None:
+            raise ValueError(f"{name} has no frame rate of its own: give fps (--fps)")
+        return checks.positive("fps", fps, MAX_FPS)
+
+    def still(self, picture: Picture, path: Path | None) -> Video:
+        fps = self.default_fps if self.fps is None else self.fps
+        duration_s = self.default_duration_s if self.duration_s is None else self.duration_s
+        if duration_s is None or fps is None:
+            raise ValueError(
+                f"{path or 'the array'} is a still image: give both duration_s and fps "
+                "(--duration-s, --fps)"
+            )
+        fps = checks.positive("fps", fps, MAX_FPS)
+        frames = checks.positive("duration_s", duration_s, MAX_FRAMES / fps) * fps
+        count = max(1, math.ceil(frames - 1e-6))
+        return Video(picture.size, fps, count, path, partial(_repeated, picture, count))
+
+
+def _from_path(path: Path, timing: _Timing) -> Video:
     if path.is_dir():
-        _refuse_duration(duration_s)
         paths = list_frames(path)
-        rate, size = _needed(fps, f"the folder {path}"), read_image(paths[0]).size
-        return Video(size, rate, len(paths), path, partial(read_ahead, read_image, paths))
+        fps, size = timing.moving_rate(f"the folder {path}"), read_image(paths[0]).size
+        return Video(size, fps, len(paths), path, partial(read_ahead, read_image, paths))
     if path.suffix.lower() == ".npy":
         frames = load_array(path)
         if frames.dtype != np.uint8:
             raise FormatError(path, f"frames must be uint8, got {frames.dtype}")
-        return replace(_from_array(frames, fps, duration_s), path=path)
+        return replace(_from_array(frames, timing), path=path)
     file = VideoFile(path)
-    if file.is_image or duration_s is not None:
-        if len(file.clock(1)) == 1:
-            return _from_still(read_image(path), fps or file.fps, duration_s, path)
-        _refuse_duration(duration_s)
-    rate = _needed(fps or file.fps, str(path))
-    return Video(
-        file.size, rate, file.frame_count, path, file, file.pixel_aspect, _own_times=fps is None
-    )
+    if (file.is_image or timing.duration_s is not None) and len(file.clock(1)) == 1:
+        return timing.still(read_image(path), path)
+    fps, own_times = timing.moving_rate(path, file.fps), timing.fps is None and bool(file.fps)
+    return Video(file.size, fps, file.frame_count, path, file, file.pixel_aspect, None, own_times)
 
 
-def _from_array(array: NDArray[Any], fps: float | None, duration_s: float | None) -> Video:
-    if array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (1, 3, 4)):
-        return _from_still(Picture.from_array(array), fps, duration_s, None)
+def _from_array(array: NDArray[Any], timing: _Timing) -> Video:
+    if is_one_picture(array):
+        return timing.still(Picture.from_array(array), None)
     if array.ndim not in (3, 4):
         raise ValueError(f"frames must be [frame, row, column(, channel)], got shape {array.shape}")
-    _refuse_duration(duration_s)
-    return _from_frames(array, fps)
+    return _from_frames(array, timing.moving_rate("an array of frames"))
 
 
-def _from_still(
-    picture: Picture, fps: float | None, duration_s: float | None, path: Path | None
-) -> Video:
-    if duration_s is None or fps is None:
-        raise ValueError(
-            f"{path or 'the array'} is a still image: give both duration_s and fps "
-            "(--duration-s, --fps)"
-        )
-    frames = checks.positive("duration_s", duration_s, MAX_FRAMES / fps) * fps
-    count = max(1, math.ceil(frames - 1e-6))
-    return Video(picture.size, fps, count, path, partial(_repeated, picture, count))
-
-
-def _from_frames(frames: Iterable[Any], fps: float | None) -> Video:
-    rate, rest = _needed(fps, "a sequence of frames"), iter(frames)
+def _from_frames(frames: Iterable[Any], fps: float) -> Video:
+    rest = iter(frames)
     first = list(itertools.islice(rest, 1))
     if not first:
         raise ValueError("there are no frames")
     size = _as_picture(first[0]).size
     if isinstance(frames, Sized) and not isinstance(frames, Iterator):
-        return Video(size, rate, len(frames), None, partial(_as_pictures, frames))
-    return Video(size, rate, None, None, partial(_once, [itertools.chain(first, rest)]))
-
-
-def _at_rate(video: Video, fps: Any) -> Video:
-    return replace(video, fps=fps, _own_times=False)
+        return Video(size, fps, len(frames), None, partial(_as_pictures, frames))
+    return Video(size, fps, None, None, partial(_once, [itertools.chain(first, rest)]))
 
 
 def _as_picture(frame: Any) -> Picture:
@@ -211,14 +223,3 @@ def _once(unread: list[Iterable[Any]], threads: int) -> Iterator[Picture]:
 
 def _repeated(picture: Picture, count: int, _threads: int) -> Iterator[Picture]:
     return itertools.repeat(picture, count)
-
-
-def _needed(fps: float | None, source: str) -> float:
-    if fps is None:
-        raise ValueError(f"{source} has no frame rate of its own: give fps (--fps)")
-    return fps
-
-
-def _refuse_duration(duration_s: float | None) -> None:
-    if duration_s is not None:
-        raise ValueError("duration_s is only for a still image")

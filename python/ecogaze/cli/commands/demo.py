@@ -1,0 +1,22 @@
+from pathlib import Path
+
+import click
+
+from .. import options
+
+
+@click.command("demo")
+@options.output("The folder to write into.")
+@click.option(
+    "--observers", type=click.IntRange(1), default=12, show_default=True, help="How many."
+)
+@click.option(
+    "--seed", type=click.IntRange(0), default=1, show_default=True, help="Another gives other gaze."
+)
+@click.option("--model", help="As for simulate.")
+def command(output: Path, observers: int, seed: int, model: str | None) -> None:
+    """Generate a moving scene, then simulate gaze on it and draw the result."""
+    from ...demo import run_demo
+
+    for path in run_demo(output, observers, seed, model, progress=True):
+        click.echo(path)
