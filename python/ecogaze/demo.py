@@ -82,8 +82,10 @@ def _backdrop() -> Picture:
         light[...] += share.clip(0, 1)[..., None] * (colour - light)
 
     lighten(np.exp(-np.hypot(columns - 760, rows - 250) / 70) * 1.2, (255, 246, 214))
-    for x, y, length in [(120, 70, 120), (540, 60, 160), (860, 115, 100)]:
-        lighten(0.6 * np.exp(-(((columns - x) / length) ** 2) - ((rows - y) / 16) ** 2), (255,) * 3)
+    for left, y, length in [(120, 70, 120), (540, 60, 160), (860, 115, 100)]:
+        lighten(
+            0.6 * np.exp(-(((columns - left) / length) ** 2) - ((rows - y) / 16) ** 2), (255,) * 3
+        )
     ripples = cv2.resize(np.random.default_rng(0).random((HEIGHT // 3, WIDTH // 40)), SIZE)
     glitter = 0.12 + 0.4 * np.exp(-(((columns - 760) / 70) ** 2))
     lighten((rows > _HORIZON) * ripples**2 * glitter, (255, 240, 214))

@@ -21,7 +21,7 @@ _FARTHEST_PX = 1e5  # beyond any frame, and still exact enough in float32
 def observer_colours(count: int) -> NDArray[np.float64]:
     """Return bright RGB colours on 0-255, neighbours in the list being far apart in hue."""
     hues = (0.13 + np.arange(count) * _GOLDEN_RATIO) % 1
-    return 255 * np.array([colorsys.hsv_to_rgb(hue, 0.8, 1) for hue in hues])
+    return np.array([colorsys.hsv_to_rgb(hue, 0.8, 255) for hue in hues])
 
 
 class Trails:
