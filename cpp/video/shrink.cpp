@@ -1,6 +1,7 @@
 #include "video/shrink.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace ecogaze {
 namespace {
@@ -30,11 +31,19 @@ void shrink(std::span<const Raster<const T>> planes, Plane<const float> mix, Vol
   Index channels = 0;
   for (const auto& plane : planes) {
     covered.push_back({plane, covers(rows, plane.rows, shrunk.frames),
-                       covers(columns, plane.columns, shrunk.rows)});
+                       covers(columns, plane.columns, shrunk.rows), channels,
+                       std::vector<Index>(plane.channels)});
     channels += plane.channels;
   }
   require(mix.rows == shrunk.columns && mix.columns == channels + 1,
           "mix needs a factor for each channel, and an offset");
+  // Adding up by rising factor makes BGR round exactly as RGB does.
+  for (auto& plane : covered) {
+    std::iota(plane.channels.begin(), plane.channels.end(), 0);
+    const float* factors = mix.data + plane.first_input;
+    std::stable_sort(plane.channels.begin(), plane.channels.end(),
+                     [&](Index a, Index b) { return factors[a] < factors[b]; });
+  }
   ECOGAZE_DISPATCH(shrink_covered<T>)(covered, mix, shrunk);
 }
 

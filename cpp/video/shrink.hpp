@@ -21,6 +21,8 @@ template <typename T>
 struct CoveredPlane {
   Raster<const T> pixels;
   std::vector<Cover> down, across;
+  Index first_input;            // its first column of the mix
+  std::vector<Index> channels;  // in the order of adding up
 };
 
 // The first plane sets the picture's size; the others may be subsampled. `mix` has a row for each

@@ -140,11 +140,11 @@ void shrink_covered(std::span<const CoveredPlane<T>> planes, Plane<const float> 
 
   for (Index top = 0; top < rows; top += kLanes) {
     std::fill_n(mixed, round_up(values), Floats{});
-    Index input = 0;
     for (const auto& plane : planes) {
       sum_band(plane, top, by_row, by_value);
       const Index channels = plane.pixels.channels;
-      for (Index channel = 0; channel < channels; ++channel, ++input) {
+      for (const Index channel : plane.channels) {
+        const Index input = plane.first_input + channel;
         for (Index cell = 0; cell < cells; ++cell) {
           const Floats mean =
               mean_across(by_value + channel, channels, plane.across[cell], per_column) /
@@ -156,7 +156,7 @@ void shrink_covered(std::span<const CoveredPlane<T>> planes, Plane<const float> 
     for (Index cell = 0; cell < cells; ++cell) {
       for (Index k = 0; k < outputs; ++k) {
         Floats& value = mixed[cell * outputs + k];
-        value = min(max(value + mix(k, input), Floats{}), splat(255.f));
+        value = min(max(value + mix(k, mix.columns - 1), Floats{}), splat(255.f));
       }
     }
     for (Index at = 0; at < values; at += kLanes) {

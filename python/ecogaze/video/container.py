@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -50,7 +49,8 @@ def open_stream(path: Path) -> Iterator[tuple["InputContainer", "av.VideoStream"
             checks.frame_size((decoder.width, decoder.height), f"{path}: the frame")
         decoder.thread_count = 1
         decoder.options = dict(_DECODER_LIMITS)
-        if is_image(container):
+        if is_image(container) or not has_stamps(container):
+            # Nothing but the decoder can notice that such a file is cut short.
             decoder.options["err_detect"] = "explode"
         yield container, streams[0]
 
@@ -65,17 +65,22 @@ def is_image(container: "InputContainer") -> bool:
     return format_of(container) == "image2" or format_of(container).endswith("_pipe")
 
 
-def stated_rate(container: "InputContainer", stream: "av.VideoStream") -> Fraction | None:
-    """Return the frame rate, or None where FFmpeg would only fall back on its default."""
+def has_stamps(container: "InputContainer") -> bool:
+    """Tell whether the file holds times, unlike a codec's bare stream."""
     import av
 
+    return av.format.Flags.no_timestamps not in av.format.Flags(container.format.flags)
+
+
+def stated_rate(container: "InputContainer", stream: "av.VideoStream") -> float | None:
+    """Return the frame rate, or None where FFmpeg would only fall back on its default."""
     if is_image(container) or format_of(container) == "mjpeg":
         return None
-    if av.format.Flags.no_timestamps in av.format.Flags(container.format.flags):
-        return stream.codec_context.framerate or None
+    if not has_stamps(container):
+        return float(stream.codec_context.framerate or 0) or None
     # Either may count fields, or the empty frames that pad an AVI file.
     rates = [stream.average_rate, None if format_of(container) == "mov" else stream.guessed_rate]
-    return min((Fraction(r.numerator, r.denominator) for r in rates if r), default=None)
+    return min((float(rate) for rate in rates if rate), default=None)
 
 
 def orientation_of(frame: "av.VideoFrame") -> Orientation:

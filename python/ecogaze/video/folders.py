@@ -11,10 +11,6 @@ from ..errors import FormatError
 
 Item = TypeVar("Item")
 
-IMAGE_SUFFIXES = frozenset(
-    {".bmp", ".exr", ".gif", ".jp2", ".jpeg", ".jpg", ".png", ".tga", ".tif", ".tiff", ".webp"}
-    | {".pbm", ".pfm", ".pgm", ".pnm", ".ppm"}
-)
 _MAX_READERS = 8
 
 
@@ -24,7 +20,7 @@ def natural_order(path: Path) -> tuple[list[str | int], str]:
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.name
 
 
-def list_frames(folder: Path, suffixes: frozenset[str] = IMAGE_SUFFIXES) -> list[Path]:
+def list_frames(folder: Path, suffixes: set[str]) -> list[Path]:
     """Return a folder's images in natural order, without hidden files."""
     paths = [
         path

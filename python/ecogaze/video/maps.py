@@ -12,9 +12,10 @@ from .. import checks, runtime
 from ..errors import FormatError
 from .colour import Coding, grey_mix
 from .container import orientation_of
-from .decoding import VideoFile, decode_image
-from .folders import IMAGE_SUFFIXES, list_frames, read_ahead
+from .decoding import VideoFile
+from .folders import list_frames, read_ahead
 from .frame import Frame
+from .images import IMAGE_SUFFIXES, STILL_SUFFIXES, decode_image
 from .picture import Picture, is_one_picture
 from .sources import Video, load_array
 
@@ -74,10 +75,9 @@ def _from_path(path: Path, threads: int) -> Iterator[Map]:
         return read_ahead(_read_map, list_frames(path, IMAGE_SUFFIXES | {".npy"}), threads)
     if path.suffix.lower() == ".npy":
         return _named(path, open_maps(load_array(path)))
-    file = VideoFile(path)
-    if file.is_image:
+    if path.suffix.lower() in STILL_SUFFIXES:
         return iter([_read_map(path)])
-    return (_grey(picture) for picture, _ in file.pictures(threads))
+    return (_grey(picture) for picture, _ in VideoFile(path).pictures(threads))
 
 
 def _read_map(path: Path) -> Map:

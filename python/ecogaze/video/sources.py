@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from .. import checks, runtime
 from ..clock import MAX_FRAMES, FrameClock
 from ..errors import FormatError
-from .decoding import VideoFile, read_image
+from .decoding import VideoFile
 from .folders import list_frames, read_ahead
 from .frame import Frame
+from .images import IMAGE_SUFFIXES, STILL_SUFFIXES, read_image
 from .picture import Picture, is_one_picture
 
 MAX_FPS = 100_000
@@ -169,7 +170,7 @@ class _Timing(NamedTuple):
 
 def _from_path(path: Path, timing: _Timing) -> Video:
     if path.is_dir():
-        paths = list_frames(path)
+        paths = list_frames(path, IMAGE_SUFFIXES)
         fps, size = timing.moving_rate(f"the folder {path}"), read_image(paths[0]).size
         return Video(size, fps, len(paths), path, partial(read_ahead, read_image, paths))
     if path.suffix.lower() == ".npy":
@@ -177,6 +178,8 @@ def _from_path(path: Path, timing: _Timing) -> Video:
         if frames.dtype != np.uint8:
             raise FormatError(path, f"frames must be uint8, got {frames.dtype}")
         return replace(_from_array(frames, timing), path=path)
+    if path.suffix.lower() in STILL_SUFFIXES:
+        return timing.still(read_image(path), path)
     file = VideoFile(path)
     if (file.is_image or timing.duration_s is not None) and len(file.clock(1)) == 1:
         return timing.still(read_image(path), path)

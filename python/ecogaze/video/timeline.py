@@ -20,7 +20,7 @@ class Timeline:
         self.times_s = array("d")
         self._tick_s, self._fps = tick_s, fps
         self._rounding_s = min(1.001 * tick_s, 0.25 / fps)
-        self._regular = True
+        self.is_regular = True
         self._origin: tuple[int, float] | None = None
         self._last_duration_s = 0.0
 
@@ -35,14 +35,14 @@ class Timeline:
             time_s = self.times_s[-1] + 1 / self._fps if index else 0.0
             if stamp is not None:
                 self._origin = (stamp, time_s)
-        self._regular = self._regular and abs(time_s - index / self._fps) <= self._rounding_s
-        self.times_s.append(index / self._fps if self._regular else time_s)
+        self.is_regular = self.is_regular and abs(time_s - index / self._fps) <= self._rounding_s
+        self.times_s.append(index / self._fps if self.is_regular else time_s)
         self._last_duration_s = (duration or 0) * self._tick_s
         return self.times_s[-1]
 
     def clock(self) -> FrameClock:
         """Return the clock of the frames so far."""
-        if self._regular and self._last_duration_s < 1.5 / self._fps:
+        if self.is_regular and self._last_duration_s < 1.5 / self._fps:
             return FrameClock.regular(self._fps, len(self.times_s))
         end_s = self.times_s[-1] + (self._last_duration_s or 1 / self._fps)
         return FrameClock(np.append(self.times_s, end_s))

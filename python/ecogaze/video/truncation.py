@@ -1,6 +1,7 @@
 """Whether a file is as long as its container says. FFmpeg mostly takes a cut for the end."""
 
 import os
+import struct
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -25,6 +26,13 @@ def is_cut_short(path: Path, container_format: str) -> bool:
             return file.read(count)
 
         return _CHECKS[container_format](read, os.fstat(file.fileno()).st_size)
+
+
+def ends_in_zeros(path: Path) -> bool:
+    """Tell whether the file's end looks as if it was never written."""
+    with path.open("rb") as file:
+        file.seek(max(0, os.fstat(file.fileno()).st_size - 64))
+        return not any(file.read())
 
 
 def _little(data: bytes) -> int:
@@ -66,6 +74,9 @@ def _matroska_element(head: bytes) -> int:
 
 
 def _flv(read: Read, size: int) -> bool:
+    stated = read(0, 1024).partition(b"\x08filesize\0")[2][:8]
+    if len(stated) == 8 and struct.unpack(">d", stated)[0] > size:
+        return True
     return _parts_overrun(lambda head: 15 + int.from_bytes(head[1:4]), read, size, 13)
 
 
