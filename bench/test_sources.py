@@ -13,7 +13,7 @@ from ecogaze import likeness, saliency
 from ecogaze.video import Frame
 from inputs import SHARED, footage
 
-# Each frame size, with the finest level of its pyramid and the grid of its graph as (rows, columns).
+# For each frame size, the finest level of its pyramid and the (rows, columns) of its graph.
 GRIDS = {(640, 480): ((160, 120), (24, 32)), (1920, 1080): ((176, 100), (20, 35))}
 
 

@@ -53,6 +53,14 @@ def test_a_plateau_is_entered_at_its_nearest_cell():
     assert paths(saliency, 1)[1].tolist() == [[75, 75]]
 
 
+def test_a_flash_of_one_frame_does_not_win_but_a_lasting_one_does():
+    simulator = ecogaze.Simulator(SIZE, 30, parameters=ArgmaxParameters(dwell_s=(9, 9)))
+    steady, flash = peaks_map(), peaks_map()
+    flash[15, 30] = 15
+    path = [simulator.step(BLANK, saliency=m)[0].tolist() for m in [steady] * 3 + [flash] * 6]
+    assert (path[3], path[-1]) == (list(PEAKS[0]), [305, 155])
+
+
 def test_a_full_size_map_is_followed():
     y, x = np.mgrid[:300, :400]
     path = paths(np.exp(-((x - 310) ** 2 + (y - 70) ** 2) / 200), 1)

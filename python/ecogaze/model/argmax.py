@@ -22,6 +22,8 @@ class ArgmaxParameters:
 
     Attributes
     ----------
+    integration_s
+        The time constant of the leaky neurons that sum up saliency and compete.
     dwell_s
         The shortest and longest wait from one inhibition to the next. Each is drawn evenly from
         between them, which is all that makes observers differ.
@@ -33,6 +35,7 @@ class ArgmaxParameters:
 
     model: ClassVar[str] = "argmax"
 
+    integration_s: float = 0.1
     dwell_s: tuple[float, float] = (0.15, 0.35)
     inhibition_s: float = 0.7
     inhibition_radius: float = 1 / 6
@@ -40,6 +43,7 @@ class ArgmaxParameters:
     long_saccade: float = 0.18
 
     def __post_init__(self) -> None:
+        checks.positive("integration_s", self.integration_s)
         shortest_s = checks.number("dwell_s", self.dwell_s[0], 0.02, 3600)
         checks.number("dwell_s", self.dwell_s[1], shortest_s, 3600)
         checks.number("inhibition_s", self.inhibition_s, 0, 10)
@@ -64,7 +68,7 @@ class ArgmaxStages:
     Attributes
     ----------
     saliency
-        The one map of all observers, as [1, row, column].
+        The neurons' potentials, one map for all observers, as [1, row, column].
     inhibited
         The (observers, places, 2) centres of inhibition, NaN where there is none.
     action, position
@@ -88,6 +92,7 @@ class ArgmaxForager:
             self._source = saliency.open_source(name, setting.size, setting.fps)
         observers = setting.observers
         places = math.ceil(parameters.inhibition_s / parameters.dwell_s[0]) + 1
+        self._potentials = np.zeros((1, 0, 0), np.float32)
         self._gaze = np.full((observers, 2), np.divide(setting.size, 2))
         self._places = np.zeros((observers, places, 2))
         self._ages_s = np.full((observers, places), np.inf)
@@ -96,7 +101,8 @@ class ArgmaxForager:
     def step(self, moment: Moment) -> ArgmaxStages:
         """Inhibit the places that have been attended for long enough, and take the winners."""
         given, previous = self._parameters, self._gaze
-        landscape, inhibited = self._perceive(moment), self._inhibit(moment)
+        landscape = self._integrate(self._perceive(moment), moment.elapsed_s)
+        inhibited = self._inhibit(moment)
         self._gaze = previous.copy()
         if moment.streams.frame > 0:
             radius_px = given.inhibition_radius * min(self._size)
@@ -113,6 +119,12 @@ class ArgmaxForager:
             return maps
         # An even background must stay exactly even, or rounding errors would win.
         return resizing(grid, grid_for(grid, _LARGEST_DIAGONAL))(maps - maps.min())
+
+    def _integrate(self, maps: Floats, elapsed_s: float) -> Floats:
+        earlier = self._potentials if self._potentials.shape == maps.shape else maps
+        kept = math.exp(-elapsed_s / self._parameters.integration_s)
+        self._potentials = maps + kept * (earlier - maps)
+        return self._potentials
 
     def _inhibit(self, moment: Moment) -> Doubles:
         """Age the inhibited places, add those whose dwell is over, and return all in force."""
