@@ -1,1 +1,1 @@
-ecogaze_sources(BINDINGS statistics.cpp)
+ecogaze_sources(SOURCES mixture.cpp BINDINGS statistics.cpp)
