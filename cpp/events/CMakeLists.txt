@@ -1,1 +1,4 @@
-ecogaze_sources(BINDINGS events.cpp)
+ecogaze_sources(
+  SOURCES alignment.cpp fixations.cpp multimatch.cpp speeds.cpp
+  KERNELS alignment_kernel.cpp
+  BINDINGS events.cpp)

@@ -1,0 +1,21 @@
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Doubles: TypeAlias = NDArray[np.float64]
+_Rows: TypeAlias = NDArray[np.int64]
+_Stretches: TypeAlias = tuple[_Doubles, _Doubles, _Doubles, _Rows]
+_Found: TypeAlias = tuple[_Rows, _Rows, _Rows, _Doubles, _Doubles]
+
+def eyemmv(
+    stretches: _Stretches, radius: float, trim: float | None, min_duration: float, threads: int, /
+) -> _Found: ...
+def idt(
+    stretches: _Stretches, dispersion: float, min_duration: float, threads: int, /
+) -> _Found: ...
+def speeds(stretches: _Stretches, window: float, tolerance: float, threads: int, /) -> _Doubles: ...
+def alignment_cost(a: _Doubles, b: _Doubles, largest: bool, /) -> float: ...
+def multimatch(
+    a: _Doubles, b: _Doubles, grouping: tuple[float, float, float] | None, /
+) -> list[float]: ...

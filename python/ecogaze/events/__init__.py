@@ -1,0 +1,19 @@
+"""Fixations, saccades and smooth pursuit in gaze samples."""
+
+from .classifier import classify
+from .fixations import eyemmv, idt, ivt, saccades
+from .labels import from_labels, kappa
+from .results import Events, Fixations, Saccades
+
+__all__ = [
+    "Events",
+    "Fixations",
+    "Saccades",
+    "classify",
+    "eyemmv",
+    "from_labels",
+    "idt",
+    "ivt",
+    "kappa",
+    "saccades",
+]

@@ -1,0 +1,144 @@
+"""Fixations by EyeMMV, I-DT and I-VT, and the saccades between them."""
+
+from typing import Literal
+
+import numpy as np
+
+from .. import _core, checks, runtime
+from ..gaze import Gaze
+from .results import Fixations, Saccades, owners
+from .scale import FIXATION_RADIUS_DEG, to_pixels
+from .tracks import MAX_GAP_S, ROUNDING_S, Doubles, Rows, Tracks, split_tracks
+
+MIN_DURATION_S = 0.08
+DISPERSION_DEG = 2 * FIXATION_RADIUS_DEG
+SPEED_DEG_PER_S = 30.0
+
+
+def eyemmv(
+    gaze: Gaze,
+    radius_px: float | None = None,
+    min_duration_s: float = MIN_DURATION_S,
+    *,
+    trim_px: float | Literal["3s"] | None = None,
+    max_gap_s: float | None = MAX_GAP_S,
+    threads: int | None = None,
+) -> Fixations:
+    """Find fixations in EyeMMV's two steps (Krassanakis et al. 2014), as EyeTrackUAV2 does.
+
+    Parameters
+    ----------
+    gaze
+        Any number of observers, trials and eyes, at any rate. Lost samples are passed over.
+    radius_px
+        A cluster ends at a sample further than this from its mean. By default 0.7°, or without
+        ``gaze.px_per_degree`` 0.03 of the frame's diagonal.
+    min_duration_s
+        A fixation lasts longer than this.
+    trim_px
+        The second step drops samples further than this from the cluster's mean: by default
+        `radius_px`; "3s" means three of the cluster's standard deviations.
+    max_gap_s
+        No fixation spans a longer time without a sample. None lifts the limit.
+
+    Examples
+    --------
+    >>> gaze = Gaze(np.arange(6) / 20, x=[9, 10, 11, 90, 90, 90], y=[5] * 6)
+    >>> found = eyemmv(gaze, radius_px=20)
+    >>> found.x.tolist(), found.start_s.tolist()
+    ([10.0, 90.0], [0.0, 0.15])
+    """
+    tracks = split_tracks(gaze, max_gap_s)
+    radius, stated = to_pixels("radius_px", radius_px, FIXATION_RADIUS_DEG, gaze)
+    trim: float | None = radius
+    if trim_px == "3s":
+        trim, stated = None, f"{stated}, trimmed at 3 standard deviations"
+    elif trim_px is not None:
+        trim, stated = checks.positive("trim_px", trim_px), f"{stated}, trimmed at {trim_px:g} px"
+    least_s = checks.number("min_duration_s", min_duration_s, 0) + ROUNDING_S
+    found = _core.events.eyemmv(
+        tracks.stretches, radius, trim, least_s, runtime.thread_count(threads)
+    )
+    return _fixations(tracks, f"EyeMMV, longer than {min_duration_s:g} s, radius {stated}", *found)
+
+
+def idt(
+    gaze: Gaze,
+    dispersion_px: float | None = None,
+    min_duration_s: float = MIN_DURATION_S,
+    *,
+    max_gap_s: float | None = MAX_GAP_S,
+    threads: int | None = None,
+) -> Fixations:
+    """Find fixations by their dispersion (I-DT; Salvucci & Goldberg 2000).
+
+    A fixation lasts at least `min_duration_s`, and goes on while the width plus the height of its
+    samples is at most `dispersion_px`: by default 1.4°. The rest is as in `eyemmv`.
+    """
+    tracks = split_tracks(gaze, max_gap_s)
+    dispersion, stated = to_pixels("dispersion_px", dispersion_px, DISPERSION_DEG, gaze)
+    least_s = checks.number("min_duration_s", min_duration_s, 0) - ROUNDING_S
+    found = _core.events.idt(tracks.stretches, dispersion, least_s, runtime.thread_count(threads))
+    return _fixations(tracks, f"I-DT, at least {min_duration_s:g} s, dispersion {stated}", *found)
+
+
+def ivt(
+    gaze: Gaze,
+    speed_px_per_s: float | None = None,
+    min_duration_s: float = MIN_DURATION_S,
+    *,
+    window_s: float = 0.02,
+    max_gap_s: float | None = MAX_GAP_S,
+    threads: int | None = None,
+) -> Fixations:
+    """Find fixations by their speed (I-VT; Salvucci & Goldberg 2000).
+
+    A fixation is a run of samples slower than `speed_px_per_s`, by default 30° a second, that
+    lasts at least `min_duration_s`. Speed is measured over `window_s`, so that a fast tracker's
+    noise does not count as movement; 0 takes each sample's step from the one before. The rest is
+    as in `eyemmv`.
+    """
+    tracks = split_tracks(gaze, max_gap_s)
+    limit, stated = to_pixels("speed_px_per_s", speed_px_per_s, SPEED_DEG_PER_S, gaze)
+    least_s = checks.number("min_duration_s", min_duration_s, 0) - ROUNDING_S
+    slow = tracks.speeds(checks.number("window_s", window_s, 0), threads) < limit
+    edges = tracks.cut(slow)
+    first, last = edges[:-1], edges[1:] - 1
+    kept = slow[first] & (tracks.time_s[last] - tracks.time_s[first] >= least_s)
+    x, y = tracks.centres(edges)
+    method = f"I-VT, at least {min_duration_s:g} s, speed in a second under {stated}"
+    return _fixations(tracks, method, first, last, np.diff(edges), x, y).take(kept)
+
+
+def saccades(fixations: Fixations) -> Saccades:
+    """Return the moves from each fixation to the next of the same observer, trial and eye.
+
+    Examples
+    --------
+    >>> gaze = Gaze(np.arange(6) / 20, x=[9, 10, 11, 90, 90, 90], y=[5] * 6)
+    >>> moves = saccades(eyemmv(gaze, radius_px=20))
+    >>> moves.amplitude_px.tolist(), moves.angle_deg.tolist()
+    ([80.0], [90.0])
+    """
+    if not isinstance(fixations, Fixations):
+        raise TypeError(f"saccades needs a detector's Fixations, got {type(fixations).__name__}")
+    pairs = np.flatnonzero(fixations.track[1:] == fixations.track[:-1])
+    origin, target = fixations.take(pairs), fixations.take(pairs + 1)
+    across, down = target.x - origin.x, target.y - origin.y
+    return Saccades(
+        origin.observer, origin.columns, origin.method,
+        origin.end_s, target.start_s - origin.end_s,
+        origin.x, origin.y, target.x, target.y,
+        np.hypot(across, down), np.degrees(np.arctan2(across, down)) % 360,
+        origin.stretch != target.stretch,
+    )  # fmt: skip
+
+
+def _fixations(
+    tracks: Tracks, method: str, first: Rows, last: Rows, samples: Rows, x: Doubles, y: Doubles
+) -> Fixations:
+    start_s, stretch = tracks.time_s[first], tracks.stretch_of(first)
+    return Fixations(
+        *owners(tracks, first), method, start_s, tracks.time_s[last] - start_s,
+        x, y, samples, tracks.track[stretch], stretch,
+    )  # fmt: skip

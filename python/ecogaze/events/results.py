@@ -1,0 +1,130 @@
+"""Events as tables of read-only columns, with one row an event."""
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..gaze import read_only
+from .tracks import Doubles, Rows, Tracks, track_columns
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class _Table:
+    observer: NDArray[Any]
+    columns: Mapping[str, NDArray[Any]]
+    method: str
+    start_s: Doubles
+    duration_s: Doubles
+
+    def __post_init__(self) -> None:
+        vars(self).update({name: read_only(values) for name, values in self._arrays().items()})
+        vars(self)["columns"] = {name: read_only(values) for name, values in self.columns.items()}
+
+    def __len__(self) -> int:
+        return len(self.start_s)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {len(self):,}; {self.method}>"
+
+    @property
+    def end_s(self) -> Doubles:
+        """When each event ends."""
+        return self.start_s + self.duration_s
+
+    def take(self, rows: slice | NDArray[Any]) -> Self:
+        """Return the events that a slice, a mask or an array of indices picks."""
+        arrays: dict[str, Any] = {name: values[rows] for name, values in self._arrays().items()}
+        columns = {name: values[rows] for name, values in self.columns.items()}
+        return dataclasses.replace(self, columns=columns, **arrays)
+
+    def table(self) -> dict[str, NDArray[Any]]:
+        """Return all columns by name, as pandas, Polars and `tables.write_table` take them."""
+        return {"observer": self.observer, **self.columns, **self._arrays()}
+
+    def _arrays(self) -> dict[str, NDArray[Any]]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Fixations(_Table):
+    """Fixations, by observer and trial and then in order of time.
+
+    Attributes
+    ----------
+    start_s, duration_s
+        The time of the first sample, and from there to the last.
+    x, y, samples
+        The mean position of the fixation's samples, and their number.
+    observer, columns
+        Whose fixation it is, and its ``trial``, ``eye`` and the like where the gaze has them.
+    track, stretch
+        Numbers that change with the observer, trial or eye; `stretch` also at each long gap.
+    method
+        The detector and its thresholds, in words.
+    """
+
+    x: Doubles
+    y: Doubles
+    samples: Rows
+    track: Rows
+    stretch: Rows
+
+    @property
+    def points(self) -> Doubles:
+        """The positions as a (fixations, 2) array of x, y."""
+        return np.column_stack([self.x, self.y])
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Saccades(_Table):
+    """The moves between consecutive fixations.
+
+    Attributes
+    ----------
+    start_s, duration_s
+        From the end of one fixation to the start of the next.
+    start_x, start_y, end_x, end_y, amplitude_px
+        The two fixations' centres, and the distance between them.
+    angle_deg
+        The direction as in EyeMMV: 0 is down the screen (+y), 90 right (+x), 180 up, 270 left.
+    across_gap
+        Whether gaze was lost for long on the way, so that this may be several movements or none.
+    """
+
+    start_x: Doubles
+    start_y: Doubles
+    end_x: Doubles
+    end_y: Doubles
+    amplitude_px: Doubles
+    angle_deg: Doubles
+    across_gap: NDArray[np.bool_]
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Events(_Table):
+    """Runs of samples with one label.
+
+    Attributes
+    ----------
+    start_s, duration_s
+        From the run's first sample to the next run's; to its own last before a long gap.
+    label, x, y
+        The label, and the mean position of the samples.
+    amplitude_px
+        The distance from the first sample to the last. A saccade is measured from the sample
+        before it to the one after, and is NaN if either is missing.
+    """
+
+    label: NDArray[np.str_]
+    x: Doubles
+    y: Doubles
+    amplitude_px: Doubles
+
+
+def owners(tracks: Tracks, samples: Rows) -> tuple[NDArray[Any], dict[str, NDArray[Any]]]:
+    """Return the `observer` and `columns` of events that start at `samples`."""
+    columns = {name: tracks.pick(c, samples) for name, c in track_columns(tracks.gaze).items()}
+    return tracks.pick(tracks.gaze.observer, samples), columns

@@ -1,0 +1,150 @@
+"""Gaze as every analysis of movement needs it: one eye's seen samples at a time, in time order."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core, checks, runtime
+from ..gaze import Gaze
+
+Doubles = NDArray[np.float64]
+Rows = NDArray[np.int64]
+
+MAX_GAP_S = 0.1
+# Files hold times to a microsecond, so spans that differ by no more than that are equal.
+ROUNDING_S = 1.5e-6
+# Besides the observer, the columns that tell one eye's recording from the next.
+TRACK_COLUMNS = ("video", "condition", "trial", "block", "eye")
+
+# A clock that falls back further than this has started again; less is samples out of order.
+_RESTART_S = 0.25
+# With a larger share of such falls, the rows are in no order at all.
+_MOST_RESTARTS = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Tracks:
+    """The seen samples of a Gaze, cut into stretches.
+
+    A track is one observer's eye in one trial, and a stretch a part of it without a long gap.
+    Stretch i is the samples from ``edges[i]`` up to ``edges[i + 1]``, in track ``track[i]``.
+    `rows` gives each sample's row in `gaze`; None if they are the same.
+    """
+
+    gaze: Gaze
+    rows: Rows | None
+    time_s: Doubles
+    x: Doubles
+    y: Doubles
+    edges: Rows
+    track: Rows
+
+    def __len__(self) -> int:
+        return len(self.time_s)
+
+    @property
+    def stretches(self) -> tuple[Doubles, Doubles, Doubles, Rows]:
+        """The form that the kernels take."""
+        return self.time_s, self.x, self.y, self.edges
+
+    def stretch_of(self, samples: Rows) -> Rows:
+        """Return the stretch that holds each of `samples`."""
+        return np.searchsorted(self.edges, samples, side="right") - 1
+
+    def pick(self, column: NDArray[Any], samples: Rows | slice = slice(None)) -> NDArray[Any]:
+        """Return the values that a column of the Gaze has at `samples`."""
+        return column[samples if self.rows is None else self.rows[samples]]
+
+    def cut(self, values: NDArray[Any]) -> Rows:
+        """Return the edges of the runs of equal `values`, one a sample, within the stretches."""
+        starts = np.ones(len(self) + 1, bool)
+        starts[1:-1] = values[1:] != values[:-1]
+        starts[self.edges] = True
+        return np.flatnonzero(starts)
+
+    def speeds(self, window_s: float, threads: int | None, edges: Rows | None = None) -> Doubles:
+        """Return pixels a second at each sample, from windows that do not cross `edges`."""
+        parts = (self.time_s, self.x, self.y, self.edges if edges is None else edges)
+        return _core.events.speeds(parts, window_s, ROUNDING_S, runtime.thread_count(threads))
+
+    def distances(self, origins: Rows, targets: Rows) -> Doubles:
+        """Return the pixels from each of the samples `origins` to its one of `targets`."""
+        return np.hypot(self.x[targets] - self.x[origins], self.y[targets] - self.y[origins])
+
+    def centres(self, edges: Rows) -> tuple[Doubles, Doubles]:
+        """Return the mean x and y of the samples between each two `edges`."""
+        counts = np.diff(edges)
+        x, y = (np.add.reduceat(values, edges[:-1]) / counts for values in (self.x, self.y))
+        return x, y
+
+
+def split_tracks(gaze: Gaze, max_gap_s: float | None = MAX_GAP_S) -> Tracks:
+    """Return the tracks of `gaze`, cut wherever no sample was seen for more than `max_gap_s`."""
+    if not isinstance(gaze, Gaze):
+        raise TypeError(f"gaze must be a Gaze, got {type(gaze).__name__}")
+    no_limit = max_gap_s is None or max_gap_s == math.inf
+    longest_s = math.inf if no_limit else checks.positive("max_gap_s", max_gap_s) + ROUNDING_S
+    rows, starts = _order_in_time(gaze.time_s, *_gather(gaze))
+
+    lost = np.isnan(gaze.x if rows is None else gaze.x[rows])
+    if lost.any():
+        seen = np.flatnonzero(~lost)
+        rows, starts = seen if rows is None else rows[seen], np.searchsorted(seen, starts)
+    time_s, x, y = (c if rows is None else c[rows] for c in (gaze.time_s, gaze.x, gaze.y))
+
+    after_gaps = np.flatnonzero(np.diff(time_s) > longest_s) + 1
+    edges = np.unique(np.concatenate([starts, after_gaps, [len(time_s)]]))
+    track = np.searchsorted(starts, edges[:-1], side="right") - 1
+    return Tracks(gaze, rows, time_s, x, y, edges, track)
+
+
+def track_columns(gaze: Gaze) -> dict[str, NDArray[Any]]:
+    """Return those of TRACK_COLUMNS that `gaze` has."""
+    return {name: gaze.columns[name] for name in TRACK_COLUMNS if name in gaze.columns}
+
+
+def _gather(gaze: Gaze) -> tuple[Rows | None, Rows]:
+    """Return the order that brings each track's rows together, if needed, and where each starts."""
+    keys = [gaze.observer, *track_columns(gaze).values()]
+    changes = np.zeros(len(gaze), bool)
+    changes[:1] = True
+    for key in keys:
+        changes[1:] |= _differs(key)
+    starts = np.flatnonzero(changes)
+
+    track = np.zeros(len(starts), np.int64)
+    for key in keys:
+        names, codes = np.unique(key[starts], return_inverse=True)
+        _, first_runs, track = np.unique(
+            track * len(names) + codes, return_index=True, return_inverse=True
+        )
+    if len(first_runs) == len(starts):
+        return None, starts
+    by_appearance = np.repeat(first_runs[track], np.diff(starts, append=len(gaze)))
+    rows = np.argsort(by_appearance, kind="stable")
+    return rows, np.flatnonzero(np.diff(by_appearance[rows], prepend=-1))
+
+
+def _differs(key: NDArray[Any]) -> NDArray[np.bool_]:
+    differs: NDArray[np.bool_] = key[1:] != key[:-1]
+    if key.dtype.kind == "f":
+        differs &= ~(np.isnan(key[1:]) & np.isnan(key[:-1]))
+    return differs
+
+
+def _order_in_time(time_s: Doubles, rows: Rows | None, starts: Rows) -> tuple[Rows | None, Rows]:
+    times = time_s if rows is None else time_s[rows]
+    falls = np.setdiff1d(np.flatnonzero(times[1:] < times[:-1]) + 1, starts, assume_unique=True)
+    restarts = falls[times[falls - 1] - times[falls] > _RESTART_S]
+    if len(restarts) <= _MOST_RESTARTS * len(times):
+        starts, falls = np.union1d(starts, restarts), np.setdiff1d(falls, restarts)
+    if len(falls):
+        rows = np.arange(len(times)) if rows is None else rows
+        ends = np.append(starts[1:], len(times))
+        for track in np.unique(np.searchsorted(starts, falls, side="right") - 1):
+            part = slice(starts[track], ends[track])
+            rows[part] = rows[part][np.argsort(times[part], kind="stable")]
+    return rows, starts
