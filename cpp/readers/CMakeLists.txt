@@ -1,1 +1,1 @@
-ecogaze_sources(BINDINGS readers.cpp)
+ecogaze_sources(SOURCES eyelink.cpp numbers.cpp table.cpp table_writing.cpp BINDINGS readers.cpp)

@@ -1,13 +1,19 @@
 """The one table of gaze samples, for people and simulated observers alike."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import checks
+from . import checks, tables
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+MAIN_COLUMNS = ("observer", "time_s", "x", "y")
 
 
 def read_only(values: ArrayLike, dtype: Any = None) -> NDArray[Any]:
@@ -33,6 +39,9 @@ class Gaze:
         Further columns by name, such as ``frame``, ``action``, ``label``, ``trial`` or ``button``.
     size, fps, px_per_degree
         The stimulus's (width, height), frame rate and scale; None where unknown.
+    pixel_aspect
+        A pixel's width over its height, as seen. Unless it is 1, `px_per_degree` is the geometric
+        mean of the two axes.
     metadata
         Anything else that JSON can hold, such as a simulation's seed and parameters.
 
@@ -51,6 +60,7 @@ class Gaze:
     size: checks.Size | None
     fps: float | None
     px_per_degree: float | None
+    pixel_aspect: float
     metadata: Mapping[str, Any]
 
     def __init__(
@@ -64,6 +74,7 @@ class Gaze:
         size: checks.Size | None = None,
         fps: float | None = None,
         px_per_degree: float | None = None,
+        pixel_aspect: float = 1.0,
         metadata: Mapping[str, Any] | None = None,
     ) -> None:
         times, xs, ys = (read_only(values, np.float64) for values in (time_s, x, y))
@@ -73,6 +84,8 @@ class Gaze:
             raise ValueError("time_s must be finite; mark lost gaze with NaN in x and y")
         names = _observer_column(observer, len(times))
         further = {name: read_only(values) for name, values in (columns or {}).items()}
+        if taken := further.keys() & MAIN_COLUMNS:
+            raise ValueError(f"columns may not hold a second {taken.pop()}")
         for name, values in [("x", xs), ("y", ys), ("observer", names), *further.items()]:
             if values.shape != times.shape:
                 raise ValueError(f"{name} has shape {values.shape}, but time_s has {times.shape}")
@@ -90,6 +103,7 @@ class Gaze:
             px_per_degree=(
                 None if px_per_degree is None else checks.positive("px_per_degree", px_per_degree)
             ),
+            pixel_aspect=checks.positive("pixel_aspect", pixel_aspect),
             metadata=dict(metadata or {}),
         )
 
@@ -107,7 +121,7 @@ class Gaze:
     @property
     def observers(self) -> list[Any]:
         """The observers' names, in order of first appearance."""
-        return list(dict.fromkeys(self.observer[self._run_starts()].tolist()))
+        return list(dict.fromkeys(self.observer[tables.run_starts(self.observer)].tolist()))
 
     def replace(self, **changes: Any) -> "Gaze":
         """Return a copy with the given attributes changed."""
@@ -125,17 +139,78 @@ class Gaze:
 
     def by_observer(self) -> Iterator[tuple[Any, "Gaze"]]:
         """Yield each observer's name and rows, keeping the order of both."""
-        names, starts = self.observers, self._run_starts()
+        names, starts = self.observers, tables.run_starts(self.observer)
         if len(names) == len(starts):
             for name, start, end in zip(names, starts, [*starts[1:], len(self)], strict=False):
                 yield name, self.take(slice(start, end))
             return
-        _, first_rows, codes = np.unique(self.observer, return_index=True, return_inverse=True)
-        yield from self.take(np.argsort(first_rows[codes], kind="stable")).by_observer()
+        codes, _ = tables.encode(self.observer)
+        yield from self.take(np.argsort(codes, kind="stable")).by_observer()
 
-    def _run_starts(self) -> NDArray[np.intp]:
-        changes = self.observer[1:] != self.observer[:-1]
-        return np.flatnonzero(np.concatenate([[len(self) > 0], changes]))
+    def to_dict(self) -> dict[str, NDArray[Any]]:
+        """Return all columns by name, in the order of a gaze file."""
+        return {**{name: getattr(self, name) for name in MAIN_COLUMNS}, **self.columns}
+
+    def to_polars(self) -> "pl.DataFrame":
+        """Return the columns as a Polars table; lost samples are NaN."""
+        return tables.to_polars(self.to_dict())
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return a copy of the columns as a pandas table."""
+        import pandas as pd
+
+        return pd.DataFrame(self.to_dict())
+
+    @classmethod
+    def from_table(cls, table: Any, **attributes: Any) -> "Gaze":
+        """Return the gaze in a pandas or Polars table, or in a dict of columns.
+
+        It needs ``time_s``, ``x`` and ``y``. `attributes` are `size`, `fps` and the like.
+
+        Examples
+        --------
+        >>> Gaze.from_table({"time_s": [0], "x": [4], "y": [2]}, size=(8, 6)).to_polars().columns
+        ['observer', 'time_s', 'x', 'y']
+        """
+        columns = {str(name): np.asarray(table[name]) for name in getattr(table, "columns", table)}
+        if absent := [name for name in MAIN_COLUMNS[1:] if name not in columns]:
+            raise ValueError(f"the table lacks {', '.join(absent)}; it has {', '.join(columns)}")
+        main: dict[str, Any] = {name: columns.pop(name, None) for name in MAIN_COLUMNS}
+        return cls(**main, columns=columns, **attributes)
+
+    from_pandas = from_polars = from_table
+
+
+def concatenate(parts: Sequence[Gaze]) -> Gaze:
+    """Return the rows of all parts, with the columns and metadata that they share.
+
+    The frame size must agree. The scale is the mean of those that are known.
+    """
+    if not parts:
+        raise ValueError("there is no gaze to concatenate")
+    sizes = {part.size for part in parts} - {None}
+    if len(sizes) > 1:
+        raise ValueError(f"the gaze is on frames of different sizes: {', '.join(map(str, sizes))}")
+    first, all_columns = parts[0], [part.to_dict() for part in parts]
+    names = [name for name in all_columns[0] if all(name in each for each in all_columns)]
+    scales = [part.px_per_degree for part in parts if part.px_per_degree]
+    return Gaze.from_table(
+        {name: np.concatenate([each[name] for each in all_columns]) for name in names},
+        size=next(iter(sizes), None),
+        fps=next((part.fps for part in parts if part.fps), None),
+        px_per_degree=_mean(scales),
+        pixel_aspect=first.pixel_aspect,
+        metadata={
+            key: value
+            for key, value in first.metadata.items()
+            if all(part.metadata.get(key) == value for part in parts)
+        },
+    )
+
+
+def _mean(values: Sequence[float]) -> float | None:
+    """Return a mean that is exact where all values are equal, or None if there are none."""
+    return values[0] + float(np.mean(np.subtract(values, values[0]))) if values else None
 
 
 def _observer_column(observer: ArrayLike | None, count: int) -> NDArray[Any]:

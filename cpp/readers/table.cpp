@@ -1,0 +1,199 @@
+#include "readers/table.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "readers/numbers.hpp"
+
+namespace ecogaze::readers {
+namespace {
+
+const char* find(const char* at, const char* end, char wanted) {
+  return static_cast<const char*>(std::memchr(at, wanted, end - at));
+}
+
+std::int32_t code_for(Column& column, std::string_view word) {
+  if (!column.codes.empty() && column.words[column.codes.back()] == word) {
+    return column.codes.back();
+  }
+  const auto [entry, is_new] =
+      column.code_of.try_emplace(std::string(word), static_cast<std::int32_t>(column.words.size()));
+  if (is_new) column.words.emplace_back(word);
+  return entry->second;
+}
+
+}  // namespace
+
+TableParser::TableParser(std::string_view kinds, char separator, std::string aside_marker,
+                         Index first_line)
+    : line(first_line),
+      separator_(separator),
+      other_separator_(separator == ' ' ? '\t' : separator),
+      aside_marker_(std::move(aside_marker)) {
+  require(kinds.find_first_not_of("-nit") == kinds.npos, "kinds must be made of -, n, i and t");
+  require(std::string_view(",;|\t ").find(separator) != kinds.npos, "unknown separator");
+  for (const char kind : kinds) columns.emplace_back().kind = static_cast<Kind>(kind);
+  needed_fields_ = static_cast<Index>(kinds.find_last_not_of('-') + 1);
+}
+
+std::size_t TableParser::feed(std::string_view text) {
+  text = whole_lines(text);
+  const char *at = text.data(), *const end = at + text.size();
+  while (at != end && !fault) {
+    const char* content = at;
+    while (*content == separator_ || is_blank(*content) || *content == '"') ++content;
+    const char* const newline = find(content, end, '\n');
+    const std::string_view whole(at, newline - at);
+    const char* next = newline + 1;
+    quoted_newlines_ = 0;
+    if (!aside_marker_.empty() && whole.find(aside_marker_) != whole.npos) {
+      asides.push_back({rows, line, std::string(whole)});
+    } else if (content != newline) {
+      next = read_row(at, end);
+      if (next && !fault) {
+        if (line_offsets_.empty() || line_offsets_.back().second != line - rows) {
+          line_offsets_.emplace_back(rows, line - rows);
+        }
+        ++rows;
+      } else {
+        drop_unfinished_row();
+        if (*content != '#' && *content != '%') break;
+        fault.reset();
+        next = newline + 1;
+        quoted_newlines_ = 0;
+      }
+    }
+    line += 1 + quoted_newlines_;
+    at = next;
+  }
+  return at - text.data();
+}
+
+// Returns the start of the next row, or null at a fault or if a quoted field outlasts the text.
+const char* TableParser::read_row(const char* at, const char* end) {
+  const auto count = std::ssize(columns);
+  Index place = 0;
+  for (;; ++place, ++at) {
+    while (is_padding(*at)) ++at;
+    if (separator_ == ' ' && *at == '\n') break;
+    // Until the decimal mark is certain, `store` must see each number.
+    const bool is_plain = place < count && columns[place].kind == Kind::kNumber && mark_ &&
+                          mark_ != separator_ && !doubt;
+    double value;
+    const char* after = is_plain ? read_decimal(at, mark_, value) : nullptr;
+    if (after && ends_field(*after)) {
+      columns[place].numbers.push_back(value);
+      at = after;
+    } else {
+      std::string_view field;
+      at = read_field(at, end, field);
+      if (!at) return nullptr;
+      if (place < count) {
+        store(place, field);
+      } else if (!field.empty()) {
+        fail(-1, "the row has more than " + std::to_string(count) + " fields");
+      }
+      if (fault) return nullptr;
+    }
+    if (*at == '\n') {
+      ++place;
+      break;
+    }
+  }
+  if (place < needed_fields_) {
+    fail(-1, "the row has " + std::to_string(place) + " of " + std::to_string(count) + " fields");
+  }
+  return at + 1;
+}
+
+// Returns the separator or newline after the field.
+const char* TableParser::read_field(const char* at, const char* end, std::string_view& field) {
+  if (*at != '"') {
+    const char* const first = at;
+    while (!ends_field(*at)) ++at;
+    field = {first, static_cast<std::size_t>(at - first)};
+    while (!field.empty() && is_blank(field.back())) field.remove_suffix(1);
+    return at;
+  }
+  unquoted_.clear();
+  for (;;) {
+    const char* const quote = find(at + 1, end, '"');
+    if (!quote) return nullptr;
+    unquoted_.append(at + 1, quote);
+    at = quote + 1;
+    if (*at != '"') break;
+    unquoted_ += '"';
+  }
+  quoted_newlines_ += std::count(unquoted_.begin(), unquoted_.end(), '\n');
+  for (; !ends_field(*at); ++at) {
+    if (!is_blank(*at)) unquoted_ += *at;
+  }
+  field = unquoted_;
+  return at;
+}
+
+void TableParser::store(Index place, std::string_view field) {
+  Column& column = columns[place];
+  switch (column.kind) {
+    case Kind::kSkipped:
+      return;
+    case Kind::kText:
+      return column.codes.push_back(code_for(column, field));
+    case Kind::kInteger:
+      if (read_integer(field, column.integers.emplace_back())) return;
+      return fail(place, not_a_number(field) + ", which is not whole");
+    case Kind::kNumber:
+      if (read_number(field, column.numbers.emplace_back())) return check_mark(place, field);
+      return fail(place, not_a_number(field));
+  }
+}
+
+void TableParser::check_mark(Index place, std::string_view field) {
+  const auto found =
+      std::find_if(field.begin(), field.end(), [](char c) { return c == '.' || c == ','; });
+  if (found == field.end() || field.size() == 1) return;
+  if (mark_ && *found != mark_) {
+    return fail(place, in_quotes(field) +
+                           " has another decimal mark than the numbers before it; "
+                           "save the file with one, and without thousands separators");
+  }
+  if (!may_group_thousands(field)) {
+    doubt.reset();
+  } else if (!mark_) {
+    doubt = Fault{line, place,
+                  "the comma in " + in_quotes(field) +
+                      " may mark decimals or thousands; "
+                      "save the file with decimal points and no thousands separators"};
+  }
+  mark_ = *found;
+}
+
+void TableParser::fail(Index place, std::string reason) {
+  fault = Fault{line, place, std::move(reason)};
+}
+
+void TableParser::drop_unfinished_row() {
+  const auto shorten = [this](auto& values) { values.resize(std::min(std::ssize(values), rows)); };
+  for (Column& column : columns) {
+    shorten(column.numbers);
+    shorten(column.integers);
+    shorten(column.codes);
+  }
+}
+
+void TableParser::reserve(Index count) {
+  for (Column& column : columns) {
+    if (column.kind == Kind::kNumber) column.numbers.reserve(count);
+    if (column.kind == Kind::kInteger) column.integers.reserve(count);
+    if (column.kind == Kind::kText) column.codes.reserve(count);
+  }
+}
+
+Index TableParser::line_of(Index row) const {
+  const auto after = std::partition_point(line_offsets_.begin(), line_offsets_.end(),
+                                          [row](const auto& entry) { return entry.first <= row; });
+  require(after != line_offsets_.begin() && row < rows, "no such row");
+  return row + std::prev(after)->second;
+}
+
+}  // namespace ecogaze::readers

@@ -1,0 +1,157 @@
+"""Viewing geometry: display and stimulus pixels, and degrees of visual angle."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import checks
+from .gaze import Gaze
+
+PLACEMENTS = ("centred", "fit", "stretch")
+Placement = str | Sequence[float]
+
+
+class Stimulus(Protocol):
+    """A `Gaze`, a clip or anything else that may know its frame size and scale."""
+
+    @property
+    def size(self) -> checks.Size | None: ...
+    @property
+    def px_per_degree(self) -> float | None: ...
+
+
+class Length(NamedTuple):
+    """A length in pixels, and a sentence that says where it came from."""
+
+    px: float
+    note: str
+
+
+def length(
+    stimulus: Stimulus,
+    name: str,
+    *,
+    px: float | None = None,
+    deg: float | None = None,
+    default_deg: float,
+    default_share: float,
+) -> Length:
+    """Return a method's length, such as a radius, in pixels.
+
+    It is `px` or `deg` if one is given; else `default_deg` if the stimulus has a scale; else
+    `default_share` of the frame's diagonal.
+
+    Examples
+    --------
+    >>> gaze = Gaze([], [], [], size=(800, 600))
+    >>> length(gaze, "σ", default_deg=0.5, default_share=0.022).note
+    'σ is 22 px: 0.022 of the frame diagonal, as no viewing geometry is given.'
+    """
+    if px is not None and deg is not None:
+        raise ValueError(f"give {name} in pixels or in degrees, not both")
+    if px is not None:
+        pixels, source = checks.positive(name, px), ", as given"
+    elif stimulus.px_per_degree is not None:
+        degrees = checks.positive(name, default_deg if deg is None else deg)
+        pixels = degrees * stimulus.px_per_degree
+        source = f": {degrees:g} degrees at {stimulus.px_per_degree:.4g} px per degree"
+    elif deg is not None:
+        raise ValueError(f"{name} in degrees needs px_per_degree (--px-per-degree)")
+    elif stimulus.size is not None:
+        pixels = default_share * math.hypot(*stimulus.size)
+        source = f": {default_share:g} of the frame diagonal, as no viewing geometry is given"
+    else:
+        raise ValueError(
+            f"{name} needs a value in pixels, px_per_degree (--px-per-degree) "
+            "or the frame size (--size or --video)"
+        )
+    return Length(pixels, f"{name} is {pixels:.4g} px{source}.")
+
+
+def px_per_degree(display: checks.Size, screen_mm: Sequence[float], distance_mm: float) -> float:
+    """Return the display pixels in one degree at the centre of a screen.
+
+    `screen_mm` is the picture's (width, height). Where the two axes differ, the result is their
+    geometric mean.
+
+    Examples
+    --------
+    >>> round(px_per_degree((1920, 1080), (527, 296), 1000), 1)
+    63.6
+    """
+    width_mm, height_mm = (checks.positive("screen_mm", side) for side in screen_mm)
+    px_per_mm = math.sqrt(math.prod(checks.frame_size(display, "display")) / (width_mm * height_mm))
+    return px_per_mm * 2 * checks.positive("distance_mm", distance_mm) * math.tan(math.radians(0.5))
+
+
+def to_degrees(gaze: Gaze) -> NDArray[np.float64]:
+    """Return the positions as (samples, 2) degrees from the top left, allowing for pixel aspect."""
+    if gaze.px_per_degree is None:
+        raise ValueError("degrees need px_per_degree (--px-per-degree)")
+    widening = math.sqrt(gaze.pixel_aspect)
+    return gaze.points * (np.array([widening, 1 / widening]) / gaze.px_per_degree)
+
+
+def shown_area(
+    display: checks.Size | None, size: checks.Size, placement: Placement, pixel_aspect: float = 1.0
+) -> tuple[float, float, float, float]:
+    """Return the (left, top, width, height) that a stimulus took up, in display pixels."""
+    if not isinstance(placement, str):
+        if len(placement) != 4:
+            raise ValueError(f"placement must be (left, top, width, height), got {placement!r}")
+        left, top = (checks.number("placement's corner", side) for side in placement[:2])
+        width, height = (checks.positive("placement's size", side) for side in placement[2:])
+        return left, top, width, height
+    checks.one_of("placement", placement, PLACEMENTS)
+    if display is None:
+        raise ValueError(f"placement {placement!r} needs the display's size (--display)")
+    width, height = display if placement == "stretch" else size
+    if placement == "fit":
+        scale = min(display[0] / (width * pixel_aspect), display[1] / height)
+        width, height = width * pixel_aspect * scale, height * scale
+    return (display[0] - width) / 2, (display[1] - height) / 2, width, height
+
+
+def to_stimulus(
+    gaze: Gaze, size: checks.Size, placement: Placement = "centred", pixel_aspect: float = 1.0
+) -> Gaze:
+    """Return gaze on a display as gaze on the stimulus that it showed; samples off it are lost.
+
+    Parameters
+    ----------
+    gaze
+        In display pixels, with the display's `size` and `px_per_degree`.
+    size, pixel_aspect
+        Those of the stimulus.
+    placement
+        "centred": pixel for pixel in the middle (Eq. 1 of EyeTrackUAV2); "fit": as large as fits,
+        with bars; "stretch": over the whole display; or (left, top, width, height) on it.
+
+    Examples
+    --------
+    >>> on_display = Gaze([0, 1], [960, 100], [540, 100], size=(1920, 1080))
+    >>> to_stimulus(on_display, (1280, 720)).points.tolist()
+    [[640.0, 360.0], [nan, nan]]
+    """
+    size = checks.frame_size(size)
+    left, top, width, height = shown_area(gaze.size, size, placement, pixel_aspect)
+    across, down = size[0] / width, size[1] / height
+    moved = gaze.replace(
+        x=(gaze.x - left) * across,
+        y=(gaze.y - top) * down,
+        size=size,
+        px_per_degree=gaze.px_per_degree and gaze.px_per_degree * math.sqrt(across * down),
+        pixel_aspect=gaze.pixel_aspect * down / across,
+    )
+    return drop_outside(moved)
+
+
+def drop_outside(gaze: Gaze) -> Gaze:
+    """Return `gaze` with the samples that lie off its frame marked as lost."""
+    if gaze.size is None:
+        raise ValueError("dropping samples off the frame needs its size (--size or --video)")
+    inside = (gaze.x >= 0) & (gaze.x < gaze.size[0]) & (gaze.y >= 0) & (gaze.y < gaze.size[1])
+    return gaze.replace(x=np.where(inside, gaze.x, np.nan), y=np.where(inside, gaze.y, np.nan))

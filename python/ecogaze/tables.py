@@ -1,0 +1,112 @@
+"""Named columns written as CSV or Parquet."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+from .outputs import PathLike, whole_file
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_CELLS_AT_ONCE = 100_000
+# What a spreadsheet would run as a formula, behind any apostrophes that the text already has.
+_FORMULA = re.compile(r"'*(?![-+][0-9.]*\Z)\s*[-+=@\t\r]")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^[\s#%]|\s$')
+
+
+def write_table(path: PathLike, columns: Mapping[str, ArrayLike]) -> None:
+    """Write columns of equal length as CSV, or as Parquet if `path` ends in .parquet.
+
+    The file appears whole or not at all. Numbers keep every digit, and NaN and None are empty
+    fields. Text that a spreadsheet would take for a formula gets an apostrophe in front.
+    """
+    with whole_file(path) as draft:
+        fill(draft, columns, is_parquet(path))
+
+
+def is_parquet(path: PathLike) -> bool:
+    """Return whether an output's name asks for Parquet."""
+    return Path(path).suffix.lower() == ".parquet"
+
+
+def fill(draft: Path, columns: Mapping[str, ArrayLike], parquet: bool) -> None:
+    """Write the table straight to a file that the caller will put in place."""
+    arrays = {name: np.asarray(values) for name, values in columns.items()}
+    shapes = {values.shape for values in arrays.values()}
+    if len(shapes) > 1 or any(len(shape) != 1 for shape in shapes):
+        raise ValueError(f"a table needs columns of one length, got shapes {sorted(shapes)}")
+    with draft.open("wb") as file:
+        if parquet:
+            to_polars(arrays).write_parquet(file)
+        else:
+            file.writelines(_csv_pieces(arrays))
+
+
+def to_polars(columns: Mapping[str, NDArray[Any]]) -> "pl.DataFrame":
+    """Return the columns as a Polars table."""
+    import polars as pl
+
+    def series(values: NDArray[Any]) -> pl.Series:
+        if values.dtype.kind not in "OUT":
+            return pl.Series(values)
+        codes, words = encode(values)
+        return pl.Series(words, dtype=None if words else pl.String, strict=False).gather(codes)
+
+    return pl.DataFrame({name: series(values) for name, values in columns.items()})
+
+
+def encode(values: NDArray[Any]) -> tuple[NDArray[np.int64], list[Any]]:
+    """Return a code for each value, and the distinct values in order of first appearance.
+
+    Examples
+    --------
+    >>> encode(np.array(["b", "b", "a", "b"]))
+    (array([0, 0, 1, 0]), ['b', 'a'])
+    """
+    starts = run_starts(values)
+    heads = values[starts].tolist()
+    code_of = {word: code for code, word in enumerate(dict.fromkeys(heads))}
+    codes = np.fromiter(map(code_of.__getitem__, heads), np.int64, len(heads))
+    return np.repeat(codes, np.diff(starts, append=len(values))), list(code_of)
+
+
+def run_starts(values: NDArray[Any]) -> NDArray[np.intp]:
+    """Return the rows at which a run of equal values starts."""
+    return np.flatnonzero(np.concatenate([[len(values) > 0], values[1:] != values[:-1]]))
+
+
+def unguarded(text: str) -> str:
+    """Return a field of our CSV without the apostrophe that kept it from being a formula."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def _csv_pieces(columns: Mapping[str, NDArray[Any]]) -> Iterator[bytes]:
+    yield b",".join(map(_field, columns)) + b"\n"
+    step = _CELLS_AT_ONCE // max(len(columns), 1) + 1
+    for start in range(0, max(map(len, columns.values()), default=0), step):
+        pieces = (values[start : start + step] for values in columns.values())
+        yield _core.readers.format_rows(tuple(map(_cells, pieces)))
+
+
+def _cells(values: NDArray[Any]) -> NDArray[Any] | tuple[NDArray[np.int64], list[bytes]]:
+    if values.dtype.kind == "f":
+        return np.ascontiguousarray(values, np.float32 if values.itemsize <= 4 else np.float64)
+    if np.can_cast(values.dtype, np.int64):
+        return np.ascontiguousarray(values, np.int64)
+    codes, words = encode(values)
+    return codes, [_field(word) for word in words]
+
+
+def _field(value: object) -> bytes:
+    text = "" if value is None or value != value else str(value)
+    if isinstance(value, str) and _FORMULA.match(text):
+        text = f"'{text}"
+    if _NEEDS_QUOTES.search(text):
+        text = '"' + text.replace('"', '""') + '"'
+    return text.encode(errors="backslashreplace")
