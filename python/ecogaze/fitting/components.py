@@ -1,0 +1,223 @@
+"""Gaze shifts split into components, with an α-stable law and K-S tests for each."""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import checks, mixture, stable
+from ..events.labels import SACCADE
+from ..events.tracks import Doubles
+from ..gaze import read_only
+from ..model.action import ACTIONS
+from ..progress import track
+from .distributions import KsTest, ks_test
+from .shifts import Shifts
+
+MIN_SHIFTS = 20
+
+_NO_LAW = stable.StableLaw(math.nan, math.nan, math.nan, math.nan)
+_NO_TEST = KsTest(math.nan, math.nan)
+# The size of the sample that a test compares with; more would only cost time.
+_REFERENCE_VALUES = 5000
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Component:
+    """One component of the shifts of one observer, or of all.
+
+    Attributes
+    ----------
+    name, amplitude_px
+        Which component it is, and its shifts.
+    law
+        The fitted α-stable law; NaN with fewer than MIN_SHIFTS shifts.
+    against_law, against_others
+        K-S tests against draws from that law, and against the other observers' same component.
+    """
+
+    name: str
+    amplitude_px: Doubles = dataclasses.field(repr=False)
+    law: stable.StableLaw
+    against_law: KsTest
+    against_others: KsTest
+
+    @property
+    def median_px(self) -> float:
+        """The median amplitude."""
+        return float(np.median(self.amplitude_px)) if len(self.amplitude_px) else math.nan
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class ShiftFit:
+    """The components of `shifts`, shortest first: `pooled`, and `by_observer` under each name."""
+
+    shifts: Shifts
+    pooled: tuple[Component, ...]
+    by_observer: dict[Any, tuple[Component, ...]]
+
+    def table(self, by_observer: bool = False) -> dict[str, list[Any]]:
+        """Return the paper's Table I as columns by name, pooled or for each observer."""
+        groups = self.by_observer if by_observer else {None: self.pooled}
+        rows = [row for pair in groups.items() for row in _rows(*pair)]
+        return {name: [row[name] for row in rows] for name in rows[0]}
+
+
+def split_components(
+    amplitude_px: ArrayLike, components: int | None = 3, seed: int | None = 1
+) -> NDArray[np.intp]:
+    """Return each amplitude's component of a Student-t mixture, 0 being the shortest.
+
+    Each component is one range of amplitudes, which ends where the next becomes more probable.
+    With `components` None, the mixture finds their number.
+
+    Examples
+    --------
+    >>> amplitudes = np.random.default_rng(1).normal([[8], [60], [230]], 3, (3, 50)).ravel()
+    >>> np.bincount(split_components(amplitudes)).tolist()
+    [50, 50, 50]
+    """
+    found = mixture.fit_student_t(amplitude_px, components, seed=seed)
+    limits = []
+    for index, (low, high) in enumerate(itertools.pairwise(found.locations)):
+        between = np.linspace(low, high, 2000)
+        logs = found.log_densities(between)
+        shorter = logs[:, : index + 1].max(axis=1) >= logs[:, index + 1 :].max(axis=1)
+        limits.append(low + (high - low) * shorter.mean())
+    return np.searchsorted(limits, np.asarray(amplitude_px))
+
+
+def fit_shifts(
+    shifts: Shifts, components: int | None = 3, *, seed: int | None = 1, progress: bool = False
+) -> ShiftFit:
+    """Split shifts into components and fit an α-stable law to each, pooled and by observer.
+
+    Labelled fixation and pursuit make the first component, and a mixture splits the saccades into
+    the others. Unlabelled shifts are all split by the mixture, and a simulation's by their actions.
+    All observers share one split.
+
+    Parameters
+    ----------
+    components
+        How many in all; None lets the mixture find out. Actions always make three.
+
+    Raises
+    ------
+    ValueError
+        If a pooled component would have fewer than MIN_SHIFTS shifts. Where the mixture finds
+        their number, such a component is kept, without a law.
+    """
+    seed = checks.seed(seed)
+    names, index = assign_components(shifts, components, seed)
+    members = [np.flatnonzero(index == number) for number in range(len(names))]
+    amplitudes = shifts.amplitude_px
+    pooled = tuple(
+        _component(name, amplitudes[rows], np.empty(0), seed)
+        for name, rows in zip(names, members, strict=True)
+    )
+
+    observers, firsts, owner = np.unique(shifts.observer, return_index=True, return_inverse=True)
+    own_rows = np.split(np.argsort(owner, kind="stable"), np.cumsum(np.bincount(owner))[:-1])
+    references = [rows[:: math.ceil(len(rows) / _REFERENCE_VALUES) or 1] for rows in members]
+    by_observer = {}
+    for code in track(np.argsort(firsts), progress, "fitting", len(observers), "observer"):
+        own = own_rows[code]
+        by_observer[observers[code].item()] = tuple(
+            _component(
+                name,
+                amplitudes[own[index[own] == number]],
+                amplitudes[reference[owner[reference] != code]],
+                seed,
+            )
+            for number, (name, reference) in enumerate(zip(names, references, strict=True))
+        )
+    return ShiftFit(shifts, pooled, by_observer)
+
+
+def assign_components(
+    shifts: Shifts, components: int | None, seed: int
+) -> tuple[tuple[str, ...], NDArray[np.intp]]:
+    """Return the components' names, and the index of each shift's component."""
+    if not isinstance(shifts, Shifts):
+        raise TypeError(f"shifts must come from measure_shifts, got {type(shifts).__name__}")
+    if components is not None:
+        checks.whole_number("components", components, 1, mixture.MAX_COMPONENTS)
+    _require("gaze shifts", len(shifts), MIN_SHIFTS * (components or 1))
+    amplitudes, label = shifts.amplitude_px, shifts.label
+
+    if label is None:
+        index = split_components(amplitudes, components, seed)
+        count = components or index.max() + 1
+    elif np.isin(label, ACTIONS[1:]).any():
+        if not (known := np.isin(label, ACTIONS)).all():
+            raise ValueError(f"an action is one of {', '.join(ACTIONS)}; got '{label[~known][0]}'")
+        index, count = np.select([label == name for name in ACTIONS], range(3)), 3
+    else:
+        leaps = label == SACCADE
+        kinds = None if components is None else components - 1
+        if kinds == 0:
+            raise ValueError("labelled gaze has at least 2 components: fixation and saccade")
+        _require("labelled saccades", leaps.sum(), MIN_SHIFTS * (kinds or 1))
+        index = np.zeros(len(shifts), np.intp)
+        index[leaps] = 1 + split_components(amplitudes[leaps], kinds, seed)
+        count = components or index.max() + 1
+
+    names = ACTIONS if count == 3 else tuple(f"component_{n + 1}" for n in range(count))
+    if components is not None:
+        for name, size in zip(names, np.bincount(index, minlength=count), strict=True):
+            _require(f"shifts in the component {name}", size, MIN_SHIFTS)
+    return names, index
+
+
+def fit_law(amplitudes: Doubles) -> stable.StableLaw:
+    """Return the stable law of a component's shifts."""
+    if len(amplitudes) < MIN_SHIFTS:
+        return _NO_LAW
+    # Files that repeat a fixation's position have steps that are mostly exactly 0.
+    low, high = np.quantile(amplitudes, [0.25, 0.75])
+    return stable.fit(amplitudes) if low < high else stable.StableLaw(2.0, 0.0, 0.0, float(low))
+
+
+def _require(what: str, count: int, needed: int) -> None:
+    if count < needed:
+        raise ValueError(f"too few {what} to fit: {count}, where at least {needed} are needed")
+
+
+def _component(name: str, amplitudes: Doubles, others: Doubles, seed: int) -> Component:
+    law = fit_law(amplitudes)
+    against_law = against_others = _NO_TEST
+    if law.gamma > 0:
+        against_law = ks_test(amplitudes, draw(law, seed))
+    if min(len(amplitudes), len(others)) >= MIN_SHIFTS:
+        against_others = ks_test(amplitudes, others)
+    return Component(name, read_only(amplitudes), law, against_law, against_others)
+
+
+def draw(law: stable.StableLaw, seed: int = 1, size: int = _REFERENCE_VALUES) -> Doubles:
+    """Return a sample that stands for `law` in tests and figures."""
+    return stable.sample(law.alpha, law.beta, law.gamma, law.delta, size, seed, threads=1)
+
+
+def _rows(observer: Any, components: tuple[Component, ...]) -> Iterator[dict[str, Any]]:
+    total = sum(len(component.amplitude_px) for component in components)
+    for component in components:
+        row = {
+            "component": component.name,
+            "shifts": len(component.amplitude_px),
+            "share": len(component.amplitude_px) / total,
+            "median_px": component.median_px,
+            "alpha": component.law.alpha,
+            "beta": component.law.beta,
+            "gamma_px": component.law.gamma,
+            "delta_px": component.law.delta,
+            "ks_law": component.against_law.distance,
+            "p_law": component.against_law.p_value,
+        }
+        if observer is not None:
+            distance, p_value = component.against_others
+            row = {"observer": observer, **row, "ks_others": distance, "p_others": p_value}
+        yield row

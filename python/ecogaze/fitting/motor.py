@@ -1,0 +1,194 @@
+"""The published model's noise, set so that its observers' steps are as long as measured ones.
+
+A step is more than its noise: drift lengthens a fixation's, and reflection at the borders shortens
+a long saccade. Short simulations show where gaze goes and how it drifts, and each action's noise is
+then scaled until the whole step has the measured median.
+"""
+
+import dataclasses
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import checks
+from ..events.tracks import Doubles
+from ..model import ACTIONS, PaperParameters, PaperStages, Simulator
+from ..model.action import FIXATION
+from ..model.shift import REFERENCE_DIAGONAL_PX, Noise, ShiftParameters, noise, reflect
+from ..model.streams import Streams
+from ..video import open_video
+from .components import assign_components, fit_law
+from .shifts import Shifts
+
+# Lengths scale with the frame and saliency has its own small grid, so small frames act as large.
+_DIAGONAL_PX = 160
+_STAND_IN_FRAMES, _MOST_FRAMES = 40, 300
+_STEPS_A_ROUND = 1200
+_FEWEST_ROUNDS, _MOST_ROUNDS = 2, 6
+_DRAWS = 10_000
+# Where drift alone is nearly as long as the measured step, its pull has to be weakened.
+_MOST_DRIFT_SHARE, _WEAKENED_DRIFT_SHARE = 0.75, 0.6
+# Beyond this, reflection has made every place equally likely and steps get no longer.
+_LONGEST_NOISE_PX = 2 * REFERENCE_DIAGONAL_PX
+
+
+@dataclasses.dataclass(frozen=True)
+class MotorFit:
+    """Parameters for `simulate`, and for each action the median step in the gaze's own pixels.
+
+    `expected_px` is what simulated observers will show. It equals `measured_px` unless the model
+    cannot make such steps.
+    """
+
+    parameters: PaperParameters
+    measured_px: tuple[float, ...]
+    expected_px: tuple[float, ...]
+
+    def table(self) -> dict[str, Sequence[Any]]:
+        """Return a row for each action, as columns by name."""
+        noises = self.parameters.shift.noises
+        return {
+            "action": ACTIONS,
+            "measured_median_px": self.measured_px,
+            "expected_median_px": self.expected_px,
+            "noise_alpha": [law.alpha for law in noises],
+            "noise_median_step_px": [law.median_step_px for law in noises],
+        }
+
+
+class _Rehearsal(NamedTuple):
+    position: Doubles
+    drift: Doubles
+    action: NDArray[np.intp]
+
+
+def fit_motor(
+    shifts: Shifts, video: Any = None, *, seed: int | None = 1, threads: int | None = None
+) -> MotorFit:
+    """Return the published model's parameters, with its three actions fitted to `shifts`.
+
+    The shifts are split in three as by `fit_shifts`. Each action gets its component's α, kept
+    from 1 to 2, and the noise that gives its median amplitude. Lengths in the parameters are
+    for 640x480 at 30 frames a second, whatever the gaze's size and rate.
+
+    Parameters
+    ----------
+    video
+        What was watched, as anything that `open_video` takes. The drift is then that of its first
+        300 frames, and not that of a generated moving texture.
+    """
+    seed = checks.seed(seed)
+    _, index = assign_components(shifts, len(ACTIONS), seed)
+    groups = [shifts.amplitude_px[index == action] for action in range(len(ACTIONS))]
+    measured = tuple(float(np.median(group)) for group in groups)
+    alphas = [round(min(max(fit_law(group).alpha, 1.0), 2.0), 3) for group in groups]
+
+    frames, zoom = _small_frames(shifts, video, seed)
+    size = frames[0].shape[1], frames[0].shape[0]
+    wanted = [median / zoom for median in measured]
+    unit = _with_noise(ShiftParameters(), alphas, [1.0] * len(ACTIONS))
+    jolts = [
+        noise(np.full(_DRAWS, action), size, shifts.step_s, unit, Streams(seed, _DRAWS, 0))
+        for action in range(len(ACTIONS))
+    ]
+
+    shift = ShiftParameters()
+    for rounds in range(1, _MOST_ROUNDS + 1):
+        rehearsal = _rehearse(frames, 1 / shifts.step_s, shift, seed, threads)
+        drift_px = float(np.median(np.hypot(*rehearsal.drift[rehearsal.action == FIXATION].T)))
+        weaken = drift_px > _MOST_DRIFT_SHARE * wanted[FIXATION] and rounds < _MOST_ROUNDS
+        share = _WEAKENED_DRIFT_SHARE * wanted[FIXATION] / drift_px if weaken else 1.0
+        rehearsal = rehearsal._replace(drift=share * rehearsal.drift)
+        medians, expected = zip(
+            *(_solve(rehearsal, k, jolts[k], size, wanted[k]) for k in range(len(ACTIONS))),
+            strict=True,
+        )
+        shift = dataclasses.replace(shift, pull_per_s=round(share * shift.pull_per_s, 4))
+        shift = _with_noise(shift, alphas, medians)
+        if rounds >= _FEWEST_ROUNDS and not weaken:
+            break
+    return MotorFit(PaperParameters(shift=shift), measured, tuple(zoom * px for px in expected))
+
+
+def _with_noise(
+    shift: ShiftParameters, alphas: Sequence[float], medians_px: Sequence[float]
+) -> ShiftParameters:
+    noises: dict[str, Any] = dict(zip(ACTIONS, map(Noise, alphas, medians_px), strict=True))
+    return dataclasses.replace(shift, **noises)
+
+
+def _small_frames(shifts: Shifts, video: Any, seed: int) -> tuple[list[NDArray[np.uint8]], float]:
+    """Return the frames to rehearse on, and how many of the gaze's pixels one of theirs is."""
+    watched = None if video is None else open_video(video)
+    size = shifts.size if watched is None else shifts.size or watched.size
+    if size is None:
+        raise ValueError("parameters are relative to the frame: give its size, or the video")
+    scale = _DIAGONAL_PX / math.hypot(*size)
+    small = max(round(size[0] * scale), 8), max(round(size[1] * scale), 8)
+    if watched is None:
+        pictures = _moving_texture(small, seed)
+    else:
+        pictures = [frame.shrunk_rgb(small) for frame in itertools.islice(watched, _MOST_FRAMES)]
+        pictures *= math.ceil(_STAND_IN_FRAMES / len(pictures))
+    frames = [picture.round().clip(0, 255).astype(np.uint8) for picture in pictures]
+    return frames, math.hypot(*size) / math.hypot(*small)
+
+
+def _moving_texture(size: checks.Size, seed: int) -> list[NDArray[Any]]:
+    """Return a slow pan over random relief whose spectrum falls as that of natural scenes."""
+    across, down = np.fft.rfftfreq(size[0]), np.fft.fftfreq(size[1])[:, None]
+    random = np.random.default_rng(seed)
+    spectrum = np.fft.rfft2(random.normal(size=size[::-1])) / (np.hypot(across, down) + 0.01) ** 1.5
+    pan = np.exp(2j * np.pi * (0.5 * across + 0.2 * down))
+    reliefs = [np.fft.irfft2(spectrum * pan**n, size[::-1]) for n in range(_STAND_IN_FRAMES)]
+    return [128 + 40 * (relief - relief.mean()) / relief.std() for relief in reliefs]
+
+
+def _rehearse(
+    frames: list[NDArray[np.uint8]],
+    fps: float,
+    shift: ShiftParameters,
+    seed: int,
+    threads: int | None,
+) -> _Rehearsal:
+    height, width = frames[0].shape[:2]
+    observers = max(_STEPS_A_ROUND // len(frames), 10)
+    simulator = Simulator(
+        (width, height),
+        fps,
+        observers,
+        seed,
+        None,
+        threads,
+        parameters=PaperParameters(shift=shift),
+    )
+    steps = []
+    for frame in frames:
+        simulator.step(frame)
+        stages = simulator.stages
+        assert isinstance(stages, PaperStages)
+        steps.append((stages.previous, stages.drift, stages.action))
+    # All start at the centre, so the first steps are not typical.
+    return _Rehearsal(*map(np.concatenate, zip(*steps[_STAND_IN_FRAMES // 4 :], strict=True)))
+
+
+def _solve(
+    rehearsal: _Rehearsal, action: int, jolts: Doubles, size: checks.Size, wanted_px: float
+) -> tuple[float, float]:
+    """Return the multiple of `jolts` that gives steps of the wanted median, and their median."""
+    start = np.resize(rehearsal.position, jolts.shape)
+    pulled = start + np.resize(rehearsal.drift[rehearsal.action == action], jolts.shape)
+
+    def median_px(multiple: float) -> float:
+        across, down = (reflect(pulled + multiple * jolts, size) - start).T
+        return math.sqrt(np.median(across * across + down * down))
+
+    low, high = 0.0, _LONGEST_NOISE_PX
+    while high - low > 0.002 * high + 0.001:
+        middle = (low + high) / 2
+        low, high = (middle, high) if median_px(middle) < wanted_px else (low, middle)
+    return round(low, 3), median_px(low)

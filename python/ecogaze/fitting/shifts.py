@@ -1,0 +1,131 @@
+"""The amplitudes of gaze shifts, as in sections IV-B and IV-E of Boccignone & Ferraro (2014)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import checks
+from ..events.labels import FIXATION, PURSUIT, SACCADE, from_labels
+from ..events.tracks import MAX_GAP_S, ROUNDING_S, Doubles, Rows, Tracks, split_tracks
+from ..gaze import Gaze, read_only
+
+# Samples further apart than this many usual steps have a lost one between them.
+_LONGEST_STEP = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Shifts:
+    """Gaze shifts, as read-only columns.
+
+    Attributes
+    ----------
+    observer, amplitude_px
+        Whose shift it is, and its length.
+    label
+        "fixation", "pursuit" or "saccade", or a simulated observer's action; None if unlabelled.
+    step_s
+        The usual time that a step takes: a frame's, unless the tracker was slower.
+    size
+        The frame's (width, height), if known.
+    method
+        How the shifts were measured, in words.
+    """
+
+    observer: NDArray[Any]
+    amplitude_px: Doubles
+    label: NDArray[np.str_] | None
+    step_s: float
+    size: checks.Size | None
+    method: str
+
+    def __post_init__(self) -> None:
+        arrays = {name: v for name, v in vars(self).items() if isinstance(v, np.ndarray)}
+        vars(self).update({name: read_only(values) for name, values in arrays.items()})
+
+    def __len__(self) -> int:
+        return len(self.amplitude_px)
+
+
+def measure_shifts(gaze: Gaze, fps: float | None = None, *, labelled: bool = True) -> Shifts:
+    """Return the amplitudes of the shifts of all observers.
+
+    Without labels, a shift is the step from one frame's first sample to the next frame's. With a
+    ``label`` column, saccades are measured end to end, and such steps are taken only within a
+    fixation or a pursuit. With a simulation's ``action`` column, each step has its action.
+    Samples that are lost or off the frame give no shift.
+
+    Parameters
+    ----------
+    fps
+        The video's frame rate; by default ``gaze.fps``.
+    labelled
+        False ignores labels and actions.
+
+    Examples
+    --------
+    >>> gaze = Gaze(np.arange(5) / 20, x=[0, 1, 3, 7, 3], y=[0, 0, 4, 0, 9], fps=10)
+    >>> measure_shifts(gaze).amplitude_px.tolist()
+    [5.0, 5.0]
+    """
+    gaze = _on_frame(gaze)
+    rate = gaze.fps if fps is None else checks.positive("fps", fps)
+    if rate is None:
+        raise ValueError("shifts are measured from frame to frame: give fps, or the video")
+    tracks = split_tracks(gaze, None)
+    origins, targets, step_s = _frame_steps(tracks, rate)
+    column = next((name for name in ("label", "action") if labelled and name in gaze.columns), None)
+    method = f"steps of {step_s * 1000:.3g} ms"
+    label = None
+
+    if column == "action" and (targets - origins == 1).all():
+        label = tracks.pick(gaze.columns[column], targets).astype(str)
+        method += ", by the action column"
+    elif column is not None:
+        runs = tracks.cut(tracks.pick(gaze.columns[column]))
+        run = np.searchsorted(runs, origins, side="right") - 1
+        label = np.strings.lower(tracks.pick(gaze.columns[column], runs[:-1]).astype(str))[run]
+        slow = (targets < runs[run + 1]) & np.isin(label, [FIXATION, PURSUIT])
+        origins, targets, label = origins[slow], targets[slow], label[slow]
+
+        events = from_labels(gaze, column, max_gap_s=max(MAX_GAP_S, _LONGEST_STEP * step_s))
+        leaps = events.take(np.strings.endswith(events.label, SACCADE) & (events.amplitude_px >= 0))
+        return Shifts(
+            np.concatenate([tracks.pick(gaze.observer, origins), leaps.observer]),
+            np.concatenate([tracks.distances(origins, targets), leaps.amplitude_px]),
+            np.concatenate([label, np.full(len(leaps), SACCADE)]),
+            step_s,
+            gaze.size,
+            f"saccades end to end and {method} within fixation and pursuit; {events.method}",
+        )
+    observer = tracks.pick(gaze.observer, origins)
+    return Shifts(observer, tracks.distances(origins, targets), label, step_s, gaze.size, method)
+
+
+def _on_frame(gaze: Gaze) -> Gaze:
+    if not isinstance(gaze, Gaze):
+        raise TypeError(f"gaze must be a Gaze, got {type(gaze).__name__}")
+    if gaze.size is None:
+        return gaze
+    width, height = gaze.size
+    outside = (gaze.x < 0) | (gaze.x >= width) | (gaze.y < 0) | (gaze.y >= height)
+    return gaze.replace(x=np.where(outside, np.nan, gaze.x)) if outside.any() else gaze
+
+
+def _frame_steps(tracks: Tracks, fps: float) -> tuple[Rows, Rows, float]:
+    """Return the samples at which the steps start and end, and the usual time between them."""
+    periods_s = np.diff(tracks.time_s[:100_000])
+    if (periods_s > 0).any() and np.median(periods_s[periods_s > 0]) * fps > 0.9:
+        # One sample a frame at most: jitter must not make a frame lose its sample to a neighbour.
+        frames = tracks.time_s
+    else:
+        frames = np.floor((tracks.time_s + ROUNDING_S) * fps)
+    firsts = tracks.cut(frames)[:-1]
+    same_track = np.diff(tracks.stretch_of(firsts)) == 0
+    origins, targets = firsts[:-1][same_track], firsts[1:][same_track]
+    if not len(origins):
+        return origins, targets, 1 / fps
+    steps_s = tracks.time_s[targets] - tracks.time_s[origins]
+    usual = np.abs(steps_s / np.sort(steps_s)[len(steps_s) // 2] - 1) <= _LONGEST_STEP - 1 + 1e-3
+    return origins[usual], targets[usual], float(steps_s[usual].mean())
