@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from .. import checks
 from ..gaze import Gaze
 from .labels import FIXATION, PURSUIT, SACCADE
-from .scale import to_pixels
+from .scale import threshold
 from .tracks import MAX_GAP_S, ROUNDING_S, Doubles, Rows, Tracks, split_tracks
 
 LABELS = (FIXATION, SACCADE, PURSUIT, "blink", "lost")
@@ -58,7 +58,9 @@ def classify(
     ['fixation', 'saccade', 'pursuit']
     """
     tracks = split_tracks(gaze, max_gap_s)
-    degree_px, stated = to_pixels("px_per_degree", None, 1.0, gaze)
+    if gaze.px_per_degree is None and gaze.size is None:
+        raise ValueError("classifying needs px_per_degree (--px-per-degree) or the frame size")
+    degree_px, stated = threshold(gaze, "a degree", None, 1.0)
     peak = degree_px * checks.positive("saccade_deg_per_s", saccade_deg_per_s)
     creep = degree_px * checks.number("pursuit_deg_per_s", pursuit_deg_per_s, 0)
     reach = degree_px * checks.number("pursuit_deg", pursuit_deg, 0)
@@ -71,7 +73,7 @@ def classify(
         codes[slice(None) if tracks.rows is None else tracks.rows] = found
     return gaze.replace(
         columns={**gaze.columns, "label": np.array(LABELS).take(codes)},
-        metadata={**gaze.metadata, "labels": f"classified by speed and reach, with {stated}"},
+        metadata={**gaze.metadata, "labels": f"Classified by speed and reach; {stated}"},
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from .. import _core, checks, runtime
 from ..gaze import Gaze
 from .results import Fixations, Saccades, owners
-from .scale import FIXATION_RADIUS_DEG, to_pixels
+from .scale import FIXATION_RADIUS_DEG, threshold
 from .tracks import MAX_GAP_S, ROUNDING_S, Doubles, Rows, Tracks, split_tracks
 
 MIN_DURATION_S = 0.08
@@ -49,17 +49,17 @@ def eyemmv(
     ([10.0, 90.0], [0.0, 0.15])
     """
     tracks = split_tracks(gaze, max_gap_s)
-    radius, stated = to_pixels("radius_px", radius_px, FIXATION_RADIUS_DEG, gaze)
+    radius, stated = threshold(gaze, "radius_px", radius_px, FIXATION_RADIUS_DEG)
     trim: float | None = radius
     if trim_px == "3s":
-        trim, stated = None, f"{stated}, trimmed at 3 standard deviations"
+        trim, stated = None, f"{stated} Trimmed at 3 standard deviations."
     elif trim_px is not None:
-        trim, stated = checks.positive("trim_px", trim_px), f"{stated}, trimmed at {trim_px:g} px"
+        trim, stated = checks.positive("trim_px", trim_px), f"{stated} Trimmed at {trim_px:g} px."
     least_s = checks.number("min_duration_s", min_duration_s, 0) + ROUNDING_S
     found = _core.events.eyemmv(
         tracks.stretches, radius, trim, least_s, runtime.thread_count(threads)
     )
-    return _fixations(tracks, f"EyeMMV, longer than {min_duration_s:g} s, radius {stated}", *found)
+    return _fixations(tracks, f"EyeMMV, longer than {min_duration_s:g} s; {stated}", *found)
 
 
 def idt(
@@ -76,10 +76,10 @@ def idt(
     samples is at most `dispersion_px`: by default 1.4°. The rest is as in `eyemmv`.
     """
     tracks = split_tracks(gaze, max_gap_s)
-    dispersion, stated = to_pixels("dispersion_px", dispersion_px, DISPERSION_DEG, gaze)
+    dispersion, stated = threshold(gaze, "dispersion_px", dispersion_px, DISPERSION_DEG)
     least_s = checks.number("min_duration_s", min_duration_s, 0) - ROUNDING_S
     found = _core.events.idt(tracks.stretches, dispersion, least_s, runtime.thread_count(threads))
-    return _fixations(tracks, f"I-DT, at least {min_duration_s:g} s, dispersion {stated}", *found)
+    return _fixations(tracks, f"I-DT, at least {min_duration_s:g} s; {stated}", *found)
 
 
 def ivt(
@@ -99,14 +99,14 @@ def ivt(
     as in `eyemmv`.
     """
     tracks = split_tracks(gaze, max_gap_s)
-    limit, stated = to_pixels("speed_px_per_s", speed_px_per_s, SPEED_DEG_PER_S, gaze)
+    limit, stated = threshold(gaze, "speed_px_per_s", speed_px_per_s, SPEED_DEG_PER_S)
     least_s = checks.number("min_duration_s", min_duration_s, 0) - ROUNDING_S
     slow = tracks.speeds(checks.number("window_s", window_s, 0), threads) < limit
     edges = tracks.cut(slow)
     first, last = edges[:-1], edges[1:] - 1
     kept = slow[first] & (tracks.time_s[last] - tracks.time_s[first] >= least_s)
     x, y = tracks.centres(edges)
-    method = f"I-VT, at least {min_duration_s:g} s, speed in a second under {stated}"
+    method = f"I-VT, at least {min_duration_s:g} s; {stated}"
     return _fixations(tracks, method, first, last, np.diff(edges), x, y).take(kept)
 
 

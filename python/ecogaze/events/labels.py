@@ -36,7 +36,7 @@ def from_labels(
     stretch = tracks.stretch_of(first)
     before = np.maximum(first - 1, tracks.edges[stretch])
     after = np.minimum(last + 1, tracks.edges[stretch + 1] - 1)
-    leaps = label == SACCADE
+    leaps = np.strings.endswith(label, SACCADE)
     origin, target = np.where(leaps, before, first), np.where(leaps, after, last)
     amplitude = tracks.distances(origin, target)
     amplitude[leaps & ((before == first) | (after == last))] = np.nan

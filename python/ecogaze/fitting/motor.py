@@ -22,7 +22,7 @@ from ..model.shift import REFERENCE_DIAGONAL_PX, Noise, ShiftParameters, noise, 
 from ..model.streams import Streams
 from ..video import open_video
 from .components import assign_components, fit_law
-from .shifts import Shifts
+from .shifts import Shifts, persistence
 
 # Lengths scale with the frame and saliency has its own small grid, so small frames act as large.
 _DIAGONAL_PX = 160
@@ -31,7 +31,9 @@ _STEPS_A_ROUND = 1200
 _FEWEST_ROUNDS, _MOST_ROUNDS = 2, 6
 _DRAWS = 10_000
 # Where drift alone is nearly as long as the measured step, its pull has to be weakened.
-_MOST_DRIFT_SHARE, _WEAKENED_DRIFT_SHARE = 0.75, 0.6
+_MOST_DRIFT_SHARE, _WEAKENED_DRIFT_SHARE = 0.85, 0.6
+# How much less or more than the stand-in a real video can make gaze drift.
+_CONTENT_FACTORS = 0.6, 1.7
 # Beyond this, reflection has made every place equally likely and steps get no longer.
 _LONGEST_NOISE_PX = 2 * REFERENCE_DIAGONAL_PX
 
@@ -61,9 +63,15 @@ class MotorFit:
 
 
 class _Rehearsal(NamedTuple):
+    """Arrays of [frame, observer]."""
+
     position: Doubles
     drift: Doubles
+    step: Doubles
     action: NDArray[np.intp]
+
+    def fixation_px(self, vectors: Doubles) -> float:
+        return float(np.median(np.hypot(*vectors[self.action == FIXATION].T)))
 
 
 def fit_motor(
@@ -96,13 +104,15 @@ def fit_motor(
         for action in range(len(ACTIONS))
     ]
 
-    shift = ShiftParameters()
+    shift, content = ShiftParameters(), 1.0
     for rounds in range(1, _MOST_ROUNDS + 1):
         rehearsal = _rehearse(frames, 1 / shifts.step_s, shift, seed, threads)
-        drift_px = float(np.median(np.hypot(*rehearsal.drift[rehearsal.action == FIXATION].T)))
-        weaken = drift_px > _MOST_DRIFT_SHARE * wanted[FIXATION] and rounds < _MOST_ROUNDS
+        if video is None and shifts.persistence is not None and rounds <= _FEWEST_ROUNDS:
+            content = _content_factor(rehearsal, shifts.persistence, wanted[FIXATION])
+        drift_px = content * rehearsal.fixation_px(rehearsal.drift)
+        weaken = drift_px > _MOST_DRIFT_SHARE * wanted[FIXATION] and rounds >= _FEWEST_ROUNDS
         share = _WEAKENED_DRIFT_SHARE * wanted[FIXATION] / drift_px if weaken else 1.0
-        rehearsal = rehearsal._replace(drift=share * rehearsal.drift)
+        rehearsal = rehearsal._replace(drift=share * content * rehearsal.drift)
         medians, expected = zip(
             *(_solve(rehearsal, k, jolts[k], size, wanted[k]) for k in range(len(ACTIONS))),
             strict=True,
@@ -139,12 +149,14 @@ def _small_frames(shifts: Shifts, video: Any, seed: int) -> tuple[list[NDArray[n
 
 
 def _moving_texture(size: checks.Size, seed: int) -> list[NDArray[Any]]:
-    """Return a slow pan over random relief whose spectrum falls as that of natural scenes."""
+    """Return a slow pan, which stops, over random relief with a natural scene's spectrum."""
     across, down = np.fft.rfftfreq(size[0]), np.fft.fftfreq(size[1])[:, None]
     random = np.random.default_rng(seed)
     spectrum = np.fft.rfft2(random.normal(size=size[::-1])) / (np.hypot(across, down) + 0.01) ** 1.5
+    # Saliency is measured in another way where nothing moves, and videos have both.
+    moments = np.minimum(np.arange(_STAND_IN_FRAMES), _STAND_IN_FRAMES * 5 // 8)
     pan = np.exp(2j * np.pi * (0.5 * across + 0.2 * down))
-    reliefs = [np.fft.irfft2(spectrum * pan**n, size[::-1]) for n in range(_STAND_IN_FRAMES)]
+    reliefs = [np.fft.irfft2(spectrum * pan**n, size[::-1]) for n in moments]
     return [128 + 40 * (relief - relief.mean()) / relief.std() for relief in reliefs]
 
 
@@ -171,9 +183,28 @@ def _rehearse(
         simulator.step(frame)
         stages = simulator.stages
         assert isinstance(stages, PaperStages)
-        steps.append((stages.previous, stages.drift, stages.action))
+        steps.append(
+            (stages.previous, stages.drift, stages.position - stages.previous, stages.action)
+        )
     # All start at the centre, so the first steps are not typical.
-    return _Rehearsal(*map(np.concatenate, zip(*steps[_STAND_IN_FRAMES // 4 :], strict=True)))
+    return _Rehearsal(*map(np.array, zip(*steps[_STAND_IN_FRAMES // 4 :], strict=True)))
+
+
+def _content_factor(rehearsal: _Rehearsal, measured_persistence: float, step_px: float) -> float:
+    """Return how many times the stand-in's drift the unknown video caused.
+
+    Drift keeps its direction and noise does not, so the persistence of steps rises with the drift's
+    share of their square: along a line through the rehearsal's steps and its drift alone.
+    """
+    fixating = rehearsal.action == FIXATION
+    drift_px = rehearsal.fixation_px(rehearsal.drift)
+    of_steps, of_drift = (persistence(v, fixating) for v in (rehearsal.step, rehearsal.drift))
+    if drift_px == 0 or of_drift <= of_steps:
+        return 1.0
+    noise_share = 1 - (drift_px / rehearsal.fixation_px(rehearsal.step)) ** 2
+    noise_share *= (of_drift - measured_persistence) / (of_drift - of_steps)
+    factor = math.sqrt(min(max(1 - noise_share, 0), 1)) * step_px / drift_px
+    return float(np.clip(factor, *_CONTENT_FACTORS))
 
 
 def _solve(

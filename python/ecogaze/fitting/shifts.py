@@ -1,6 +1,6 @@
 """The amplitudes of gaze shifts, as in sections IV-B and IV-E of Boccignone & Ferraro (2014)."""
 
-from dataclasses import dataclass
+import dataclasses
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,13 @@ from .. import checks
 from ..events.labels import FIXATION, PURSUIT, SACCADE, from_labels
 from ..events.tracks import MAX_GAP_S, ROUNDING_S, Doubles, Rows, Tracks, split_tracks
 from ..gaze import Gaze, read_only
+from ..geometry import drop_outside
 
 # Samples further apart than this many usual steps have a lost one between them.
 _LONGEST_STEP = 1.5
 
 
-@dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Shifts:
     """Gaze shifts, as read-only columns.
 
@@ -31,6 +32,8 @@ class Shifts:
         The frame's (width, height), if known.
     method
         How the shifts were measured, in words.
+    persistence
+        For simulated observers, the mean cosine between consecutive steps of a fixation.
     """
 
     observer: NDArray[Any]
@@ -39,6 +42,7 @@ class Shifts:
     step_s: float
     size: checks.Size | None
     method: str
+    persistence: float | None = None
 
     def __post_init__(self) -> None:
         arrays = {name: v for name, v in vars(self).items() if isinstance(v, np.ndarray)}
@@ -69,48 +73,60 @@ def measure_shifts(gaze: Gaze, fps: float | None = None, *, labelled: bool = Tru
     >>> measure_shifts(gaze).amplitude_px.tolist()
     [5.0, 5.0]
     """
-    gaze = _on_frame(gaze)
+    if not isinstance(gaze, Gaze):
+        raise TypeError(f"gaze must be a Gaze, got {type(gaze).__name__}")
+    if gaze.size is not None:
+        gaze = drop_outside(gaze)
     rate = gaze.fps if fps is None else checks.positive("fps", fps)
     if rate is None:
         raise ValueError("shifts are measured from frame to frame: give fps, or the video")
     tracks = split_tracks(gaze, None)
     origins, targets, step_s = _frame_steps(tracks, rate)
     column = next((name for name in ("label", "action") if labelled and name in gaze.columns), None)
-    method = f"steps of {step_s * 1000:.3g} ms"
-    label = None
+    steps = Shifts(
+        tracks.pick(gaze.observer, origins), tracks.distances(origins, targets),
+        None, step_s, gaze.size, f"steps of {step_s * 1000:.3g} ms",
+    )  # fmt: skip
+    if column is None:
+        return steps
+    if column == "label" or (targets - origins > 1).any():
+        return _by_event(steps, tracks, origins, targets, column)
 
-    if column == "action" and (targets - origins == 1).all():
-        label = tracks.pick(gaze.columns[column], targets).astype(str)
-        method += ", by the action column"
-    elif column is not None:
-        runs = tracks.cut(tracks.pick(gaze.columns[column]))
-        run = np.searchsorted(runs, origins, side="right") - 1
-        label = np.strings.lower(tracks.pick(gaze.columns[column], runs[:-1]).astype(str))[run]
-        slow = (targets < runs[run + 1]) & np.isin(label, [FIXATION, PURSUIT])
-        origins, targets, label = origins[slow], targets[slow], label[slow]
-
-        events = from_labels(gaze, column, max_gap_s=max(MAX_GAP_S, _LONGEST_STEP * step_s))
-        leaps = events.take(np.strings.endswith(events.label, SACCADE) & (events.amplitude_px >= 0))
-        return Shifts(
-            np.concatenate([tracks.pick(gaze.observer, origins), leaps.observer]),
-            np.concatenate([tracks.distances(origins, targets), leaps.amplitude_px]),
-            np.concatenate([label, np.full(len(leaps), SACCADE)]),
-            step_s,
-            gaze.size,
-            f"saccades end to end and {method} within fixation and pursuit; {events.method}",
-        )
-    observer = tracks.pick(gaze.observer, origins)
-    return Shifts(observer, tracks.distances(origins, targets), label, step_s, gaze.size, method)
+    action = tracks.pick(gaze.columns[column], targets).astype(str)
+    vectors = np.column_stack([c[targets] - c[origins] for c in (tracks.x, tracks.y)])
+    return dataclasses.replace(
+        steps,
+        label=action,
+        method=f"{steps.method}, by the action column",
+        persistence=persistence(vectors, action == FIXATION),
+    )
 
 
-def _on_frame(gaze: Gaze) -> Gaze:
-    if not isinstance(gaze, Gaze):
-        raise TypeError(f"gaze must be a Gaze, got {type(gaze).__name__}")
-    if gaze.size is None:
-        return gaze
-    width, height = gaze.size
-    outside = (gaze.x < 0) | (gaze.x >= width) | (gaze.y < 0) | (gaze.y >= height)
-    return gaze.replace(x=np.where(outside, np.nan, gaze.x)) if outside.any() else gaze
+def persistence(vectors: Doubles, counted: NDArray[np.bool_]) -> float:
+    """Return the mean cosine between (x, y) vectors that follow each other along the first axis."""
+    directions = np.arctan2(vectors[..., 1], vectors[..., 0])
+    cosines = np.cos(np.diff(directions, axis=0))[counted[1:] & counted[:-1]]
+    return float(cosines.sum() / max(len(cosines), 1))
+
+
+def _by_event(steps: Shifts, tracks: Tracks, origins: Rows, targets: Rows, column: str) -> Shifts:
+    """Return the steps that lie within one fixation or pursuit, and the whole saccades."""
+    labels = tracks.gaze.columns[column]
+    runs = tracks.cut(tracks.pick(labels))
+    run = np.searchsorted(runs, origins, side="right") - 1
+    label = np.strings.lower(tracks.pick(labels, runs[:-1]).astype(str))[run]
+    slow = (targets < runs[run + 1]) & np.isin(label, [FIXATION, PURSUIT])
+
+    longest_s = max(MAX_GAP_S, _LONGEST_STEP * steps.step_s)
+    events = from_labels(tracks.gaze, column, max_gap_s=longest_s)
+    leaps = events.take(np.strings.endswith(events.label, SACCADE) & (events.amplitude_px >= 0))
+    return dataclasses.replace(
+        steps,
+        observer=np.concatenate([steps.observer[slow], leaps.observer]),
+        amplitude_px=np.concatenate([steps.amplitude_px[slow], leaps.amplitude_px]),
+        label=np.concatenate([label[slow], np.full(len(leaps), SACCADE)]),
+        method=f"saccades end to end, and {steps.method} within fixation and pursuit",
+    )
 
 
 def _frame_steps(tracks: Tracks, fps: float) -> tuple[Rows, Rows, float]:
