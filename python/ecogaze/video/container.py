@@ -78,9 +78,10 @@ def stated_rate(container: "InputContainer", stream: "av.VideoStream") -> float 
         return None
     if not has_stamps(container):
         return float(stream.codec_context.framerate or 0) or None
-    # Either may count fields, or the empty frames that pad an AVI file.
-    rates = [stream.average_rate, None if format_of(container) == "mov" else stream.guessed_rate]
-    return min((float(rate) for rate in rates if rate), default=None)
+    average, usual = float(stream.average_rate or 0), float(stream.guessed_rate or 0)
+    # Outside MP4 the average is rough, and either may count fields or the empty frames of an AVI.
+    prefers_average = format_of(container) == "mov" or average < 0.99 * usual
+    return (average if prefers_average else usual) or usual or average or None
 
 
 def orientation_of(frame: "av.VideoFrame") -> Orientation:

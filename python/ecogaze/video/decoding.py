@@ -12,6 +12,7 @@ from .container import format_of, is_image, open_stream, orientation_of, stated_
 from .packets import Packets, indexed_frames
 from .picture import Picture
 from .timeline import StampOrder, Timeline
+from .truncation import may_end_inside_frame
 
 if TYPE_CHECKING:
     import av
@@ -41,6 +42,8 @@ class VideoFile:
     def pictures(self, threads: int) -> Iterator[tuple[Picture, float]]:
         """Yield each picture with its time."""
         with open_stream(self.path) as (container, stream):
+            if format_of(container) == "mpegts" and may_end_inside_frame(self.path, stream.id):
+                threads = 1  # only the decoder can tell, and with threads it may keep quiet
             stream.codec_context.thread_type = "AUTO"
             stream.codec_context.thread_count = min(threads, _MAX_DECODER_THREADS)
             reading = Reading(self.path, container, stream, self.fps)

@@ -30,9 +30,23 @@ def is_cut_short(path: Path, container_format: str) -> bool:
 
 def ends_in_zeros(path: Path) -> bool:
     """Tell whether the file's end looks as if it was never written."""
+    return not any(_tail(path, 64))
+
+
+def may_end_inside_frame(path: Path, video_id: int) -> bool:
+    """Tell whether a transport stream's last packet of video is full, as a frame's seldom is."""
+    tail = _tail(path, _TAIL)
+    spacing = 188 if tail[-188::-188][:3] == b"GGG" else 192
+    for at in range(len(tail) - 188, -1, -spacing):
+        if int.from_bytes(tail[at + 1 : at + 3]) & 0x1FFF == video_id:
+            return not tail[at + 3] & 0x20
+    return False
+
+
+def _tail(path: Path, count: int) -> bytes:
     with path.open("rb") as file:
-        file.seek(max(0, os.fstat(file.fileno()).st_size - 64))
-        return not any(file.read())
+        file.seek(max(0, os.fstat(file.fileno()).st_size - count))
+        return file.read()
 
 
 def _little(data: bytes) -> int:

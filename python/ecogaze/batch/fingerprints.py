@@ -1,0 +1,37 @@
+"""Digests that change whenever a result could: with its settings, its files or the version."""
+
+import hashlib
+import io
+import pickle
+from pathlib import Path
+from typing import Any
+
+from ..version import __version__
+
+# Beside a batch's outputs, this folder holds what tells a rerun which of them are done.
+RECORDS = ".ecogaze-batch"
+
+
+def fingerprint(job: object) -> str:
+    """Return a digest of anything that pickles. Each `Path` in it counts with its content."""
+    pickled = io.BytesIO()
+    pickler = _ContentPickler(pickled, protocol=5)
+    pickler.fast = True  # equal values then give equal bytes, whether they are shared or not
+    pickler.dump((__version__, job))
+    return hashlib.sha256(pickled.getvalue()).hexdigest()
+
+
+class _ContentPickler(pickle.Pickler):
+    def persistent_id(self, value: Any) -> object:
+        return (value.name, _content(value)) if isinstance(value, Path) else None
+
+
+def _content(path: Path) -> object:
+    """Sizes and dates would be quicker, but copying and editing can keep both."""
+    if path.is_dir():
+        files = sorted(file for file in path.iterdir() if not file.name.startswith("."))
+        return [(file.name, _content(file)) for file in files if file.is_file()]
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

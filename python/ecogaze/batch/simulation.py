@@ -1,0 +1,117 @@
+"""Simulation of many videos."""
+
+import inspect
+import os
+import shutil
+from collections.abc import Iterable
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any
+
+from .. import checks, model, runtime, saliency
+from ..gaze_file import sidecar_path, write_gaze
+from ..outputs import PathLike, check_outputs
+from ..progress import track
+from .executors import choose_executor
+from .fingerprints import RECORDS, fingerprint
+from .outcomes import Batch, Outcome, failure
+from .receipts import claim, is_done, output_names, write_receipt
+
+
+def simulate(
+    videos: Iterable[PathLike],
+    folder: PathLike,
+    *,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    threads: int | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Batch:
+    """Simulate gaze on each video, and write it as ``folder/<video name>.csv``.
+
+    A video that fails is reported in the result, and the others finish. A file from an earlier run
+    is kept only if it is whole and came from the same video content, settings and version.
+
+    Parameters
+    ----------
+    videos
+        Files, or folders of frames. Where names are equal, folders or suffixes are added to them.
+    workers
+        How many local processes; by default as many as fill the cores.
+    executor
+        Any other place to run the videos, such as `dask_executor`. It is left open.
+    threads
+        For each video. By default the cores over the workers, or 1 on another executor.
+    **settings
+        The arguments of `ecogaze.simulate`, which gives the same gaze for the same `seed`.
+    """
+    if isinstance(videos, str | os.PathLike):
+        raise TypeError("videos must be a list of paths, not one path")
+    names = {Path(os.path.abspath(video)): os.fspath(video) for video in videos}  # noqa: PTH100
+    if not names:
+        raise ValueError("there are no videos")
+    settings, root = _settled(settings), Path(folder).absolute()
+    outputs = [root / f"{name}.csv" for name in output_names(list(names), root)]
+
+    with choose_executor(executor, workers, threads, len(names)) as (pool, each):
+        (root / RECORDS).mkdir(parents=True, exist_ok=True)
+        jobs = [
+            (names[video], output, pool.submit(_simulate_one, video, output, settings, each))
+            for video, output in zip(names, outputs, strict=True)
+        ]
+        outcomes = []
+        try:
+            for name, output, future in track(jobs, progress, "simulating", len(jobs), "video"):
+                try:
+                    outcomes.append(Outcome(name, "done" if future.result() else "kept", output))
+                except Exception as error:
+                    outcomes.append(failure(name, error))
+        finally:
+            for _, _, future in jobs:
+                future.cancel()
+    return Batch(tuple(outcomes))
+
+
+def _settled(settings: dict[str, Any]) -> dict[str, Any]:
+    """Return the settings in full, having refused those with which every video would fail."""
+    arguments = inspect.signature(model.simulate).bind(None, **settings)
+    arguments.apply_defaults()
+    full = dict(arguments.arguments)
+    del full["source"], full["threads"], full["progress"]
+    for name in ("fps", "duration_s", "rate_hz", "px_per_degree"):
+        full[name] = None if full[name] is None else checks.positive(name, full[name])
+    source = full["saliency"]
+    if not isinstance(source, str | os.PathLike):
+        source = None
+    elif source not in saliency.SOURCES and Path(source).exists():
+        source, full["saliency"] = None, Path(source).absolute()
+    shared = ("observers", "seed", "model", "parameters", "centre_weight")
+    trial = model.Simulator(
+        (64, 64),
+        30,
+        saliency=source and os.fspath(source),
+        **{name: full[name] for name in shared},
+    )
+    return {**full, "model": None, "centre_weight": None, "parameters": trial.parameters}
+
+
+def _simulate_one(video: Path, output: Path, settings: dict[str, Any], threads: int) -> bool:
+    """Make sure of one gaze file, and tell whether that took a simulation."""
+    job = fingerprint((video, settings))
+    if is_done(output, job):
+        return False
+    sidecar = sidecar_path(output)
+    check_outputs([output, sidecar], [video])
+    with runtime.use_threads(threads):
+        gaze = model.simulate(video, **settings).gaze
+    # What a killed run leaves half written lies out of sight, and is cleared here.
+    drafts = output.parent / RECORDS / f"{output.stem}.drafts"
+    shutil.rmtree(drafts, ignore_errors=True)
+    write_gaze(gaze, drafts / output.name)
+    claim(output, video)
+    sidecar_path(drafts / output.name).replace(sidecar)
+    (drafts / output.name).replace(output)
+    drafts.rmdir()
+    write_receipt(output, video, job)
+    return True
