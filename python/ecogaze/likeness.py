@@ -61,6 +61,12 @@ def average(clips: Iterable[Likeness]) -> Likeness:
     return Likeness(*(_mean_of_known(column) for column in np.transpose(rows)))
 
 
+def centre_cloud(size: checks.Size, observers: int, times: int) -> Doubles:
+    """Return (observers, times, 2) pixels, always the same draws from a Gaussian at the centre."""
+    shares = np.random.default_rng(0).normal(0.5, _CENTRE_SIGMA, (observers, times, 2)).clip(0, 1)
+    return np.asarray(shares * size, np.float64)
+
+
 class Panel:
     """People's gaze on one clip, prepared once so that many crowds can be scored against it.
 
@@ -124,10 +130,8 @@ class Panel:
         return paths
 
     def centre_cloud(self) -> Doubles:
-        """Return the paths of the baseline: independent draws from a Gaussian at the centre."""
-        shape = (_CENTRE_POINTS, len(self.ticks_s), 2)
-        shares = np.random.default_rng(0).normal(0.5, _CENTRE_SIGMA, shape).clip(0, 1)
-        return np.asarray(shares * self.size, np.float64)
+        """Return the paths of the baseline, whose skill is 0."""
+        return centre_cloud(self.size, _CENTRE_POINTS, len(self.ticks_s))
 
     def score(self, crowd: Gaze) -> Likeness:
         """Return the likeness of `crowd` to the people."""
@@ -204,13 +208,14 @@ class _Crowd:
         return np.sort(lengths[~np.isnan(lengths)].clip(min=_STILL))
 
 
-def _ks_distance(a: Doubles, b: Doubles) -> float:
-    """Return the largest gap between the distribution functions of two sorted samples."""
-    if not (len(a) and len(b)):
-        return np.nan
+def distribution_gaps(a: Doubles, b: Doubles) -> Doubles:
+    """Return one sorted sample's distribution function less another's, at each of their values."""
     both = np.concatenate([a, b])
-    gaps = a.searchsorted(both, "right") / len(a) - b.searchsorted(both, "right") / len(b)
-    return float(np.abs(gaps).max())
+    return a.searchsorted(both, "right") / len(a) - b.searchsorted(both, "right") / len(b)
+
+
+def _ks_distance(a: Doubles, b: Doubles) -> float:
+    return float(np.abs(distribution_gaps(a, b)).max()) if len(a) and len(b) else np.nan
 
 
 def _mean_of_known(values: Doubles) -> float:

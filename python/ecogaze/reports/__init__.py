@@ -2,7 +2,7 @@
 
 from .content import Plot, Report, Section, Table
 from .figures import COLOURS, log_axes, new_figure
-from .page import table_path, write_report
+from .page import check_report_path, table_path, write_report
 
 __all__ = [
     "COLOURS",
@@ -10,6 +10,7 @@ __all__ = [
     "Report",
     "Section",
     "Table",
+    "check_report_path",
     "log_axes",
     "new_figure",
     "table_path",

@@ -11,11 +11,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Table:
-    """Columns of equal length by name; `name` goes into the name of their CSV file."""
+    """Columns of equal length by name; `name` goes into the name of their CSV file.
+
+    A table that is not `shown` is only a link to that file.
+    """
 
     name: str
     caption: str
     columns: Mapping[str, Any]
+    shown: bool = True
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[a-z0-9_-]+", self.name):

@@ -30,13 +30,21 @@ def table_path(page: PathLike, name: str) -> Path:
     return Path(page).with_suffix(f".{name}.csv")
 
 
+def check_report_path(path: PathLike, tables: Iterable[str], inputs: Iterable[object] = ()) -> None:
+    """Refuse a report whose page is not named as HTML, or whose files would replace an input."""
+    check_outputs([path], inputs := list(inputs))
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"{path}: a report's name must end in .html")
+    check_outputs([table_path(path, name) for name in tables], inputs)
+
+
 def write_report(report: Report, path: PathLike, inputs: Iterable[object] = ()) -> list[Path]:
     """Write the page and its tables, and return their paths, the page first.
 
     Nothing is written if one of them would replace a file among `inputs`.
     """
+    check_report_path(path, [table.name for table in report.tables], inputs)
     tables = [table_path(path, table.name) for table in report.tables]
-    check_outputs([path, *tables], inputs)
     with whole_file(path) as draft:
         # File names that are not valid Unicode must not cost the report.
         draft.write_text("\n".join(_page(report, path)), encoding="utf-8", errors="replace")
@@ -77,6 +85,10 @@ def _section(section: Section, path: PathLike) -> Iterator[str]:
 
 
 def _table(table: Table, file_name: str) -> Iterator[str]:
+    link = f'<a href="{quote(file_name, errors="surrogateescape")}">CSV</a>'
+    if not table.shown:
+        yield f"<figure><figcaption>{escape(table.caption)} {link}</figcaption></figure>"
+        return
     columns = [list(values[:MOST_ROWS_SHOWN]) for values in table.columns.values()]
     kinds = [' class="text"' if any(isinstance(v, str) for v in each) else "" for each in columns]
     yield '<figure><div class="scroll"><table>\n<thead><tr>'
@@ -88,7 +100,6 @@ def _table(table: Table, file_name: str) -> Iterator[str]:
         yield f"<tr>{''.join(cells)}</tr>"
     rows = len(next(iter(table.columns.values())))
     cut = f" The first {MOST_ROWS_SHOWN} of {rows:,} rows." if rows > MOST_ROWS_SHOWN else ""
-    link = f'<a href="{quote(file_name, errors="surrogateescape")}">CSV</a>'
     yield f"</tbody></table></div>\n<figcaption>{escape(table.caption)}{cut} {link}</figcaption>"
     yield "</figure>"
 
