@@ -1,7 +1,7 @@
 // Blur that grows with the distance from the nearest gaze point.
 //
 // Each pixel mixes the two levels of a binomial pyramid whose blur brackets its own, in the
-// proportion that gives its variance (after Geisler and Perry, 1998).
+// proportion that gives an edge its width (after Geisler and Perry, 1998).
 #pragma once
 
 #include <cstdint>

@@ -13,8 +13,8 @@ namespace {
 
 constexpr Index kBand = 32;
 
-// The variance of level k when brought back to full size: each step down or up adds 4^step.
-float variance_of(int level) { return 2 * (std::pow(4.f, static_cast<float>(level)) - 1) / 3; }
+// The blur of a level brought back to full size: each step down or up adds 4^step to its variance.
+float sigma_of(int level) { return std::sqrt((std::ldexp(2.f, 2 * level) - 2) / 3); }
 
 // A level below the first, each channel's row after the other's.
 struct Level {
@@ -105,27 +105,33 @@ void double_row(const Level& coarse, Index r, Index channel, float* __restrict s
 // The share of a level's own pixels in row r, against the blurrier ones from the level below.
 void own_shares(const Acuity& acuity, Index subsampled, int level, Index r, Index columns,
                 float* __restrict shares) {
-  const float own = variance_of(level), next = variance_of(level + 1);
+  const float own = sigma_of(level), next = sigma_of(level + 1);
   const auto radius = static_cast<float>(acuity.radius);
   const auto growth = static_cast<float>(acuity.growth / subsampled);
-  const float reach = radius + std::sqrt(next) / growth;
+  const float reach = radius + next / growth;
   const double spacing = static_cast<double>(subsampled << level), half = subsampled / 2.0;
   const auto step = static_cast<float>(spacing * acuity.pixel_aspect);
   std::fill_n(shares, columns, reach * reach);
+  bool reached = false;
   for (Index p = 0; p < acuity.points.rows; ++p) {
     const double down = r * spacing + half - acuity.points(p, 1);
     const double left = (half - acuity.points(p, 0)) * acuity.pixel_aspect;
     if (!(std::abs(down) < reach && std::abs(left) < reach + columns * step)) continue;
+    reached = true;
     const auto start = static_cast<float>(left), down_squared = static_cast<float>(down * down);
     for (int c = 0; c < static_cast<int>(columns); ++c) {
       const float across = start + c * step;
       shares[c] = min(shares[c], across * across + down_squared);
     }
   }
-  const float per_variance = 1 / (next - own);
+  if (!reached) {
+    std::fill_n(shares, columns, 0.f);
+    return;
+  }
+  const float per_sigma = 1 / (next - own);
   for (Index c = 0; c < columns; ++c) {
     const float sigma = growth * max(std::sqrt(shares[c]) - radius, 0.f);
-    shares[c] = min(max(1 - (sigma * sigma - own) * per_variance, 0.f), 1.f);
+    shares[c] = min(max(1 - (sigma - own) * per_sigma, 0.f), 1.f);
   }
 }
 

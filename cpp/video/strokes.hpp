@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "base/dispatch.hpp"
 #include "video/raster.hpp"
 
 namespace ecogaze {
@@ -13,5 +14,13 @@ namespace ecogaze {
 // are round when shown at `pixel_aspect`. A stroke with a coordinate that is not finite is skipped.
 void draw_strokes(std::span<const Raster<std::uint8_t>> planes, Plane<const float> strokes,
                   double pixel_aspect);
+
+// In square units, one of which is the height of a pixel of the plane.
+struct Stroke {
+  float x0, y0, x1, y1, radius, opacity, value;
+};
+
+ECOGAZE_DECLARE_KERNEL(void draw_stroke(Raster<std::uint8_t> plane, Stroke stroke,
+                                        float pixel_width));
 
 }  // namespace ecogaze

@@ -28,9 +28,9 @@ def slow_blur(plane, points, radius, growth, aspect, level=0):
     coarse = slow_blur(coarse[::2, ::2], points, radius, growth, aspect, level + 1)
     spread = np.kron(np.pad(coarse, 1, "edge"), [[4, 0], [0, 0]])
     doubled = ndimage.convolve(spread, np.outer(BINOMIAL, BINOMIAL))[2:, 2:]
-    own, below = (2 * (4**k - 1) / 3 for k in (level, level + 1))
+    own, below = (np.sqrt(2 * (4**k - 1) / 3) for k in (level, level + 1))
     sigma = sigma_map(plane.shape, points, radius, growth, 2**level, aspect)
-    share = ((below - sigma**2) / (below - own)).clip(0, 1)
+    share = ((below - sigma) / (below - own)).clip(0, 1)
     return share * plane + (1 - share) * doubled[: len(plane), : plane.shape[1]]
 
 
@@ -91,7 +91,7 @@ def test_heat_is_a_colour_ramp_over_the_stretched_map(vector_path):
 @pytest.mark.parametrize(
     "ends", [(5, 6, 40, 22), (30, 9, 30, 9), (-20, 15, 90, 15), (9, 50, 11, -9)]
 )
-def test_a_stroke_covers_what_lies_within_its_radius(ends):
+def test_a_stroke_covers_what_lies_within_its_radius(vector_path, ends):
     plane = np.zeros((30, 50), np.uint8)
     _core.video.draw_strokes([plane], np.array([[*ends, 3, 0.5, 200]], np.float32), 1.5)
     y, x = np.mgrid[:30, :50]
@@ -100,7 +100,7 @@ def test_a_stroke_covers_what_lies_within_its_radius(ends):
     np.testing.assert_allclose(plane, 100 * (3.5 - distance.min(axis=2)).clip(0, 1), atol=0.6)
 
 
-def test_wild_strokes_draw_nothing():
+def test_wild_strokes_draw_nothing(vector_path):
     plane = np.zeros((8, 8), np.uint8)
     wild = [[np.nan, 1, 1, 1], [np.inf, 1, 1, 1], [1e30, 1e30, 2e30, 1e30]]
     _core.video.draw_strokes([plane], np.float32([[*ends, 2, 1, 255] for ends in wild]), 1)
