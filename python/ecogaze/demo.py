@@ -44,12 +44,12 @@ def run_demo(
     write_gaze(gaze, gaze_file)
     rendering.overlay(video, gaze, overlay, progress=progress)
     few = gaze.take(gaze.observer < 4)
-    rendering.save_figure(rendering.scanpath_plot(few, next(scene_frames(DURATION_S / 2))), plot)
+    rendering.save_figure(rendering.scanpath_plot(few, video, DURATION_S * FPS // 2), plot)
     return paths
 
 
-def scene_frames(start_s: float = 0.0) -> Iterator[Picture]:
-    """Yield the scene's RGB frames, of `SIZE` at `FPS`, from `start_s` to its end.
+def scene_frames() -> Iterator[Picture]:
+    """Yield the scene's RGB frames, of `SIZE` at `FPS`.
 
     Examples
     --------
@@ -57,7 +57,7 @@ def scene_frames(start_s: float = 0.0) -> Iterator[Picture]:
     (540, 960, 3)
     """
     backdrop = _backdrop()
-    for index in range(round(start_s * FPS), DURATION_S * FPS):
+    for index in range(DURATION_S * FPS):
         time_s, picture = index / FPS, backdrop.copy()
         _balloon(picture, 200 + 34 * time_s, 235 - 17 * time_s + 5 * math.sin(1.3 * time_s))
         _boat(

@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from .. import checks, reports
 from ..gaze import Gaze
 from ..outputs import PathLike, whole_file
 from ..video import Frame
+from .footage import open_watched
 from .trails import observer_colours
 
 if TYPE_CHECKING:
@@ -89,13 +90,14 @@ def order_plot(source: Any, observer: int = 0, **simulation: Any) -> "Figure":
     return figure
 
 
-def scanpath_plot(gaze: Gaze, frame: Frame | ArrayLike, pixel_aspect: float = 1.0) -> "Figure":
-    """Return each observer's path over a frame, beside its x and y over time."""
-    shown = frame if isinstance(frame, Frame) else Frame.from_array(frame)
+def scanpath_plot(gaze: Gaze, video: Any, frame: int = 0) -> "Figure":
+    """Return each observer's path over one frame of the video, beside its x and y over time."""
+    source = open_watched(video, gaze)
+    shown = source.frame(frame)
     figure, _ = reports.new_figure(height_in=3.3)
     figure.clear()
     panels = figure.subplot_mosaic([["paths", "x"], ["paths", "y"]], width_ratios=(3, 2))
-    _show(panels["paths"], _small(shown) * 0.6, shown.size, pixel_aspect)
+    _show(panels["paths"], _small(shown) * 0.6, shown.size, source.pixel_aspect)
     colours = observer_colours(len(gaze.observers)) / 255
     for colour, (_, rows) in zip(colours, gaze.by_observer(), strict=True):
         panels["paths"].plot(rows.x, rows.y, color=colour, linewidth=0.8)

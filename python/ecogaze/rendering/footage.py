@@ -91,20 +91,25 @@ def foveated_view(
     _write(watched, _last_seen(positions_by_frame(gaze, clock), watched.size), blur, path, writing)
 
 
-def _watched(
-    video: Any, gaze: Gaze, path: PathLike, threads: int | None
-) -> tuple[Video, FrameClock]:
-    """Open the video, and make sure that `gaze` can belong to it."""
+def open_watched(video: Any, gaze: Gaze, **opening: Any) -> Video:
+    """Open a video as `open_video` does, taking any rate or duration that it lacks from `gaze`."""
     if not isinstance(gaze, Gaze):
         raise TypeError(f"gaze must be a Gaze, such as run.gaze; got {type(gaze).__name__}")
     if not len(gaze):
         raise ValueError("there is no gaze to draw")
     span_s = max(gaze.time_s.max(), 0) + 1e-3
-    source = open_video(video, threads=threads, default_fps=gaze.fps, default_duration_s=span_s)
-    _check_output(path, source)
+    source = open_video(video, **opening, default_fps=gaze.fps, default_duration_s=span_s)
     if gaze.size not in (None, source.size):
         sizes = (*(gaze.size or ()), *source.size)
         raise ValueError("the gaze is for frames of {}x{}, but the video is {}x{}".format(*sizes))
+    return source
+
+
+def _watched(
+    video: Any, gaze: Gaze, path: PathLike, threads: int | None
+) -> tuple[Video, FrameClock]:
+    source = open_watched(video, gaze, threads=threads)
+    _check_output(path, source)
     clock = source.clock()
     if not (clock.frame_of(gaze.time_s) >= 0).any():
         raise ValueError(

@@ -2,12 +2,13 @@
 
 from .frame import Frame
 from .maps import as_map, open_maps
-from .sources import Video, open_video
+from .sources import NoTimingError, Video, open_video
 from .writing import VIDEO_SUFFIXES, check_video_path, write_video
 
 __all__ = [
     "VIDEO_SUFFIXES",
     "Frame",
+    "NoTimingError",
     "Video",
     "as_map",
     "check_video_path",

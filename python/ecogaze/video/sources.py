@@ -24,6 +24,10 @@ from .picture import Picture, is_one_picture
 MAX_FPS = 100_000
 
 
+class NoTimingError(ValueError):
+    """A source has no rate or duration of its own, and none was given."""
+
+
 @dataclass(frozen=True, eq=False)
 class Video:
     """Frames that are read one at a time, by iterating; `open_video` makes one.
@@ -67,6 +71,14 @@ class Video:
                 reason = "frame {} is {}x{}, but the first is {}x{}".format(index, *sizes)
                 raise ValueError(reason) if self.path is None else FormatError(self.path, reason)
             yield Frame(picture, index, own_time_s if self._own_times else index / self.fps)
+
+    def frame(self, index: int) -> Frame:
+        """Return one frame, by reading up to it."""
+        wanted, count = checks.whole_number("frame", index, 0), 0
+        for count, frame in enumerate(self, 1):  # noqa: B007
+            if frame.index == wanted:
+                return frame
+        raise ValueError(f"there is no frame {wanted:,}: the video has {count:,}")
 
     def clock(self) -> FrameClock:
         """Return the times that iteration gives; a file is decoded only if nothing else tells."""
@@ -151,14 +163,14 @@ class _Timing(NamedTuple):
             raise ValueError(f"duration_s is only for a still image, which {name} is not")
         fps = (own_fps or self.default_fps) if self.fps is None else self.fps
         if fps is None:
-            raise ValueError(f"{name} has no frame rate of its own: give fps (--fps)")
+            raise NoTimingError(f"{name} has no frame rate of its own: give fps (--fps)")
         return checks.positive("fps", fps, MAX_FPS)
 
     def still(self, picture: Picture, path: Path | None) -> Video:
         fps = self.default_fps if self.fps is None else self.fps
         duration_s = self.default_duration_s if self.duration_s is None else self.duration_s
         if duration_s is None or fps is None:
-            raise ValueError(
+            raise NoTimingError(
                 f"{path or 'the array'} is a still image: give both duration_s and fps "
                 "(--duration-s, --fps)"
             )
