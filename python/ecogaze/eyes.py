@@ -83,6 +83,8 @@ class Recording:
         if eye is None:
             return self.samples
         eye = checks.one_of("eye", str(eye).lower().replace("_", "-"), EYES)
+        if not self.positions and eye == self.samples.metadata.get("eye", "binocular"):
+            return self.samples
         if eye not in self.eyes:
             raise ValueError(self._why_not(eye))
         if eye == "both":
@@ -108,6 +110,12 @@ class Recording:
         """Return a copy with attributes of `samples` changed, other than positions."""
         return self.replace(samples=self.samples.replace(**changes))
 
+    def renamed(self, rename: Callable[[Any], Any]) -> "Recording":
+        """Return a copy in which each observer has the name that `rename` gives for theirs."""
+        codes, names = tables.encode(self.samples.observer)
+        renamed = self.with_samples(observer=np.array([rename(name) for name in names])[codes])
+        return renamed.replace(dominant_eye={rename(k): v for k, v in self.dominant_eye.items()})
+
     def transform(self, change: Callable[[Gaze], Gaze]) -> "Recording":
         """Return a copy in which `change` has been applied to each stream."""
         streams = ((eye, change(self.gaze(eye))) for eye in self.positions)
@@ -124,7 +132,7 @@ class Recording:
     def _why_not(self, eye: str) -> str:
         if "both" in self.eyes:
             return f"eye {eye!r} needs the dominant eye: give dominant_eye (--dominant-eye)"
-        held = ", ".join(self.eyes) or "one stream, of no stated eye"
+        held = ", ".join(self.eyes) or "one stream only"
         return f"eye {eye!r} is not in this recording, which has {held}"
 
 

@@ -92,7 +92,7 @@ def to_degrees(gaze: Gaze) -> NDArray[np.float64]:
     if gaze.px_per_degree is None:
         raise ValueError("degrees need px_per_degree (--px-per-degree)")
     widening = math.sqrt(gaze.pixel_aspect)
-    return gaze.points * (np.array([widening, 1 / widening]) / gaze.px_per_degree)
+    return np.column_stack([gaze.x * widening, gaze.y / widening]) / gaze.px_per_degree
 
 
 def shown_area(

@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import ecogaze
+
+from .. import options
+from ..recording import read_with_notes, recording_files, recording_options
+
+
+@click.command("convert")
+@click.argument("recording", type=options.INPUT)
+@options.output("The gaze file to write: .csv or .parquet.")
+@options.video
+@click.option("--observer", help="A name for the file's one observer.")
+@recording_options
+def command(
+    recording: Path, output: Path, video: Path | None, observer: str | None, reading: dict[str, Any]
+) -> None:
+    """Turn an eye tracker's file, or any table of gaze, into a gaze file."""
+    import numpy as np
+
+    from ...gaze_file import sidecar_path
+    from ...outputs import check_outputs
+
+    check_outputs([output, sidecar_path(output)], [*recording_files(recording), video])
+    frames_fps = reading.get("fps") if video and video.is_dir() else None
+    watched = None if video is None else ecogaze.open_video(video, frames_fps)
+    gaze = read_with_notes(recording, {**reading, "observer": observer}, watched)
+    ecogaze.write_gaze(gaze, output)
+    observers = len(gaze.observers)
+    click.echo(
+        f"{output}: {len(gaze):,} samples, {np.isnan(gaze.x).sum():,} of them lost, of "
+        f"{observers:,} observer{'s' * (observers != 1)} over "
+        f"{np.ptp(gaze.time_s) if len(gaze) else 0:.6g} s"
+    )

@@ -1,0 +1,105 @@
+"""BIDS eye tracking: a table without a header for each eye, described by inherited JSON."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from .. import checks, geometry
+from ..errors import FormatError
+from ..eyes import SIDES, Recording
+from ..gaze import Gaze
+from . import fixations, values
+from .options import TIME_UNITS, Options
+from .table import NUMBER, Table, unit_of
+from .text import File
+
+_NAME = re.compile(r"(.+)_physio\.tsv(\.gz)?")
+_COLUMNS = ("timestamp", "x_coordinate", "y_coordinate")
+_LEVELS = 4  # the data type's, session's, subject's and dataset's folders
+
+
+def matches(file: File) -> bool:
+    return _NAME.fullmatch(file.path.name) is not None
+
+
+def read(file: File, options: Options) -> Recording:
+    """Read the file's own eye, and the other eye's file too if the choice of eye needs it."""
+    eye, gaze = _read_eye(file)
+    if eye not in SIDES:
+        return Recording(gaze)
+    streams = {eye: gaze}
+    if options.eye not in (None, eye):
+        for path in file.path.parent.iterdir():
+            if path.name != file.path.name and _any_eye(path) == _any_eye(file.path):
+                other_eye, other = _read_eye(File(path), gaze.metadata)
+                streams.setdefault(other_eye, other)
+    return fixations.of_eyes(streams, options)
+
+
+def _any_eye(path: Path) -> str:
+    return re.sub(r"_recording-[A-Za-z0-9]+", "", path.name)
+
+
+def _read_eye(file: File, other_clock: Any = None) -> tuple[str, Gaze]:
+    described = _inherited(file.path, "physio")
+    screen = _inherited(file.path, "events").get("StimulusPresentation", {})
+    try:
+        names = [str(name) for name in described["Columns"]]
+        units = [str(described[name]["Units"]) for name in _COLUMNS]
+        eye, start_s = str(described["RecordedEye"]).lower(), float(described["StartTime"])
+        size, scale = _geometry(screen)
+        origin = list(screen.get("ScreenOrigin", ["top", "left"]))
+    except KeyError as error:
+        raise file.error(f"its JSON files give no {error.args[0]}") from None
+    except (AttributeError, IndexError, TypeError, ValueError) as error:
+        raise file.error(f"its JSON files are not as BIDS has them: {error}") from None
+    time_unit = unit_of(units[0])
+    if time_unit not in TIME_UNITS or {*map(unit_of, units[1:])} != {"px"}:
+        raise file.error(f"the units must be a time and pixels, got {', '.join(units)}")
+    if not set(_COLUMNS) <= set(names):
+        raise file.error(f"Columns must include {', '.join(_COLUMNS)}")
+    table = Table(file, names, "\t", 0)
+    stamps, x, y = table.read(dict.fromkeys(_COLUMNS, NUMBER)).values()
+    time_s, clock = values.from_first(values.times(table, stamps), time_unit)
+    if other_clock:  # so that the two eyes' equal stamps give equal times
+        clock = dict(other_clock)
+        time_s = (stamps - clock["clock_origin"]) / TIME_UNITS[time_unit]
+    if origin == ["bottom", "left"] and size:
+        y = size[1] - y
+    elif origin != ["top", "left"]:
+        raise file.error(
+            f"ScreenOrigin must be top or bottom left, with a resolution; got {origin}"
+        )
+    return eye, Gaze(time_s + start_s, x, y, size=size, px_per_degree=scale, metadata=clock)
+
+
+def _geometry(screen: dict[str, Any]) -> tuple[checks.Size | None, float | None]:
+    resolution, size_m = screen.get("ScreenResolution"), screen.get("ScreenSize")
+    distance_m = screen.get("ScreenDistance")
+    if not isinstance(resolution, list):
+        return None, None
+    size = int(resolution[0]), int(resolution[1])
+    if not isinstance(size_m, list) or not isinstance(distance_m, list | int | float):
+        return size, None
+    if isinstance(distance_m, list):
+        distance_m = sum(part**2 for part in distance_m) ** 0.5
+    return size, geometry.px_per_degree(size, [1000 * side for side in size_m], 1000 * distance_m)
+
+
+def _inherited(path: Path, suffix: str) -> dict[str, Any]:
+    """Return the JSON files that apply to `path`, merged so that the nearest one wins."""
+    entities = set(path.name.split("_")[:-1])
+    merged: dict[str, Any] = {}
+    for folder in path.absolute().parents[:_LEVELS]:
+        sidecars = [(each.name.split("_")[:-1], each) for each in folder.glob(f"*{suffix}.json")]
+        for own, sidecar in sorted(sidecars, key=lambda pair: -len(pair[0])):
+            if entities.issuperset(own):
+                try:
+                    merged = {**json.loads(sidecar.read_bytes()), **merged}
+                except (RecursionError, TypeError, ValueError) as error:
+                    line = getattr(error, "lineno", None)
+                    raise FormatError(sidecar, "is not a valid JSON object", line) from None
+        if (folder / "dataset_description.json").exists():
+            break
+    return merged

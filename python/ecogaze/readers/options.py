@@ -1,0 +1,101 @@
+"""What a caller can tell a reader that the file does not."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+
+from .. import checks
+from ..eyes import SIDES
+from ..geometry import Placement
+
+TIME_UNITS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}  # how many make a second
+POSITION_UNITS = ("px", "fraction")
+
+
+@dataclasses.dataclass(frozen=True)
+class Options:
+    """The keyword arguments of `read_gaze`, `read_recording` and `open_dataset`.
+
+    Attributes
+    ----------
+    format
+        One of `FORMATS`, in place of the one that the content suggests.
+    size, fps, px_per_degree, pixel_aspect
+        Those of the stimulus. They replace what the file says.
+    display, placement
+        The screen's (width, height) in pixels, and where on it the stimulus was; see
+        `geometry.to_stimulus`. With a placement, samples off the stimulus are lost.
+    screen_mm, distance_mm
+        The screen's (width, height) and the viewing distance, which give `px_per_degree`.
+    start_message, end_message
+        Cut trials at the messages that contain these words, and number them from 0.
+    trial
+        Keep the rows with this value in the ``trial`` column, with time 0 at their start.
+    start_s, from_first_sample
+        The time at which the stimulus began; or that it did at each observer's first sample.
+    observer, dominant_eye
+        The name and the dominant eye ("left" or "right") of the file's one observer.
+    columns
+        A table's own names by role, such as ``{"time": "T", "x": "H", "y": "V"}``.
+    time_unit, position_unit
+        "s", "ms", "us" or "ns", and "px" or "fraction", where a table does not say.
+    lost_value
+        The x or y that marks a lost sample in a table, if it is not a usual one.
+    min_confidence
+        Pupil Labs samples below it are lost.
+    hold_fixations
+        Whether a file of fixations gives samples, or one row for each with its ``duration_s``.
+    """
+
+    format: str | None = None
+    eye: str | None = None
+    size: checks.Size | None = None
+    fps: float | None = None
+    px_per_degree: float | None = None
+    pixel_aspect: float | None = None
+    display: checks.Size | None = None
+    placement: Placement | None = None
+    screen_mm: Sequence[float] | None = None
+    distance_mm: float | None = None
+    start_message: str | None = None
+    end_message: str | None = None
+    trial: int | str | None = None
+    start_s: float | None = None
+    from_first_sample: bool = False
+    observer: int | str | None = None
+    dominant_eye: str | None = None
+    columns: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    time_unit: str | None = None
+    position_unit: str | None = None
+    lost_value: float | None = None
+    min_confidence: float = 0.6
+    hold_fixations: bool = True
+
+    def __post_init__(self) -> None:
+        for name in ("size", "display"):
+            if (size := getattr(self, name)) is not None:
+                object.__setattr__(self, name, checks.frame_size(size, name))
+        for name in ("fps", "px_per_degree", "pixel_aspect", "distance_mm"):
+            if (value := getattr(self, name)) is not None:
+                checks.positive(name, value)
+        choices = {"time_unit": TIME_UNITS, "position_unit": POSITION_UNITS, "dominant_eye": SIDES}
+        for name, allowed in choices.items():
+            if (value := getattr(self, name)) is not None:
+                checks.one_of(name, value, allowed)
+        checks.number("min_confidence", self.min_confidence, 0, 1)
+        checks.number("start_s", self.start_s or 0)
+        if (self.screen_mm is None) != (self.distance_mm is None):
+            raise ValueError("screen_mm (--screen-mm) and distance_mm (--distance-mm) go together")
+        if self.end_message is not None and self.start_message is None:
+            raise ValueError("end_message (--end-message) needs start_message (--start-message)")
+
+    @property
+    def sets_start(self) -> bool:
+        """Whether the caller has said when the stimulus began."""
+        return self.start_s is not None or self.from_first_sample
+
+    def whole_of_fractions(self, what: str) -> checks.Size:
+        """Return the size in pixels by which positions in fractions of `what` are multiplied."""
+        size = self.display or self.size
+        if size is None:
+            raise ValueError(f"positions are fractions of {what}: give its size (--size WxH)")
+        return size

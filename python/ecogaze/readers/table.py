@@ -1,0 +1,236 @@
+"""Columns by name, from delimited text or Parquet."""
+
+import csv
+import dataclasses
+import itertools
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core, tables
+from ..errors import FormatError
+from .text import File, is_number
+
+# How a column is parsed. ANY takes the first of the three others that suits all of its values.
+INTEGER, NUMBER, TEXT, ANY = "i", "n", "t", "?"
+_WIDER = {INTEGER: NUMBER, NUMBER: TEXT}
+_SEPARATORS = "\t;,|"
+_MAX_TITLE_LINES = 200
+_MAX_RETRIES = 8
+_UNIT_SPELLINGS = {
+    "s": "s|secs?|seconds?",
+    "ms": "ms|msecs?|millis|milliseconds?",
+    "us": "[uμ]s|[uμ]secs?|micros|microseconds?",
+    "ns": "ns|nsecs?|nanoseconds?",
+    "px": "(dacs|adcs)? ?px|pix|pixels?",
+    "fraction": "norm|normali[sz]ed|fraction",
+    "deg": "degs?|degrees?|dva|°",
+    "mm": "mm",
+    "cm": "cm",
+}
+
+Columns = dict[str, NDArray[Any]]
+
+
+class Name(NamedTuple):
+    """A column's name without case or punctuation, and the unit that it states, if any."""
+
+    key: str
+    unit: str | None
+
+
+def parse_name(name: str) -> Name:
+    """Split a column's name from its unit.
+
+    Examples
+    --------
+    >>> parse_name("Gaze X [pixels]"), parse_name("timeMs")
+    (Name(key='gazex', unit='px'), Name(key='time', unit='ms'))
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]).casefold().strip()
+    bracketed = re.fullmatch(r"(.+?)[\[(](.*)[\])]", spaced)
+    stem, last = spaced, None
+    if parts := bracketed or re.fullmatch(r"(.+)[_ ./-](\w+)", spaced):
+        last = unit_of(parts[2])
+        if bracketed or last:
+            stem, last = parts[1], last or parts[2].strip()
+    return Name(re.sub(r"[\W_]", "", stem), last)
+
+
+def unit_of(word: str) -> str | None:
+    """Return our name for a unit, however it is spelt."""
+    spelt = word.casefold().strip()
+    return next((unit for unit, rule in _UNIT_SPELLINGS.items() if re.fullmatch(rule, spelt)), None)
+
+
+@dataclasses.dataclass
+class Table:
+    """Rows of a text file that start after `header_line` lines, under the given names."""
+
+    file: File
+    names: list[str]
+    separator: str
+    header_line: int
+    _parser: "_core.readers.TableParser | None" = None
+
+    @cached_property
+    def parsed(self) -> dict[str, Name]:
+        """Each name with its key and unit."""
+        return {name: parse_name(name) for name in self.names}
+
+    def find_all(self, pattern: str) -> list[str]:
+        """Return the names whose key matches a regular expression."""
+        return [name for name, (key, _) in self.parsed.items() if re.fullmatch(pattern, key)]
+
+    def find(self, pattern: str) -> str | None:
+        """Return the first name whose key matches, if any."""
+        return next(iter(self.find_all(pattern)), None)
+
+    def need(self, pattern: str, shown: str) -> str:
+        """Return the first name whose key matches; `shown` is its name in the error."""
+        if name := self.find(pattern):
+            return name
+        raise self.header_error(f"there is no column {shown!r}")
+
+    def read(self, kinds: Mapping[Any, str], aside_marker: str = "") -> Columns:
+        """Return the columns that `kinds` names; a name that is None is passed over."""
+        wanted = {name: kind for name, kind in kinds.items() if name is not None}
+        if twice := [name for name in wanted if self.names.count(name) > 1]:
+            raise self.header_error(f"two columns are named {twice[0]!r}")
+        trying = {name: INTEGER if kind == ANY else kind for name, kind in wanted.items()}
+        for attempt in itertools.count():
+            layout = "".join(trying.get(name, "-") for name in self.names)
+            parser = _core.readers.TableParser(
+                layout, self.separator, aside_marker, self.header_line + 1
+            )
+            self.file.feed(parser)
+            if not (fault := parser.fault or parser.doubt):
+                break
+            line, place, reason = fault
+            name = self.names[place]
+            if place < 0 or wanted[name] != ANY:
+                column = b"" if place < 0 else f"column {name!r}: ".encode()
+                raise self.file.error(column + reason, line)
+            trying[name] = _WIDER[trying[name]]
+            # A fault in the first lines costs little, but the whole file is not read without end.
+            if attempt > _MAX_RETRIES and line > len(self.file.head):
+                trying |= {name: TEXT for name, kind in wanted.items() if kind == ANY}
+        self._parser = parser
+        columns = {}
+        for name, kind in trying.items():
+            values, words = parser.take(self.names.index(name))
+            if kind == TEXT:
+                values = np.array([tables.unguarded(word) for word in words], object)[values]
+            columns[name] = values
+        return columns
+
+    def asides(self) -> list[tuple[int, int, str]]:
+        """Return the row, line and text of the lines that the last `read` set aside."""
+        return self._parser.asides() if self._parser else []
+
+    def require(self, holds: NDArray[np.bool_], reason: str) -> None:
+        """Raise an error at the first row of the last `read` for which `holds` is false."""
+        if holds.all():
+            return
+        row = int(holds.argmin())
+        if self._parser is None:
+            raise self.file.error(f"row {row + 1}: {reason}")
+        raise self.file.error(reason, self._parser.line_of(row))
+
+    def header_error(self, reason: str) -> FormatError:
+        """Return the error to raise for the header."""
+        return self.file.error(reason, self.header_line or None)
+
+
+class ParquetTable(Table):
+    """The same for a Parquet file."""
+
+    def __init__(self, file: File) -> None:
+        names = self._polars(file, lambda pl, stream: list(pl.read_parquet_schema(stream)))
+        super().__init__(file, names, "", 0)
+
+    def read(self, kinds: Mapping[Any, str], aside_marker: str = "") -> Columns:
+        names = [name for name in kinds if name is not None]
+
+        def load(pl: Any, stream: Any) -> Columns:
+            columns = {}
+            for series in pl.read_parquet(stream, columns=names):
+                kind, dtype = kinds[series.name], series.dtype
+                if kind == NUMBER and dtype.is_temporal():
+                    raise self.file.error(f"column {series.name!r} must hold plain numbers")
+                if dtype.is_nested():
+                    continue
+                if kind == NUMBER:
+                    series = series.cast(pl.Float64)
+                elif kind == TEXT or not (dtype.is_numeric() or dtype == pl.Boolean):
+                    series = series.cast(pl.String).fill_null("")
+                columns[series.name] = series.to_numpy()
+            if nested := [name for name in names if name not in columns and kinds[name] != ANY]:
+                raise self.file.error(f"column {nested[0]!r} holds lists, not single values")
+            return columns
+
+        columns: Columns = self._polars(self.file, load)
+        return columns
+
+    @staticmethod
+    def _polars(file: File, work: Callable[[Any, Any], Any]) -> Any:
+        import polars as pl
+
+        try:
+            with file.path.open("rb") as stream:
+                return work(pl, stream)
+        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+            raise file.error(f"cannot be read as Parquet: {str(error).splitlines()[0]}") from None
+
+
+def is_parquet(file: File) -> bool:
+    """Return whether the file starts as Parquet does."""
+    return file.signature == b"PAR1"
+
+
+def find_table(file: File, accepts: Callable[[Table], object]) -> Table | None:
+    """Return the table under the first line of names that `accepts` takes, below any titles."""
+    return next(filter(accepts, _candidates(file)), None)
+
+
+def headerless(file: File, names: Iterable[str], after_line: int = 0) -> Table:
+    """Return a table whose names come from its format, with the separator of its first row."""
+    return Table(file, list(names), first_row(file, after_line)[1], after_line)
+
+
+def first_row(file: File, after_line: int = 0) -> tuple[list[str], str]:
+    """Return the fields and separator of the first line after `after_line` that has any."""
+    for line in file.head[after_line:]:
+        if line.strip(f'{_SEPARATORS} "') and not line.lstrip().startswith(("#", "%")):
+            return next(_splits(line))
+    return [], ","
+
+
+def _candidates(file: File) -> Iterator[Table]:
+    if is_parquet(file):
+        yield ParquetTable(file)
+        return
+    rows_of_numbers = 0
+    for number, line in enumerate(file.head[:_MAX_TITLE_LINES], 1):
+        for names, separator in _splits(line.lstrip("#% ") if line[:1] in "#%" else line):
+            if sum(map(is_number, names)) > 1:
+                rows_of_numbers += 1
+                break
+            if len(names) > 2:
+                yield Table(file, names, separator, number)
+        if rows_of_numbers > 10:
+            return
+
+
+def _splits(line: str) -> Iterator[tuple[list[str], str]]:
+    """Yield the line's fields under each separator that it has, the likeliest first."""
+    separators = [mark for mark in _SEPARATORS if mark in line]
+    for separator in separators:
+        fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        yield [field.strip() for field in fields], separator
+    if not separators:
+        yield [field.strip('"') for field in line.split()], " "
