@@ -163,7 +163,6 @@ void contrast_with(const float* others, std::span<float> values) {
 }
 
 float peak_weight(Plane<const float> map, float floor) {
-  // The last vector of a run overlaps the one before it; only a run under one vector is partial.
   const auto read = [](const float* from, Index count) {
     return count >= kLanes ? load(from) : load_part(from, count);
   };
@@ -177,6 +176,7 @@ float peak_weight(Plane<const float> map, float floor) {
   for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = static_cast<float>(lane);
   const Index inner = map.columns - 2;
   for (Index done = 0; done < inner; done += kLanes) {
+    // The last vector overlaps the one before it, and passes over the lanes already counted.
     const Index first = std::max<Index>(0, std::min(done, inner - kLanes));
     const Floats least = lanes >= static_cast<float>(done - first) ? splat(peak / 10) : splat(peak);
     for (Index r = 1; r + 1 < map.rows; ++r) {
@@ -185,7 +185,7 @@ float peak_weight(Plane<const float> map, float floor) {
       const Floats before = max(read(at - 1, inner), read(at - map.columns, inner));
       const Floats after = max(read(at + 1, inner), read(at + map.columns, inner));
       const Floats value = read(at, inner);
-      const Floats height = (value > max(before, least)) & (value >= after) ? value : Floats{};
+      const Floats height = ((value > max(before, least)) & (value >= after)) ? value : Floats{};
       heights += height;
       counts += height > 0 ? splat(1.f) : Floats{};
       highest_inside = max(highest_inside, height);
