@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from clips import encode, numbered_frames
 from scipy import ndimage
 
+from clips import encode, numbered_frames
 from ecogaze import open_video, si_ti
 
 DATA = Path(__file__).parent / "data/siti"

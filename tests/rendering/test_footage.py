@@ -2,9 +2,9 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from clips import encode, numbered_frames
 
 import ecogaze
+from clips import encode, numbered_frames
 from ecogaze import Gaze, open_video, rendering
 
 TIMES_MS = [0, 40, 80, 300, 340, 700]

@@ -5,8 +5,8 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
-from clips import SIZE, encode, number_of, numbered_frames
 
+from clips import SIZE, encode, number_of, numbered_frames
 from ecogaze import FormatError, open_video
 from ecogaze.video.decoding import Reading
 

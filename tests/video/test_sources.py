@@ -3,8 +3,8 @@ import pickle
 import cv2
 import numpy as np
 import pytest
-from clips import encode, number_of, numbered_frames
 
+from clips import encode, number_of, numbered_frames
 from ecogaze import FormatError, FrameClock, open_video
 from ecogaze.video import as_map, open_maps, write_video
 

@@ -1,10 +1,9 @@
 """What became of each video of a batch."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
-
-from ..errors import FormatError
 
 
 @dataclass(frozen=True)
@@ -41,10 +40,8 @@ class Batch:
 
 def failure(name: str, error: BaseException) -> Outcome:
     """Return the outcome of a video that raised `error`."""
-    if isinstance(error, FormatError) and Path(error.path) == Path(name).absolute():
-        reason = error.reason
-    elif isinstance(error, OSError) and error.filename:
+    reason = str(error) or type(error).__name__
+    if isinstance(error, OSError) and error.filename:
         reason = f"{error.filename}: {error.strerror}"
-    else:
-        reason = str(error) or type(error).__name__
+    reason = reason.removeprefix(f"{os.path.abspath(name)}: ")  # noqa: PTH100
     return Outcome(name, "failed", error=" ".join(reason.split()))

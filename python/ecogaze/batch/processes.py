@@ -127,7 +127,7 @@ def serve() -> NoReturn:
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:
-    """Wrap a message once more, so that one which cannot be unpickled still leaves the pipe whole."""
+    """Wrap a message again, so that one which cannot be unpickled leaves the pipe in order."""
     pickle.dump(message, pipe)
     pipe.flush()
 

@@ -85,7 +85,7 @@ def _settled(settings: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(source, str | os.PathLike):
         source = None
     elif source not in saliency.SOURCES and Path(source).exists():
-        source, full["saliency"] = None, Path(source).absolute()
+        full["saliency"], source = Path(source).absolute(), None
     shared = ("observers", "seed", "model", "parameters", "centre_weight")
     trial = model.Simulator(
         (64, 64),
