@@ -1,0 +1,113 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import ecogaze
+
+from .. import options
+from ..recording import load_gaze, recording_files, recording_options
+
+if TYPE_CHECKING:
+    from ecogaze import Gaze
+
+# The options that each style takes, besides --observer.
+_OPTIONS_OF = {
+    "trails": ("trail_s", "crf"),
+    "heat": ("sigma_px", "crf"),
+    "foveated": ("radius_px", "growth", "crf"),
+    "scanpaths": ("frame",),
+    "stages": ("frame", "seed", "parameters"),
+    "order": ("seed", "parameters"),
+}
+
+
+@click.command("render")
+@click.argument("gaze_file", metavar="[GAZE]", type=options.INPUT, required=False)
+@click.option("--video", type=options.INPUT, required=True, help="The video that was watched.")
+@options.output("A video (.mp4, .mov, .mkv) or, for the last three styles, a .png, .pdf or .svg.")
+@click.option("--style", type=click.Choice(list(_OPTIONS_OF)), default="trails", show_default=True)
+@click.option(
+    "--observer", help="Only this one.  [default: all; foveated, stages, order: the first]"
+)
+@click.option("--trail-s", type=float, help="How long a trail lasts.  [default: 0.3]")
+@click.option("--sigma-px", type=float, help="The heat map's σ.  [default: 0.5°]")
+@click.option("--radius-px", type=float, help="The sharp part of the foveated view.")
+@click.option("--growth", type=float, help="Blur σ per pixel beyond the radius.  [default: 0.03]")
+@click.option("--crf", type=int, help="Video quality, from 0 (best) to 51.  [default: 23]")
+@click.option("--frame", type=int, help="The frame to show.  [default: 0; stages: 10]")
+@click.option("--parameters", type=options.INPUT, help="A parameter file of the paper model.")
+@click.option("--duration-s", type=float, help="How long a still image is shown.")
+@options.seed
+@options.threads
+@recording_options
+def command(
+    gaze_file: Path | None,
+    video: Path,
+    output: Path,
+    style: str,
+    observer: str | None,
+    duration_s: float | None,
+    threads: int | None,
+    reading: dict[str, Any],
+    **styling: Any,
+) -> None:
+    """Draw gaze over its video, or draw the paper's figures.
+
+    \b
+    trails, heat  every observer's path, or their density map, as video
+    foveated      the video blurred away from one observer's gaze
+    scanpaths     a plot of the paths
+    stages, order the paper's Figs. 2 and 3; they simulate, so take no GAZE
+    """
+    from ...outputs import check_outputs
+
+    rendering = ecogaze.rendering
+    given = {name: value for name, value in styling.items() if value is not None}
+    for name in given.keys() - _OPTIONS_OF[style]:
+        raise click.UsageError(f"--{name.replace('_', '-')} does not apply to --style {style}")
+    simulates = style in ("stages", "order")
+    if simulates != (gaze_file is None):
+        raise click.UsageError(
+            f"--style {style} {'takes no' if simulates else 'needs a'} GAZE file"
+        )
+    recordings = [] if gaze_file is None else recording_files(gaze_file)
+    check_outputs([output], [video, given.get("parameters"), *recordings])
+    timing = {"fps": reading.get("fps"), "duration_s": duration_s, "threads": threads}
+
+    if gaze_file is None:
+        rendering.check_figure_path(output)
+        draw = rendering.stage_panel if style == "stages" else rendering.order_plot
+        number = click.INT.convert(observer or 0, None, None)
+        rendering.save_figure(
+            draw(video, observer=number, **timing, **given, progress=True), output
+        )
+        click.echo(output)
+        return
+
+    try:
+        source = ecogaze.open_video(video, **timing)
+    except ecogaze.video.NoTimingError:
+        source = rendering.open_watched(video, load_gaze(gaze_file, reading), **timing)
+    gaze = load_gaze(gaze_file, reading, source)
+    if observer is not None or style == "foveated":
+        gaze = _one_observer(gaze, observer)
+    if style == "scanpaths":
+        figure = rendering.scanpath_plot(gaze, source, **given)
+        rendering.save_figure(figure, output)
+    elif style == "foveated":
+        rendering.foveated_view(source, gaze, output, **given, threads=threads, progress=True)
+    else:
+        rendering.overlay(source, gaze, output, style, **given, threads=threads, progress=True)
+    names = gaze.observers
+    click.echo(
+        f"{output}: " + (f"{len(names):,} observers" if names[1:] else f"observer {names[0]}")
+    )
+
+
+def _one_observer(gaze: "Gaze", wanted: str | None) -> "Gaze":
+    for name, rows in gaze.by_observer():
+        if wanted in (None, str(name)):
+            return rows
+    known = ", ".join(map(str, gaze.observers[:10]))
+    raise ValueError(f"there is no observer {wanted!r}; the first are {known}")
