@@ -1,7 +1,123 @@
-#include "bindings/areas.hpp"
+#include <pybind11/stl.h>
+
+#include <optional>
+#include <variant>
+
+#include "bindings/arrays.hpp"
+#include "maps/leave_one_out.hpp"
+#include "maps/transport.hpp"
 
 namespace ecogaze::bindings {
+namespace {
 
-void bind_maps(py::module_) {}
+using PixelArray = Array<std::int32_t>;
+using AnyPlane = std::variant<Plane<const float>, Plane<const double>>;
+
+AnyPlane any_plane(const py::array& map) {
+  if (Array<float>::check_(map)) return plane_of(py::reinterpret_borrow<Array<float>>(map));
+  require(Array<double>::check_(map), "a map must be contiguous, and float32 or float64");
+  return plane_of(py::reinterpret_borrow<Array<double>>(map));
+}
+
+template <typename T>
+std::span<const T> flat(Plane<const T> plane) {
+  return {plane.data, plane.data + plane.size()};
+}
+
+std::vector<Pixels> spans_of(const std::vector<PixelArray>& sets) {
+  std::vector<Pixels> spans;
+  for (const PixelArray& set : sets) spans.push_back(span_of(set));
+  return spans;
+}
+
+// A row for each struct of doubles.
+template <typename Row>
+Array<double> table_of(const std::vector<Row>& rows) {
+  return Array<double>({std::ssize(rows), Index{sizeof(Row) / sizeof(double)}},
+                       reinterpret_cast<const double*>(rows.data()));
+}
+
+void bind_density(py::module_ module) {
+  py::class_<Gaussian>(module, "Gaussian")
+      .def(py::init<Index, Index, double>())
+      .def("density",
+           [](const Gaussian& gaussian, const PixelArray& pixels,
+              const std::optional<Array<double>>& weights, bool rounded) {
+             Array<float> map({gaussian.rows, gaussian.columns});
+             const auto values = writable_span(map);
+             const auto places = span_of(pixels);
+             const auto amounts = weights ? span_of(*weights) : std::span<const double>{};
+             without_gil([&] {
+               gaussian.draw_density(gaussian.spots(places, amounts), values.data());
+               if (rounded) round_to_bytes(values);
+             });
+             return map;
+           })
+      .def("masses",
+           [](const Gaussian& gaussian, const PixelArray& pixels) {
+             require_inside(span_of(pixels), gaussian.rows * gaussian.columns);
+             std::vector<double> masses;
+             for (const Index pixel : span_of(pixels)) {
+               masses.push_back(gaussian.mass(pixel % gaussian.columns, pixel / gaussian.columns));
+             }
+             return array_from(std::move(masses));
+           })
+      .def("leave_one_out", [](const Gaussian& gaussian, const std::vector<PixelArray>& samples,
+                               const std::vector<PixelArray>& points, bool judd, bool borji,
+                               const PixelArray& negatives) {
+        const auto sample_spans = spans_of(samples), point_spans = spans_of(points);
+        const WantedAucs wanted{judd, borji, span_of(negatives)};
+        return table_of(without_gil(
+            [&] { return leave_one_out(gaussian, sample_spans, point_spans, wanted); }));
+      });
+  module.def("round_to_bytes", [](Array<float> map) {
+    const auto values = writable_span(map);
+    without_gil([&] { round_to_bytes(values); });
+  });
+}
+
+void bind_metrics(py::module_ module) {
+  py::class_<Summary>(module, "Summary")
+      .def(py::init([](const py::array& map) {
+        const AnyPlane plane = any_plane(map);
+        return without_gil(
+            [&] { return std::visit([](auto values) { return summarise(flat(values)); }, plane); });
+      }))
+      .def_readonly("low", &Summary::low)
+      .def_readonly("high", &Summary::high)
+      .def_readonly("mean", &Summary::mean);
+  module.def("agreement", [](const py::array& prediction, const Summary& of_prediction,
+                             const py::array& truth, const Summary& of_truth, bool with_kl) {
+    const AnyPlane first = any_plane(prediction), second = any_plane(truth);
+    const auto compare = [&](auto p, auto t) {
+      return agreement(flat(p), of_prediction, flat(t), of_truth, with_kl);
+    };
+    const Agreement found = without_gil([&] { return std::visit(compare, first, second); });
+    return std::tuple(found.cc, found.sim, found.kl);
+  });
+  module.def("point_scores",
+             [](const py::array& map, const Summary& summary, const std::vector<PixelArray>& sets,
+                bool judd, bool borji, const PixelArray& negatives) {
+               const AnyPlane plane = any_plane(map);
+               const auto spans = spans_of(sets);
+               const WantedAucs wanted{judd, borji, span_of(negatives)};
+               const auto score = [&](auto values) {
+                 return point_scores(values, summary, std::span(spans), wanted);
+               };
+               return table_of(without_gil([&] { return std::visit(score, plane); }));
+             });
+  module.attr("max_transport_cells") = kMaxTransportCells;
+  module.def("transport_cost", [](const Array<double>& surplus) {
+    const auto plane = plane_of(surplus);
+    return without_gil([&] { return ECOGAZE_DISPATCH(transport_cost)(plane); });
+  });
+}
+
+}  // namespace
+
+void bind_maps(py::module_ module) {
+  bind_density(module);
+  bind_metrics(module);
+}
 
 }  // namespace ecogaze::bindings

@@ -1,0 +1,55 @@
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Pixels = NDArray[np.int32]
+_Doubles = NDArray[np.float64]
+
+max_transport_cells: int
+
+class Gaussian:
+    def __init__(self, columns: int, rows: int, sigma: float, /) -> None: ...
+    def density(
+        self, pixels: _Pixels, weights: _Doubles | None, rounded: bool, /
+    ) -> NDArray[np.float32]: ...
+    def masses(self, pixels: _Pixels, /) -> _Doubles: ...
+    def leave_one_out(
+        self,
+        samples: Sequence[_Pixels],
+        points: Sequence[_Pixels],
+        judd: bool,
+        borji: bool,
+        negatives: _Pixels,
+        /,
+    ) -> _Doubles: ...
+
+class Summary:
+    def __init__(self, values: NDArray[Any], /) -> None: ...
+    @property
+    def low(self) -> float: ...
+    @property
+    def high(self) -> float: ...
+    @property
+    def mean(self) -> float: ...
+
+def round_to_bytes(values: NDArray[np.float32], /) -> None: ...
+def agreement(
+    prediction: NDArray[Any],
+    of_prediction: Summary,
+    truth: NDArray[Any],
+    of_truth: Summary,
+    with_kl: bool,
+    /,
+) -> tuple[float, float, float]: ...
+def point_scores(
+    values: NDArray[Any],
+    summary: Summary,
+    sets: Sequence[_Pixels],
+    judd: bool,
+    borji: bool,
+    negatives: _Pixels,
+    /,
+) -> _Doubles: ...
+def transport_cost(surplus: _Doubles, /) -> float: ...

@@ -1,0 +1,131 @@
+// A small tile of a smooth map spans few levels, and is compared with just those. In other tiles
+// each pixel looks up its rank, which is the number of levels that it reaches.
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <numeric>
+#include <type_traits>
+#include <vector>
+
+#include "base/simd.hpp"
+#include "maps/levels.hpp"
+
+namespace ecogaze::ECOGAZE_PATH {
+namespace {
+
+constexpr Index kTileRows = 8;
+
+// A reduction by halves, which is quicker than lane by lane.
+template <typename V, typename Combine>
+ECOGAZE_INLINE auto fold(V values, Combine combine) {
+  using T = std::remove_cvref_t<decltype(values[0])>;
+  constexpr int kHalf = sizeof(V) / sizeof(T) / 2;
+  if constexpr (kHalf == 1) {
+    return combine(T{values[0]}, T{values[1]});
+  } else {
+    Vector<T, kHalf> halves[2];
+    std::memcpy(halves, &values, sizeof values);
+    return fold(combine(halves[0], halves[1]), combine);
+  }
+}
+
+// Sorts values into bins that seldom hold two levels. Bins follow the bits of a float, so they are
+// even among the lowest levels and widen above: that suits both flat and sharply peaked maps.
+template <typename T>
+class Ranks {
+ public:
+  explicit Ranks(std::span<const T> levels)
+      : levels_(levels.begin(), levels.end()),
+        low_(levels.front()),
+        high_(levels.back()),
+        knee_(static_cast<float>(levels[(levels.size() + 6) / 8] - low_)) {
+    const std::size_t most_bins = std::min<std::size_t>(16 * levels.size(), 1 << 22);
+    while (bin(high_) >= most_bins) ++shift_;
+    levels_before_.resize(bin(high_) + 2);
+    for (const T level : levels) ++levels_before_[bin(level) + 1];
+    std::partial_sum(levels_before_.begin(), levels_before_.end(), levels_before_.begin());
+    levels_.push_back(std::numeric_limits<T>::infinity());
+  }
+
+  ECOGAZE_INLINE std::uint32_t bin(T value) const {
+    const float above = static_cast<float>(min(max(value, low_), high_) - low_) + knee_;
+    return ((std::bit_cast<std::uint32_t>(above) & INT32_MAX) -
+            std::bit_cast<std::uint32_t>(knee_)) >>
+           shift_;
+  }
+
+  ECOGAZE_INLINE Index rank(T value, std::uint32_t its_bin) const {
+    const T* next = &levels_[levels_before_[its_bin]];
+    next += value >= *next;
+    if (value >= *next) [[unlikely]] {
+      next = std::upper_bound(next, &levels_[levels_before_[its_bin + 1]], value);
+    }
+    return next - levels_.data();
+  }
+
+ private:
+  std::vector<T> levels_;
+  T low_, high_;
+  float knee_;
+  int shift_ = 0;
+  std::vector<std::uint32_t> levels_before_;
+};
+
+template <typename T>
+ECOGAZE_INLINE void rank_tile(const Vector<T> (&tile)[kTileRows], std::span<const T> levels,
+                              const Ranks<T>& ranks, Index* pixels_of_rank) {
+  constexpr Index kPixels = kTileRows * kVectorBytes / sizeof(T), kMostCompared = kPixels / 4;
+  Vector<T> lows = tile[0], highs = tile[0];
+  for (const Vector<T>& row : tile) lows = min(lows, row), highs = max(highs, row);
+  const T high = fold(highs, [](auto a, auto b) { return max(a, b); });
+  if (high < levels[0]) return;
+  const T low = fold(lows, [](auto a, auto b) { return min(a, b); });
+  const Index first = ranks.rank(low, ranks.bin(low)), last = ranks.rank(high, ranks.bin(high));
+  if (last - first <= kMostCompared) {
+    Index reaching = kPixels;
+    for (Index k = first; k < last; ++k) {
+      decltype(lows < highs) counts{};
+      for (const Vector<T>& row : tile) counts = row >= levels[k] ? counts + 1 : counts;
+      const Index higher = fold(counts, [](auto a, auto b) { return a + b; });
+      pixels_of_rank[k] += reaching - higher;
+      reaching = higher;
+    }
+    pixels_of_rank[last] += reaching;
+    return;
+  }
+  T values[kPixels];
+  std::uint32_t bins[kPixels];
+  std::memcpy(values, tile, sizeof values);
+  for (Index i = 0; i < kPixels; ++i) bins[i] = ranks.bin(values[i]);
+  for (Index i = 0; i < kPixels; ++i) ++pixels_of_rank[ranks.rank(values[i], bins[i])];
+}
+
+}  // namespace
+
+template <typename T>
+void count_at_least(Plane<const T> map, std::span<const T> levels, Index* counts) {
+  constexpr Index kWidth = kVectorBytes / sizeof(T);
+  constexpr T kBelowAll = -std::numeric_limits<T>::infinity();
+  const Ranks<T> ranks(levels);
+  std::vector<Index> pixels_of_rank(levels.size() + 1);
+  for (Index top = 0; top < map.rows; top += kTileRows) {
+    for (Index left = 0; left < map.columns; left += kWidth) {
+      const Index rows = map.rows - top, columns = std::min(kWidth, map.columns - left);
+      Vector<T> tile[kTileRows];
+#pragma GCC unroll 8
+      for (Index r = 0; r < kTileRows; ++r) {
+        tile[r] = r >= rows           ? splat(kBelowAll)
+                  : columns == kWidth ? load(&map(top + r, left))
+                                      : load_part(&map(top + r, left), columns, kBelowAll);
+      }
+      rank_tile(tile, levels, ranks, pixels_of_rank.data());
+    }
+  }
+  Index reaching = 0;
+  for (Index k = std::ssize(levels) - 1; k >= 0; --k) counts[k] = reaching += pixels_of_rank[k + 1];
+}
+
+template void count_at_least(Plane<const float>, std::span<const float>, Index*);
+template void count_at_least(Plane<const double>, std::span<const double>, Index*);
+
+}  // namespace ecogaze::ECOGAZE_PATH

@@ -1,0 +1,104 @@
+"""Maps written as arrays, images or video."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import runtime
+from ..outputs import PathLike, whole_file, whole_folder
+from ..progress import track
+from ..video import VIDEO_SUFFIXES, write_video
+from ..video.folders import read_ahead
+from .frames import FrameMaps
+from .single import marked, to_bytes
+
+MAP_SUFFIXES = (".png", ".npy")
+# x264's quality. Its lossless mode, 0, would need a profile that few players have.
+_NEAR_LOSSLESS = 4
+
+
+def check_map_path(path: PathLike) -> None:
+    """Refuse, before any work, a name that `write_map` cannot write."""
+    if Path(path).suffix.lower() not in MAP_SUFFIXES:
+        raise ValueError(f"{path}: the name of one map must end in {' or '.join(MAP_SUFFIXES)}")
+
+
+def check_maps_path(path: PathLike) -> None:
+    """Refuse, before any work, a name that `write_maps` cannot write."""
+    if Path(path).suffix.lower() not in ("", ".npy", *VIDEO_SUFFIXES) and not Path(path).is_dir():
+        raise ValueError(
+            f"{path}: maps go in a folder, or a file that ends in .npy, {', '.join(VIDEO_SUFFIXES)}"
+        )
+
+
+def write_map(values: ArrayLike, path: PathLike) -> None:
+    """Write one map: to .npy as it is, or to .png with its peak at 255."""
+    check_map_path(path)
+    with whole_file(path) as draft, draft.open("wb") as file:
+        if Path(path).suffix.lower() == ".npy":
+            np.save(file, values, allow_pickle=False)
+        else:
+            file.write(_png(to_bytes(values)))
+
+
+def write_maps(
+    maps: FrameMaps,
+    path: PathLike,
+    *,
+    fixation_maps: bool = False,
+    pixel_aspect: float = 1.0,
+    threads: int | None = None,
+    progress: bool = False,
+) -> None:
+    """Write each frame's map, holding only a few in memory. The output appears whole or not at all.
+
+    Parameters
+    ----------
+    path
+        A .npy file gets one array [frame, row, column]: float32, or uint8 if the maps are rounded.
+        A video gets grey frames, and a new folder 000000.png and so on, each with its peak at 255.
+    fixation_maps
+        Write 255 in each pixel that holds a point and 0 elsewhere, in place of the density.
+    pixel_aspect
+        For a video.
+    """
+    check_maps_path(path)
+    suffix = "" if Path(path).is_dir() else Path(path).suffix.lower()
+    if fixation_maps and suffix in VIDEO_SUFFIXES:
+        raise ValueError("video would blur fixation maps; write them to a folder or a .npy file")
+    as_floats = suffix == ".npy" and not (maps.rounded or fixation_maps)
+
+    def values_of(frame: int) -> NDArray[Any]:
+        pixels = maps.points.pixels_of(frame)
+        if fixation_maps:
+            return marked(pixels, maps.size) * np.uint8(255)
+        values = maps.gaussian.density(pixels, None, not as_floats)
+        return values if as_floats else values.astype(np.uint8)
+
+    def each_frame(make: Callable[[int], Any]) -> Any:
+        made = read_ahead(make, range(len(maps)), runtime.thread_count(threads))
+        return track(made, progress, "maps", len(maps))
+
+    if suffix == ".npy":
+        shape = len(maps), *maps.size[::-1]
+        kind = np.dtype(np.float32 if as_floats else np.uint8).str
+        header = {"descr": kind, "fortran_order": False, "shape": shape}
+        with whole_file(path) as draft, draft.open("wb") as file:
+            np.lib.format.write_array_header_1_0(file, header)
+            file.writelines(each_frame(values_of))
+    elif suffix:
+        timing: dict[str, Any] = {"clock": maps.clock, "pixel_aspect": pixel_aspect}
+        write_video(path, each_frame(values_of), **timing, crf=_NEAR_LOSSLESS, threads=threads)
+    else:
+        with whole_folder(path) as folder:
+            for frame, image in enumerate(each_frame(lambda frame: _png(values_of(frame)))):
+                (folder / f"{frame:06}.png").write_bytes(image)
+
+
+def _png(grey: NDArray[np.uint8]) -> bytes:
+    import cv2
+
+    return cv2.imencode(".png", grey)[1].tobytes()

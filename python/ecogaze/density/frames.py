@@ -1,0 +1,102 @@
+"""A map for each frame of a video, made when it is asked for."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core, checks
+from ..clock import FrameClock
+from ..events import Fixations
+from ..gaze import Gaze
+from ..maps import Map
+from .points import FramePoints, frame_points
+from .single import gaussian, marked, sigma_of
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FrameMaps(Sequence[Map]):
+    """The `density_map` of each frame. None is kept: indexing or iterating makes them.
+
+    Attributes
+    ----------
+    points
+        What the maps are made of, with the `clock` and frame `size`.
+    note
+        Sentences that say what the points are and where σ came from.
+    """
+
+    points: FramePoints
+    sigma_px: float
+    rounded: bool
+    note: str
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def __repr__(self) -> str:
+        return f"<FrameMaps: {len(self):,} frames of {self.size}. {self.note}>"
+
+    @overload
+    def __getitem__(self, frame: int) -> Map: ...
+    @overload
+    def __getitem__(self, frame: slice) -> list[Map]: ...
+    def __getitem__(self, frame: int | slice) -> Map | list[Map]:
+        if isinstance(frame, slice):
+            return [self[index] for index in range(len(self))[frame]]
+        return self.gaussian.density(self.points.pixels_of(frame), None, self.rounded)
+
+    @property
+    def size(self) -> checks.Size:
+        """The maps' (width, height)."""
+        return self.points.size
+
+    @property
+    def clock(self) -> FrameClock:
+        """When each frame is shown."""
+        return self.points.clock
+
+    @property
+    def gaussian(self) -> _core.maps.Gaussian:
+        """The core's kernel for this size and σ."""
+        return gaussian(self.size, self.sigma_px)
+
+    def fixation_maps(self) -> Iterator[NDArray[np.bool_]]:
+        """Yield the `fixation_map` of each frame's points."""
+        return (marked(self.points.pixels_of(frame), self.size) for frame in range(len(self)))
+
+    def average(self) -> Map:
+        """Return the mean map of the frames that have points; any rounding comes last."""
+        # Blurring is linear, so one blur does, with each point's share of its frame as its weight.
+        frames = np.repeat(np.arange(len(self)), self.points.counts)
+        masses = np.bincount(frames, self.gaussian.masses(self.points.pixels))
+        return self.gaussian.density(self.points.pixels, 1 / masses[frames], self.rounded)
+
+
+def frame_maps(
+    gaze: Gaze | Fixations,
+    clock: FrameClock,
+    *,
+    size: checks.Size | None = None,
+    sigma_px: float | None = None,
+    sigma_deg: float | None = None,
+    points: str = "samples",
+    rounded: bool = False,
+) -> FrameMaps:
+    """Return the density map of each frame, as a lazy sequence.
+
+    `clock` is a video's ``.clock()`` or ``FrameClock.regular(fps, frames)``. σ may be given in
+    degrees if the gaze has a scale. The rest is as for `frame_points` and `density_map`.
+
+    Examples
+    --------
+    >>> gaze = Gaze(time_s=[0, 0.25], x=[10, 30], y=[20, 40], size=(80, 60))
+    >>> maps = frame_maps(gaze, FrameClock.regular(10, 3), sigma_px=2)
+    >>> [round(float(each.sum()), 5) for each in maps], maps.average().shape
+    ([1.0, 0.0, 1.0], (60, 80))
+    """
+    found = frame_points(gaze, clock, size=size, points=points)
+    sigma = sigma_of(gaze, found.size, sigma_px, sigma_deg)
+    return FrameMaps(found, sigma.px, rounded, f"Maps are of {found.note}. {sigma.note}")

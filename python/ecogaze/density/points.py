@@ -1,0 +1,135 @@
+"""The points of each frame."""
+
+import itertools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import checks, tables
+from ..clock import FrameClock
+from ..events import Fixations, eyemmv
+from ..gaze import Gaze, read_only
+from ..maps import Pixels, locate
+from .single import frame_size_of
+
+POINTS = ("samples", "fixations")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FramePoints:
+    """Points by frame, without those that are lost, off the frame or outside the video's time.
+
+    ``points[i]`` gives frame i's as rows of whole (x, y).
+
+    Attributes
+    ----------
+    pixels, observer
+        Each point's row * width + column, and the place of its observer in `observers`. They are
+        in order of frame, then observer.
+    starts
+        Where each frame's points begin, and lastly their number.
+    note
+        A sentence that says what the points are.
+    """
+
+    clock: FrameClock
+    size: checks.Size
+    pixels: Pixels
+    observer: NDArray[np.int32]
+    observers: tuple[Any, ...]
+    starts: NDArray[np.intp]
+    note: str
+
+    def __len__(self) -> int:
+        return len(self.clock)
+
+    def __getitem__(self, frame: int) -> NDArray[np.int32]:
+        return np.column_stack(np.divmod(self.pixels_of(frame), self.size[0])[::-1])
+
+    @property
+    def counts(self) -> NDArray[np.intp]:
+        """The number of points in each frame."""
+        return np.diff(self.starts)
+
+    def pixels_of(self, frame: int) -> Pixels:
+        """Return one frame's part of `pixels`."""
+        return self.pixels[self._rows(frame)]
+
+    def pixels_by_observer(self, frame: int) -> list[Pixels]:
+        """Return one frame's pixels for each of `observers`."""
+        rows = self._rows(frame)
+        pixels = self.pixels[rows]
+        edges = np.searchsorted(self.observer[rows], np.arange(len(self.observers) + 1)).tolist()
+        return [pixels[first:end] for first, end in itertools.pairwise(edges)]
+
+    def _rows(self, frame: int) -> slice:
+        if not -len(self) <= frame < len(self):
+            raise IndexError(f"there is no frame {frame} among {len(self):,}")
+        return slice(self.starts[frame % len(self)], self.starts[frame % len(self) + 1])
+
+
+def frame_points(
+    gaze: Gaze | Fixations,
+    clock: FrameClock,
+    *,
+    size: checks.Size | None = None,
+    points: str = "samples",
+) -> FramePoints:
+    """Sort gaze into frames. A fixation counts once in every frame that it overlaps.
+
+    Parameters
+    ----------
+    gaze
+        Samples or fixations.
+    size
+        The frame's (width, height); by default that of the `Gaze`.
+    points
+        "fixations" stands for the samples' EyeMMV fixations, with the default thresholds.
+
+    Examples
+    --------
+    >>> gaze = Gaze(time_s=[0, 0.25], x=[1.5, 3], y=[2, 4], size=(8, 6))
+    >>> [xy.tolist() for xy in frame_points(gaze, FrameClock.regular(10, 3))]
+    [[[1, 2]], [], [[3, 4]]]
+    """
+    if not isinstance(gaze, Gaze | Fixations):
+        raise TypeError(f"gaze must be a Gaze or fixations, got {type(gaze).__name__}")
+    if not isinstance(clock, FrameClock):
+        raise TypeError(f"clock must be a FrameClock, got {type(clock).__name__}")
+    frame = frame_size_of(gaze, size)
+    source = gaze
+    if checks.one_of("points", points, POINTS) == "fixations" and isinstance(gaze, Gaze):
+        source = eyemmv(gaze.replace(size=frame))
+    codes, names = tables.encode(source.observer)
+    pixels, inside = locate(source.x, source.y, frame)
+    if isinstance(source, Gaze):
+        frames, note = clock.frame_of(source.time_s[inside]), "gaze samples"
+        rows = np.flatnonzero(frames >= 0)
+        frames = frames[rows]
+    else:
+        rows, frames = _overlaps(source.start_s[inside], source.end_s[inside], clock)
+        note = f"fixations ({source.method})"
+    observer = codes[inside][rows]
+    order = np.argsort(frames * len(names) + observer, kind="stable")
+    return FramePoints(
+        clock=clock,
+        size=frame,
+        pixels=read_only(pixels[rows[order]]),
+        observer=read_only(observer[order], np.int32),
+        observers=tuple(names),
+        starts=read_only(np.append(0, np.bincount(frames, minlength=len(clock)).cumsum())),
+        note=note,
+    )
+
+
+def _overlaps(
+    start_s: NDArray[np.float64], end_s: NDArray[np.float64], clock: FrameClock
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return a span's row and a frame for each time that the two overlap, ends included."""
+    first = clock.frame_of(np.maximum(start_s, clock.edges_s[0]))
+    last = clock.frame_of(np.minimum(end_s, clock.start_s[-1]))
+    counts = np.where((first >= 0) & (last >= 0), last - first + 1, 0)
+    rows = np.repeat(np.arange(len(counts)), counts)
+    return rows, np.arange(len(rows)) + (first - counts.cumsum() + counts)[rows]

@@ -1,0 +1,154 @@
+"""One map at a time."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import _core, checks, geometry
+from ..checks import Size
+from ..maps import Map, Pixels, as_points, locate, resize, size_of
+
+SIGMA_DEG = 0.5
+SIGMA_SHARE = 0.022
+
+
+def density_map(
+    points: Any,
+    size: Size | None = None,
+    sigma_px: float | None = None,
+    *,
+    weights: ArrayLike | None = None,
+    rounded: bool = False,
+) -> Map:
+    """Return the density of points as a float32 [row, column] map that sums to 1.
+
+    A point counts in pixel (floor x, floor y). Its Gaussian reaches 3σ along each axis, and is
+    exactly zero beyond. Points that are NaN or off the frame are left out; with none left, the map
+    is all zeros.
+
+    Parameters
+    ----------
+    points
+        Rows of (x, y), a `Gaze` or fixations.
+    size
+        (width, height); by default that of the `Gaze`.
+    sigma_px
+        By default 0.5° if the `Gaze` has a scale, else 0.022 of the frame's diagonal.
+    weights
+        One for each point, such as the durations of fixations.
+    rounded
+        Scale to a peak of 255 and round to whole numbers, as EyeTrackUAV2 does.
+
+    Examples
+    --------
+    >>> found = density_map([(30.7, 10.2)], size=(64, 48), sigma_px=2)
+    >>> found.shape, divmod(int(found.argmax()), 64), round(float(found.sum()), 5)
+    ((48, 64), (10, 30), 1.0)
+    """
+    frame = frame_size_of(points, size)
+    sigma = sigma_of(points, frame, sigma_px).px
+    pixels, inside = locate(*as_points(points).T, size=frame)
+    amounts = None if weights is None else _as_weights(weights, len(inside))[inside]
+    return gaussian(frame, sigma).density(pixels, amounts, rounded)
+
+
+def fixation_map(points: Any, size: Size | None = None) -> NDArray[np.bool_]:
+    """Return a [row, column] map that is true in each pixel that holds a point.
+
+    Examples
+    --------
+    >>> fixation_map([(1.5, 0.5), (9, 9)], size=(3, 1)).tolist()
+    [[False, True, False]]
+    """
+    frame = frame_size_of(points, size)
+    return marked(locate(*as_points(points).T, size=frame)[0], frame)
+
+
+def average_maps(maps: Iterable[ArrayLike], size: Size | None = None) -> Map:
+    """Return the mean of density maps, such as several videos' averages; it sums to 1.
+
+    Each is stretched to `size`, by default the first one's, and counts equally unless it is empty.
+
+    Examples
+    --------
+    >>> average_maps([[[1, 0]], [[0, 9]], [[0, 0]]]).tolist()
+    [[0.5, 0.5]]
+    """
+    total = None
+    for values in map(_as_density, maps):
+        size = size or size_of(values)
+        total = np.zeros(checks.frame_size(size)[::-1]) if total is None else total
+        if values.any():
+            stretched = resize(values, size).clip(min=0)
+            total += stretched / stretched.sum(dtype=np.float64)
+    if total is None:
+        raise ValueError("there are no maps to average")
+    return np.asarray(total / (total.sum() or 1), np.float32)
+
+
+def to_bytes(values: ArrayLike) -> NDArray[np.uint8]:
+    """Return a density or fixation map as 0-255, with its peak at 255.
+
+    Examples
+    --------
+    >>> to_bytes([[0, 0.1, 0.4]]).tolist()
+    [[0, 64, 255]]
+    """
+    scaled = _as_density(values)
+    _core.maps.round_to_bytes(scaled)
+    return scaled.astype(np.uint8)
+
+
+def marked(pixels: Pixels, size: Size) -> NDArray[np.bool_]:
+    """Return a map that is true at `pixels`."""
+    found = np.zeros(size[::-1], np.bool_)
+    found.reshape(-1)[pixels] = True
+    return found
+
+
+@lru_cache(maxsize=16)
+def gaussian(size: Size, sigma_px: float) -> _core.maps.Gaussian:
+    """Return the core's Gaussian for frames of this size."""
+    return _core.maps.Gaussian(*size, sigma_px)
+
+
+def frame_size_of(points: Any, size: Size | None) -> Size:
+    """Return `size`, or else the frame size that the points carry."""
+    known = getattr(points, "size", None) if size is None else size
+    if size is None and not isinstance(known, tuple):
+        raise ValueError("a map needs the frame size: give size (--size or --video)")
+    return checks.frame_size(known)  # type: ignore[arg-type]
+
+
+def sigma_of(
+    points: Any, size: Size, sigma_px: float | None, sigma_deg: float | None = None
+) -> geometry.Length:
+    """Return σ in pixels, from the points' own scale if it is not given in pixels."""
+    stimulus = SimpleNamespace(size=size, px_per_degree=getattr(points, "px_per_degree", None))
+    return geometry.length(
+        stimulus, "σ", px=sigma_px, deg=sigma_deg, default_deg=SIGMA_DEG, default_share=SIGMA_SHARE
+    )
+
+
+def _as_weights(weights: ArrayLike, count: int) -> NDArray[np.float64]:
+    amounts = np.asarray(weights, np.float64)
+    if amounts.shape != (count,):
+        raise ValueError(f"weights must be one for each of {count:,} points, got {amounts.shape}")
+    if not (np.isfinite(amounts) & (amounts >= 0)).all():
+        raise ValueError("weights must be finite and not negative")
+    return amounts / (amounts.max(initial=0) or 1)
+
+
+def _as_density(values: ArrayLike) -> Map:
+    """Return a float32 copy."""
+    cells = np.array(values, np.float32, order="C")
+    if cells.ndim != 2 or cells.size == 0:
+        raise ValueError(f"a map must be [row, column], got shape {cells.shape}")
+    summary = _core.maps.Summary(cells)
+    if summary.low < 0 or not np.isfinite(summary.mean):
+        raise ValueError("a density map must be finite and not negative")
+    return cells

@@ -1,0 +1,213 @@
+"""The metrics of one map. Bylinskii et al. (2019) compare them; ε is 2⁻⁵²."""
+
+import dataclasses
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import checks
+from ..checks import Size
+from ..gaze import Gaze
+from ..maps import Pixels, as_points, locate, size_of
+from .prepared import EMD_DOWNSIZE, POINT_SCORES, Prepared
+
+
+@dataclasses.dataclass(frozen=True)
+class Scores:
+    """The five usual metrics, as attributes or by name."""
+
+    cc: float
+    sim: float
+    kl: float
+    nss: float
+    auc_judd: float
+
+    def __getitem__(self, name: str) -> float:
+        value: float = vars(self)[name]
+        return value
+
+    def keys(self) -> list[str]:
+        """Return the names, so that ``dict(scores)`` works."""
+        return list(vars(self))
+
+
+def score(prediction: ArrayLike, truth: ArrayLike, points: Any, *, auc: bool = True) -> Scores:
+    """Return CC, SIM, KL, NSS and AUC-Judd at once, which is quicker than one by one.
+
+    `points` are in the truth's pixels. KL is NaN if either map is negative, and AUC-Judd if `auc`
+    is false.
+
+    Examples
+    --------
+    >>> scores = score([[0, 1, 3]], [[0, 1, 3]], [(2, 0)])
+    >>> round(scores.cc, 5), round(scores.nss, 2), scores.auc_judd
+    (1.0, 1.09, 1.0)
+    """
+    true = Prepared.of(truth, "truth")
+    predicted = Prepared.of(prediction, "prediction").resized(true.size)
+    pixels, _ = _pixels(points, true.size, true.size)
+    at_points = predicted.at([pixels], ["auc_judd"] if auc else [])[0].tolist()
+    return Scores(*predicted.against(true), *at_points[:2])
+
+
+def cc(prediction: ArrayLike, truth: ArrayLike) -> float:
+    """Return Pearson's correlation over all pixels.
+
+    Examples
+    --------
+    >>> round(cc([[0, 1, 2]], [[4, 2, 0]]), 5)
+    -1.0
+    """
+    return Prepared.of(prediction, "prediction").against(Prepared.of(truth, "truth"), False)[0]
+
+
+def sim(prediction: ArrayLike, truth: ArrayLike) -> float:
+    """Return the overlap Σ min(p, t), with each map shifted to a least value of 0 and a sum of 1.
+
+    Examples
+    --------
+    >>> sim([[0, 1, 1]], [[0, 0, 1]])
+    0.5
+    """
+    return Prepared.of(prediction, "prediction").against(Prepared.of(truth, "truth"), False)[1]
+
+
+def kl(prediction: ArrayLike, truth: ArrayLike) -> float:
+    """Return Σ t ln(ε + t / (p + ε)) in nats, with each map scaled to a sum of 1.
+
+    Lower is better. Neither map may be negative.
+
+    Examples
+    --------
+    >>> round(kl([[1, 1]], [[0, 1]]), 3)
+    0.693
+    """
+    return _mass(prediction, "prediction", "KL").against(_mass(truth, "truth", "KL"))[2]
+
+
+def kl_reversed(prediction: ArrayLike, truth: ArrayLike) -> float:
+    """Return KL with the prediction as the reference, as in Table 7 of EyeTrackUAV2.
+
+    Against gaze maps it mostly measures how much of the frame is exactly zero.
+    """
+    true = _mass(truth, "truth", "KL")
+    predicted = _mass(prediction, "prediction", "KL").resized(true.size)
+    return true.against(predicted)[2] if true.summary.high > 0 else np.nan
+
+
+def emd(prediction: ArrayLike, truth: ArrayLike, downsize: float = EMD_DOWNSIZE) -> float:
+    """Return the earth mover's distance, in pixels of the truth once it is shrunk by `downsize`.
+
+    Lower is better. Neither map may be negative, and one that is all zeros gives NaN.
+
+    Examples
+    --------
+    >>> round(emd([[1, 0, 0, 0]], [[0, 0, 0, 1]], downsize=1), 5)
+    3.0
+    """
+    factor = checks.number("downsize", downsize, 1)
+    return _mass(prediction, "prediction", "EMD").emd(_mass(truth, "truth", "EMD"), factor)
+
+
+def nss(prediction: ArrayLike, points: Any, *, size: Size | None = None) -> float:
+    """Return the mean z-score (ddof 1) of the fixated pixels, each counted once.
+
+    `size` is the (width, height) of the frame that the points are on, to which the prediction is
+    resized. By default it is that of the `Gaze` or fixation map, or else the prediction's own.
+
+    Examples
+    --------
+    >>> nss([[0, 1, 2]], [(2, 0)])
+    1.0
+    """
+    return _at_points("nss", prediction, points, size)
+
+
+def auc_judd(prediction: ArrayLike, points: Any, *, size: Size | None = None) -> float:
+    """Return the area under the ROC of the points against the unfixated pixels.
+
+    Each distinct value at a point is a threshold, and repeated points count. `size` is as for `nss`.
+
+    Examples
+    --------
+    >>> auc_judd([[0, 1, 2]], [(1, 0)])
+    0.75
+    """
+    return _at_points("auc_judd", prediction, points, size)
+
+
+def auc_borji(prediction: ArrayLike, points: Any, *, size: Size | None = None) -> float:
+    """Return the AUC of the fixated pixels against all pixels, with thresholds at each tenth.
+
+    It is the exact mean of what the benchmark samples, and NaN for fewer than two fixated pixels.
+    `size` is as for `nss`.
+    """
+    return _at_points("auc_borji", prediction, points, size)
+
+
+def auc_shuffled(
+    prediction: ArrayLike, points: Any, other_points: Any, *, size: Size | None = None
+) -> float:
+    """Return `auc_borji` against the pixels of `other_points`, such as those of other videos."""
+    predicted, pixels = _paired(prediction, points, size)
+    negatives = np.unique(_pixels(other_points, predicted.size, predicted.size)[0])
+    return float(predicted.at([pixels], (), negatives)[0, POINT_SCORES.index("auc_shuffled")])
+
+
+def info_gain(
+    prediction: ArrayLike, points: Any, baseline: ArrayLike, *, size: Size | None = None
+) -> float:
+    """Return the mean of log2(ε + p) - log2(ε + b) over the fixated pixels, in bits.
+
+    Each map is first shifted to a least value of 0 and scaled to a sum of 1, so one point on a
+    map's lowest value costs about 35 bits. `size` is as for `nss`.
+
+    Examples
+    --------
+    >>> round(info_gain([[0, 0, 1]], [(2, 0)], baseline=[[0, 1, 1]]), 5)
+    1.0
+    """
+    predicted, pixels = _paired(prediction, points, size)
+    base = Prepared.of(baseline, "baseline").resized(predicted.size)
+    return float(predicted.at([pixels])[0, -1] - base.at([pixels])[0, -1])
+
+
+def _mass(values: ArrayLike, name: str, metric: str) -> Prepared:
+    prepared = Prepared.of(values, name)
+    if not prepared.is_mass:
+        raise ValueError(f"{metric} needs maps that are not negative, but {name} is")
+    return prepared
+
+
+def _at_points(metric: str, prediction: ArrayLike, points: Any, size: Size | None) -> float:
+    predicted, pixels = _paired(prediction, points, size)
+    return float(predicted.at([pixels], [metric])[0, POINT_SCORES.index(metric)])
+
+
+def _paired(prediction: ArrayLike, points: Any, size: Size | None) -> tuple[Prepared, Pixels]:
+    predicted = Prepared.of(prediction, "prediction")
+    pixels, frame = _pixels(points, size, predicted.size)
+    return predicted.resized(frame), pixels
+
+
+def _pixels(points: Any, size: Size | None, default: Size) -> tuple[Pixels, Size]:
+    """Return the points' pixels, and the size of their frame."""
+    given = None if size is None else checks.frame_size(size)
+    is_map = _is_fixation_map(points)
+    own = size_of(points) if is_map else points.size if isinstance(points, Gaze) else None
+    if given and own and given != own:
+        raise ValueError("the points are on a frame of {}x{}, not {}x{}".format(*own, *given))
+    frame = given or own or default
+    if is_map:
+        return np.flatnonzero(points).astype(np.int32), frame
+    return locate(*as_points(points).T, size=frame)[0], frame
+
+
+def _is_fixation_map(points: Any) -> bool:
+    """Points given as (2, n), which have many values, must not pass for a map."""
+    if not isinstance(points, np.ndarray) or points.ndim != 2:
+        return False
+    if points.dtype == np.bool_:
+        return True
+    return 2 not in points.shape and len(np.unique(points[points != 0])) <= 1
