@@ -73,12 +73,12 @@ def command(
         )
     recordings = [] if gaze_file is None else recording_files(gaze_file)
     check_outputs([output], [video, given.get("parameters"), *recordings])
-    timing = {"fps": reading.get("fps"), "duration_s": duration_s, "threads": threads}
+    timing: dict[str, Any] = {"fps": reading.get("fps"), "duration_s": duration_s, "threads": threads}
 
     if gaze_file is None:
         rendering.check_figure_path(output)
         draw = rendering.stage_panel if style == "stages" else rendering.order_plot
-        number = click.INT.convert(observer or 0, None, None)
+        number = click.INT(observer or "0")
         rendering.save_figure(
             draw(video, observer=number, **timing, **given, progress=True), output
         )
