@@ -3,6 +3,7 @@
 from .executors import dask_executor
 from .outcomes import Batch, Outcome
 from .processes import Processes
+from .resumption import Resuming, resuming
 from .simulation import simulate
 
-__all__ = ["Batch", "Outcome", "Processes", "dask_executor", "simulate"]
+__all__ = ["Batch", "Outcome", "Processes", "Resuming", "dask_executor", "resuming", "simulate"]

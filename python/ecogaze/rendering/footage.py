@@ -167,8 +167,8 @@ def _density_maps(
     """Return the density maps on a grid no finer than the picture needs."""
     from .. import density
 
-    sigma_px = 0.022 * math.hypot(*size) if sigma_px is None else sigma_px
-    shrinkage = min(1.0, _CELLS_PER_SIGMA / checks.positive("sigma_px", sigma_px))
+    sigma_px = density.single.sigma_of(gaze, size, sigma_px).px
+    shrinkage = min(1.0, _CELLS_PER_SIGMA / sigma_px)
     columns, rows = (math.ceil(side * shrinkage) for side in size)
     on_grid = Gaze(
         gaze.time_s, gaze.x * (columns / size[0]), gaze.y * (rows / size[1]), gaze.observer

@@ -2,13 +2,14 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
 from ..errors import FormatError
 
+Key = TypeVar("Key")
 Item = TypeVar("Item")
 
 _MAX_READERS = 8
@@ -32,16 +33,16 @@ def list_frames(folder: Path, suffixes: set[str]) -> list[Path]:
     return sorted(paths, key=natural_order)
 
 
-def read_ahead(read: Callable[[Path], Item], paths: Sequence[Path], threads: int) -> Iterator[Item]:
-    """Yield `read(path)` for each path in order, with a few read in advance by other threads."""
+def read_ahead(read: Callable[[Key], Item], keys: Iterable[Key], threads: int) -> Iterator[Item]:
+    """Yield `read(key)` for each key in order, with a few read in advance by other threads."""
     if threads == 1:
-        yield from map(read, paths)
+        yield from map(read, keys)
         return
     readers = min(threads, _MAX_READERS)
     with ThreadPoolExecutor(readers) as pool:
         pending: deque[Future[Item]] = deque()
-        for path in paths:
-            pending.append(pool.submit(read, path))
+        for key in keys:
+            pending.append(pool.submit(read, key))
             if len(pending) > readers:
                 yield pending.popleft().result()
         while pending:
