@@ -50,7 +50,8 @@ def png_of(figure: "Figure") -> bytes:
 
 
 def _make_text_literal(figure: "Figure") -> None:
-    """Keep Matplotlib from reading a name with dollar signs as a formula."""
+    """Keep dollar signs from starting formulas, and mark the letters that the font lacks."""
+    from matplotlib.font_manager import findfont, get_font
     from matplotlib.text import Text
 
     for axes in figure.axes:
@@ -58,5 +59,11 @@ def _make_text_literal(figure: "Figure") -> None:
         axes.get_xticklabels()
         axes.get_yticklabels()
     for text in figure.findobj(Text):
-        if "$" in text.get_text() and not text.get_text().startswith(r"$\mathdefault"):
+        words = text.get_text()
+        if "$" in words and not words.startswith(r"$\mathdefault"):
             text.set_parse_math(False)
+        if not words.isascii():
+            font = get_font(findfont(text.get_fontproperties()))
+            text.set_text(
+                "".join(c if c == "\n" or font.get_char_index(ord(c)) else "□" for c in words)
+            )

@@ -1,0 +1,55 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import ecogaze
+
+from .. import options
+from ..recording import load_gaze, recording_files, recording_options
+
+
+@click.command("compare")
+@click.argument("gaze_a", type=options.INPUT)
+@click.argument("gaze_b", type=options.INPUT)
+@options.output("The report, as HTML. Its tables are written beside it as CSV.")
+@options.video
+@click.option(
+    "--reference",
+    type=click.Choice(["a", "b"], case_sensitive=False),
+    help="Which stands for people.  [default: b, unless only b is simulated]",
+)
+@recording_options
+@options.threads
+def command(
+    gaze_a: Path,
+    gaze_b: Path,
+    output: Path,
+    video: Path | None,
+    reference: str | None,
+    reading: dict[str, Any],
+    threads: int | None,
+) -> None:
+    """Compare two sets of gaze on one video, simulated or recorded."""
+    from ... import reports
+
+    inputs = [*recording_files(gaze_a), *recording_files(gaze_b), video]
+    reports.check_report_path(output, ecogaze.comparison.TABLES, inputs)
+    with ecogaze.runtime.use_threads(threads):
+        opened = None if video is None else ecogaze.open_video(video, fps=reading.get("fps"))
+        a, b = (load_gaze(path, reading, opened) for path in (gaze_a, gaze_b))
+        result = ecogaze.comparison.compare(
+            a, b, opened, names=_names(gaze_a, gaze_b), reference=reference, progress=True
+        )
+    reports.write_report(ecogaze.comparison.comparison_report(result), output, inputs)
+    if scores := result.tables.get("likeness"):
+        for row, name in enumerate(scores["gaze"]):
+            figures = (f"{key} {scores[key][row]:.3f}" for key in ("skill", "cc", "moves_ks"))
+            click.echo(f"{name}: {', '.join(figures)}")
+    for name, reason in result.reasons.items():
+        click.echo(f"no {name} table: {reason}", err=True)
+    click.echo(f"wrote {output}")
+
+
+def _names(a: Path, b: Path) -> tuple[str, str]:
+    return (a.name, b.name) if a.name != b.name else (f"{a.name} (a)", f"{b.name} (b)")

@@ -1,0 +1,169 @@
+"""The comparison's tables. Each function returns rows, or raises TooLittleData with its reason."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from .. import fitting, likeness
+from ..fitting.components import fit_law
+from .sides import COMPONENTS, FEWEST_VALUES, Doubles, Side, Sides
+
+Row = dict[str, Any]
+
+# The mode's bins are 1 px wide in a 640x480 frame, as in the paper.
+_MODE_BIN_SHARE = 1 / 800
+_MOST_OBSERVERS_TESTED = 200
+_SPLITS = 10  # the skill of a single split is at the mercy of who falls in which half
+_NO_TEST = fitting.KsTest(math.nan, math.nan)
+_NO_LIKENESS = likeness.Likeness(math.nan, math.nan, math.nan, math.nan)
+
+
+class TooLittleData(ValueError):
+    """A measure cannot be taken; the message says what was missing."""
+
+
+def likeness_rows(sides: Sides) -> Iterator[Row]:
+    """Yield skill, cc and moves_ks."""
+
+    def panel_of(side: Side) -> likeness.Panel:
+        return likeness.Panel(side.gaze, duration_s=sides.clock.duration_s)
+
+    try:
+        panel = panel_of(sides.people)
+        crowd = panel.score(sides.crowd.gaze)
+    except ValueError as error:
+        raise TooLittleData(str(error)) from None
+    early = sides.people.part(sides.people.gaze.time_s <= likeness.LONGEST_S + likeness.TICK_S, "")
+    splits = []
+    for first, second in map(early.halves, range(_SPLITS)):
+        with suppress(ValueError):  # too few people in this split
+            splits.append(panel_of(second).score(first.gaze))
+    halves = likeness.average(splits or [_NO_LIKENESS])
+    scores = crowd, halves, panel.score_paths(panel.centre_cloud())
+    for (side, _), score in zip(sides.pairs, scores, strict=True):
+        yield {
+            "gaze": side.name,
+            "skill": score.skill,
+            "cc": score.cc,
+            "moves_ks": score.moves_ks,
+            "energy": score.energy,
+            "centre_energy": score.centre_energy,
+        }
+
+
+def amplitude_rows(sides: Sides) -> Iterator[Row]:
+    """Yield the mean, median and mode of the shifts' amplitudes (the paper's Fig. 6)."""
+    bin_px = _MODE_BIN_SHARE * math.hypot(*sides.size)
+    for name, own, other in _samples(sides, "gaze shifts", lambda side: side.shifts.amplitude_px):
+        fullest = _summary(own, lambda x: np.bincount((x / bin_px).astype(np.intp)).argmax())
+        yield {
+            "gaze": name,
+            "shifts": len(own),
+            "mean_px": _summary(own, np.mean),
+            "median_px": _summary(own, np.median),
+            "mode_px": (fullest + 0.5) * bin_px,
+            **_ks_columns(own, other),
+        }
+
+
+def component_rows(sides: Sides) -> Iterator[Row]:
+    """Yield each component's stable law and K-S test, every side being split on its own."""
+    _require_components(sides)
+    for number, component in enumerate(COMPONENTS):
+        for side, against in _lineup(sides):
+            own = side.amplitudes_in(number)
+            law = fit_law(own)
+            yield {
+                "component": component,
+                "gaze": side.name,
+                "shifts": len(own),
+                "median_px": _summary(own, np.median),
+                "alpha": law.alpha,
+                "beta": law.beta,
+                "gamma_px": law.gamma,
+                "delta_px": law.delta,
+                **_ks_columns(own, None if against is None else against.amplitudes_in(number)),
+            }
+
+
+def observer_rows(sides: Sides) -> Iterator[Row]:
+    """Yield K-S tests of each person's components against the whole crowd's."""
+    _require_components(sides)
+    people, shifts = sides.people, sides.people.shifts
+    pooled = [np.sort(sides.crowd.amplitudes_in(number)) for number in range(len(COMPONENTS))]
+    for observer in people.gaze.observers[:_MOST_OBSERVERS_TESTED]:
+        theirs = np.flatnonzero(shifts.observer == observer)
+        for number, component in enumerate(COMPONENTS):
+            own = shifts.amplitude_px[theirs[people.component[theirs] == number]]
+            row = {"observer": observer, "component": component, "shifts": len(own)}
+            yield row | _ks_columns(own, pooled[number])
+
+
+def fixation_rows(sides: Sides) -> Iterator[Row]:
+    """Yield the fixations' durations."""
+    for name, own, other in _samples(sides, "fixations", lambda side: side.fixations.duration_s):
+        # Durations are whole numbers of samples, and rounding errors must not part equal ones.
+        own, other = own.round(4), None if other is None else other.round(4)
+        yield {
+            "gaze": name,
+            "fixations": len(own),
+            "mean_s": _summary(own, np.mean),
+            "median_s": _summary(own, np.median),
+            **_ks_columns(own, other),
+        }
+
+
+def direction_rows(sides: Sides) -> Iterator[Row]:
+    """Yield the shares of saccades in each quarter of the circle, and Kuiper's distance."""
+    for name, own, other in _samples(sides, "saccades", lambda side: side.directions_deg):
+        quarter = (own + 45) // 90 % 4
+        shares = {
+            direction: _summary(quarter == number, np.mean)
+            for number, direction in enumerate(["right", "up", "left", "down"])
+        }
+        yield {"gaze": name, "saccades": len(own), **shares, "kuiper": _kuiper(own, other)}
+
+
+def _lineup(sides: Sides) -> list[tuple[Side, Side | None]]:
+    return [(sides.people, None), *sides.pairs]
+
+
+def _samples(
+    sides: Sides, what: str, measure: Callable[[Side], Doubles]
+) -> Iterator[tuple[str, Doubles, Doubles | None]]:
+    """Yield each row's name, its values, and the values that they are tested against."""
+    for side in (sides.crowd, sides.people):
+        if (count := len(measure(side))) < FEWEST_VALUES:
+            raise TooLittleData(f"{side.name} has {count} {what}; {FEWEST_VALUES} are needed")
+    for side, against in _lineup(sides):
+        yield side.name, measure(side), None if against is None else measure(against)
+
+
+def _require_components(sides: Sides) -> None:
+    for side in (sides.crowd, sides.people):
+        if not (side.component >= 0).any():
+            raise TooLittleData(
+                f"the {len(side.shifts):,} gaze shifts of {side.name} are too few or too alike "
+                "to split into three components"
+            )
+
+
+def _summary(values: Any, statistic: Callable[[Any], Any]) -> float:
+    return float(statistic(values)) if len(values) >= FEWEST_VALUES else math.nan
+
+
+def _ks_columns(own: Doubles, other: Doubles | None) -> Row:
+    test = _NO_TEST
+    if other is not None and min(len(own), len(other)) >= FEWEST_VALUES:
+        test = fitting.ks_test(own, other)
+    return {"ks": test.distance, "p": test.p_value}
+
+
+def _kuiper(own: Doubles, other: Doubles | None) -> float:
+    """Return the K-S distance's kin for a circle, which does not depend on where 0° is."""
+    if other is None or min(len(own), len(other)) < FEWEST_VALUES:
+        return math.nan
+    return float(np.ptp(likeness.distribution_gaps(np.sort(own), np.sort(other))))

@@ -1,0 +1,114 @@
+"""The sets of gaze in a comparison, and what is measured once on each."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import events, fitting, likeness
+from ..checks import Size
+from ..clock import FrameClock
+from ..gaze import Gaze
+from ..geometry import drop_outside
+
+Doubles = NDArray[np.float64]
+
+COMPONENTS = ("fixation and pursuit", "short saccades", "long saccades")
+# Fewer values than this say nothing about a distribution.
+FEWEST_VALUES = 10
+HALVES = "people against people"
+CENTRE_CLOUD = "centre cloud"
+_MOST_CLOUD_OBSERVERS = 200
+
+
+class Side:
+    """One named set of gaze. `gaze` is as given; `seen` is what fell on the frames of `clock`.
+
+    Shifts are measured `rate_hz` times a second.
+    """
+
+    def __init__(self, name: str, gaze: Gaze, clock: FrameClock, rate_hz: float) -> None:
+        self.name, self.gaze, self.clock, self.rate_hz = name, gaze, clock, rate_hz
+        during = clock.frame_of(gaze.time_s) >= 0
+        self.seen = drop_outside(gaze if during.all() else gaze.take(during))
+
+    @cached_property
+    def shifts(self) -> fitting.Shifts:
+        """The steps from frame to frame, whatever their labels."""
+        return fitting.measure_shifts(self.seen, self.rate_hz, labelled=False)
+
+    @cached_property
+    def component(self) -> NDArray[np.intp]:
+        """Each shift's index into COMPONENTS; all -1 where the shifts do not split in three."""
+        amplitudes = self.shifts.amplitude_px
+        if len(amplitudes) >= FEWEST_VALUES * len(COMPONENTS) and np.ptp(amplitudes) > 0:
+            index = fitting.split_components(amplitudes, len(COMPONENTS))
+            if len(np.unique(index)) == len(COMPONENTS):
+                return index
+        return np.full(len(amplitudes), -1)
+
+    def amplitudes_in(self, component: int) -> Doubles:
+        """Return the amplitudes of one component's shifts."""
+        return self.shifts.amplitude_px[self.component == component]
+
+    @cached_property
+    def fixations(self) -> events.Fixations:
+        """The fixations, by EyeMMV."""
+        return events.eyemmv(self.seen)
+
+    @cached_property
+    def directions_deg(self) -> Doubles:
+        """The directions of the saccades between fixations: 0 is right, and 90 up."""
+        saccades = events.saccades(self.fixations)
+        from_down: Doubles = saccades.angle_deg[~saccades.across_gap & (saccades.amplitude_px > 0)]
+        return np.asarray((from_down - 90) % 360)
+
+    def halves(self, seed: int = 0) -> tuple["Side", "Side"]:
+        """Return the observers in two groups drawn at random, the first no larger."""
+        # The two eyes of one person stay together.
+        person_of = {name: re.sub(":(left|right)$", "", str(name)) for name in self.gaze.observers}
+        persons = np.random.default_rng(seed).permutation(sorted(set(person_of.values())))
+        drawn = set(persons[: len(persons) // 2])
+        first = np.isin(
+            self.gaze.observer, [name for name in person_of if person_of[name] in drawn]
+        )
+        return self.part(first, HALVES), self.part(~first, HALVES)
+
+    def part(self, rows: NDArray[np.bool_], name: str) -> "Side":
+        """Return some of the rows as a side of their own."""
+        return Side(name, self.gaze.take(rows), self.clock, self.rate_hz)
+
+
+@dataclass(frozen=True)
+class Sides:
+    """The gaze that is judged, the people that it is judged against, and the two baselines."""
+
+    crowd: Side
+    people: Side
+    halves: tuple[Side, Side]
+    centre: Side
+    size: Size
+    clock: FrameClock
+
+    @property
+    def pairs(self) -> list[tuple[Side, Side]]:
+        """Each side that gets a score, with the side that it is scored against."""
+        return [(self.crowd, self.people), self.halves, (self.centre, self.people)]
+
+
+def arrange(crowd: Side, people: Side, size: Size) -> Sides:
+    """Add the baselines: the people's halves, and a centre cloud as large as the crowd."""
+    clock = people.clock
+    observers = min(len(crowd.gaze.observers), _MOST_CLOUD_OBSERVERS)
+    x, y = likeness.centre_cloud(size, observers, len(clock)).reshape(-1, 2).T
+    cloud = people.gaze.replace(
+        time_s=np.tile(clock.start_s, observers),
+        x=x,
+        y=y,
+        observer=np.arange(observers).repeat(len(clock)),
+        columns={},
+    )
+    centre = Side(CENTRE_CLOUD, cloud, clock, people.rate_hz)
+    return Sides(crowd, people, people.halves(), centre, size, clock)
