@@ -65,7 +65,8 @@ Cells cells_of(py::handle column) {
 void bind_readers(py::module_ module) {
   bind_parser<TableParser>(module, "TableParser")
       .def(py::init<std::string_view, char, std::string, Index>())
-      .def_property_readonly("doubt", [](const TableParser& self) { return tuple_of(self.doubt); })
+      .def_property_readonly("doubt",
+                             [](const TableParser& self) { return tuple_of(self.doubt()); })
       .def("line_of", &TableParser::line_of)
       .def("take", &take_column);
   bind_parser<EyeLinkParser>(module, "EyeLinkParser")

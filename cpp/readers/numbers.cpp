@@ -10,6 +10,7 @@ namespace ecogaze::readers {
 namespace {
 
 constexpr std::size_t kLongestNumber = 64;
+constexpr std::string_view kMinusSign = "\xE2\x88\x92";  // U+2212
 constexpr std::string_view kMissingWords[] = {"nan",  "",  ".", "na",   "n/a", "#n/a", "null",
                                               "none", "-", "?", "-nan", "inf", "-inf", "<na>"};
 
@@ -40,6 +41,12 @@ bool read_number(std::string_view text, double& value) {
     value = kMissing;
     return true;
   }
+  if (text.starts_with(kMinusSign) && text.size() > kMinusSign.size()) {
+    text.remove_prefix(kMinusSign.size());
+    if (!is_digit(text[0]) || !read_number(text, value)) return false;
+    value = -value;
+    return true;
+  }
   if (text.starts_with('+')) text.remove_prefix(1);
   if (text.size() > kLongestNumber) return false;
   char pointed[kLongestNumber];
@@ -54,8 +61,8 @@ bool read_integer(std::string_view text, std::int64_t& value) {
 
 bool may_group_thousands(std::string_view text) {
   if (text.starts_with('-')) text.remove_prefix(1);
-  const auto comma = text.find(',');
-  return comma >= 1 && comma <= 3 && text.size() == comma + 4 && text[0] != '0';
+  const auto mark = text.find_first_of(".,");
+  return mark >= 1 && mark <= 3 && text.size() == mark + 4 && text[0] != '0';
 }
 
 }  // namespace ecogaze::readers

@@ -39,7 +39,7 @@ bool read_number(std::string_view text, double& value);
 
 bool read_integer(std::string_view text, std::int64_t& value);
 
-// Whether the comma in a number such as 1,234 could be there to group thousands.
+// Whether the mark in a number such as 1,234 or 1.234 could be there to group thousands.
 bool may_group_thousands(std::string_view text);
 
 }  // namespace ecogaze::readers

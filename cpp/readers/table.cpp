@@ -30,6 +30,7 @@ TableParser::TableParser(std::string_view kinds, char separator, std::string asi
       separator_(separator),
       other_separator_(separator == ' ' ? '\t' : separator),
       aside_marker_(std::move(aside_marker)) {
+  require(!kinds.empty(), "a table needs a column");
   require(kinds.find_first_not_of("-nit") == kinds.npos, "kinds must be made of -, n, i and t");
   require(std::string_view(",;|\t ").find(separator) != kinds.npos, "unknown separator");
   for (const char kind : kinds) columns.emplace_back().kind = static_cast<Kind>(kind);
@@ -57,7 +58,7 @@ std::size_t TableParser::feed(std::string_view text) {
         ++rows;
       } else {
         drop_unfinished_row();
-        if (*content != '#' && *content != '%') break;
+        if (!is_comment({content, newline})) break;
         fault.reset();
         next = newline + 1;
         quoted_newlines_ = 0;
@@ -69,6 +70,13 @@ std::size_t TableParser::feed(std::string_view text) {
   return at - text.data();
 }
 
+// Given all of its fields, a line that starts with "#1" or "#DIV/0!" is a row, if a faulty one.
+bool TableParser::is_comment(std::string_view text) const {
+  if (!text.starts_with('#') && !text.starts_with('%')) return false;
+  return separator_ == ' ' || text.substr(1).starts_with(' ') ||
+         std::count(text.begin(), text.end(), separator_) + 1 < std::max<Index>(needed_fields_, 2);
+}
+
 // Returns the start of the next row, or null at a fault or if a quoted field outlasts the text.
 const char* TableParser::read_row(const char* at, const char* end) {
   const auto count = std::ssize(columns);
@@ -76,11 +84,9 @@ const char* TableParser::read_row(const char* at, const char* end) {
   for (;; ++place, ++at) {
     while (is_padding(*at)) ++at;
     if (separator_ == ' ' && *at == '\n') break;
-    // Until the decimal mark is certain, `store` must see each number.
-    const bool is_plain = place < count && columns[place].kind == Kind::kNumber && mark_ &&
-                          mark_ != separator_ && !doubt;
+    const bool is_plain = quick_mark_ && place < count && columns[place].kind == Kind::kNumber;
     double value;
-    const char* after = is_plain ? read_decimal(at, mark_, value) : nullptr;
+    const char* after = is_plain ? read_decimal(at, quick_mark_, value) : nullptr;
     if (after && ends_field(*after)) {
       columns[place].numbers.push_back(value);
       at = after;
@@ -143,29 +149,34 @@ void TableParser::store(Index place, std::string_view field) {
       if (read_integer(field, column.integers.emplace_back())) return;
       return fail(place, not_a_number(field) + ", which is not whole");
     case Kind::kNumber:
-      if (read_number(field, column.numbers.emplace_back())) return check_mark(place, field);
+      if (read_number(field, column.numbers.emplace_back())) return note_mark(place, field);
       return fail(place, not_a_number(field));
   }
 }
 
-void TableParser::check_mark(Index place, std::string_view field) {
+void TableParser::note_mark(Index place, std::string_view field) {
   const auto found =
       std::find_if(field.begin(), field.end(), [](char c) { return c == '.' || c == ','; });
   if (found == field.end() || field.size() == 1) return;
-  if (mark_ && *found != mark_) {
-    return fail(place, in_quotes(field) +
-                           " has another decimal mark than the numbers before it; "
-                           "save the file with one, and without thousands separators");
-  }
+  Mark& mark = *found == '.' ? point_ : comma_;
   if (!may_group_thousands(field)) {
-    doubt.reset();
-  } else if (!mark_) {
-    doubt = Fault{line, place,
-                  "the comma in " + in_quotes(field) +
-                      " may mark decimals or thousands; "
-                      "save the file with decimal points and no thousands separators"};
+    mark.is_decimal = true;
+  } else if (!mark.doubt) {
+    mark.doubt = Fault{line, place,
+                       in_quotes(field) +
+                           " may have decimals or thousands; save the file with "
+                           "decimal points and no thousands separators"};
   }
-  mark_ = *found;
+  if (comma_.is_decimal && separator_ != ',') {
+    quick_mark_ = ',';
+  } else {
+    quick_mark_ = point_.is_decimal || point_.doubt ? '.' : 0;
+  }
+}
+
+std::optional<Fault> TableParser::doubt() const {
+  if (!comma_.is_decimal) return comma_.doubt;
+  return point_.is_decimal ? std::nullopt : point_.doubt;
 }
 
 void TableParser::fail(Index place, std::string reason) {

@@ -35,20 +35,26 @@ class TableParser {
   std::size_t feed(std::string_view text);
   void reserve(Index count);
   Index line_of(Index row) const;
+  // A number such as 1,234 whose mark, going by all rows so far, may be there to group thousands.
+  std::optional<Fault> doubt() const;
 
   std::vector<Column> columns;
   std::vector<Aside> asides;
   Index rows = 0, line;
   std::optional<Fault> fault;
-  // Set while every comma met in a number might as well group thousands.
-  std::optional<Fault> doubt;
 
  private:
+  struct Mark {
+    bool is_decimal = false;
+    std::optional<Fault> doubt;
+  };
+
   const char* read_row(const char* at, const char* end);
   const char* read_field(const char* at, const char* end, std::string_view& field);
   void store(Index place, std::string_view field);
-  void check_mark(Index place, std::string_view field);
+  void note_mark(Index place, std::string_view field);
   void fail(Index place, std::string reason);
+  bool is_comment(std::string_view text) const;
   void drop_unfinished_row();
   bool ends_field(char c) const { return c == separator_ || c == other_separator_ || c == '\n'; }
   bool is_padding(char c) const { return is_blank(c) && (c != separator_ || c == ' '); }
@@ -56,7 +62,8 @@ class TableParser {
   char separator_, other_separator_;
   std::string aside_marker_, unquoted_;
   Index needed_fields_ = 0, quoted_newlines_ = 0;
-  char mark_ = 0;                                      // the decimal mark, once one is met
+  Mark point_, comma_;
+  char quick_mark_ = 0;  // numbers with this mark can skip `note_mark`
   std::vector<std::pair<Index, Index>> line_offsets_;  // from this row on, line = row + offset
 };
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import checks, tables
+from . import checks, parquet, tables
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -153,7 +153,7 @@ class Gaze:
 
     def to_polars(self) -> "pl.DataFrame":
         """Return the columns as a Polars table; lost samples are NaN."""
-        return tables.to_polars(self.to_dict())
+        return parquet.to_polars(self.to_dict())
 
     def to_pandas(self) -> "pd.DataFrame":
         """Return a copy of the columns as a pandas table."""

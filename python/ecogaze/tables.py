@@ -3,16 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core
+from . import _core, parquet
 from .outputs import PathLike, whole_file
-
-if TYPE_CHECKING:
-    import polars as pl
 
 _CELLS_AT_ONCE = 100_000
 # What a spreadsheet would run as a formula, behind any apostrophes that the text already has.
@@ -35,30 +32,17 @@ def is_parquet(path: PathLike) -> bool:
     return Path(path).suffix.lower() == ".parquet"
 
 
-def fill(draft: Path, columns: Mapping[str, ArrayLike], parquet: bool) -> None:
+def fill(draft: Path, columns: Mapping[str, ArrayLike], as_parquet: bool) -> None:
     """Write the table straight to a file that the caller will put in place."""
     arrays = {name: np.asarray(values) for name, values in columns.items()}
     shapes = {values.shape for values in arrays.values()}
     if len(shapes) > 1 or any(len(shape) != 1 for shape in shapes):
         raise ValueError(f"a table needs columns of one length, got shapes {sorted(shapes)}")
-    with draft.open("wb") as file:
-        if parquet:
-            to_polars(arrays).write_parquet(file)
-        else:
+    if as_parquet:
+        parquet.write(draft, arrays)
+    else:
+        with draft.open("wb") as file:
             file.writelines(_csv_pieces(arrays))
-
-
-def to_polars(columns: Mapping[str, NDArray[Any]]) -> "pl.DataFrame":
-    """Return the columns as a Polars table."""
-    import polars as pl
-
-    def series(values: NDArray[Any]) -> pl.Series:
-        if values.dtype.kind not in "OUT":
-            return pl.Series(values)
-        codes, words = encode(values)
-        return pl.Series(words, dtype=None if words else pl.String, strict=False).gather(codes)
-
-    return pl.DataFrame({name: series(values) for name, values in columns.items()})
 
 
 def encode(values: NDArray[Any]) -> tuple[NDArray[np.int64], list[Any]]:

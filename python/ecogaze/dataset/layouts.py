@@ -75,7 +75,8 @@ def open_dataset(folder: PathLike, videos: PathLike | None = None, **options: An
     video_root = root if videos is None else _folder(videos)
     found = _videos(files if videos is None else list(_walk(video_root)), video_root)
     recordings = [path for path in files if _RECORDING.fullmatch(path.name)]
-    clips = _eyetrackuav2(recordings, root, found) or _by_names(recordings, root, found)
+    trusting = bool(options.get("columns") or options.get("format"))
+    clips = _eyetrackuav2(recordings, root, found) or _by_names(recordings, root, found, trusting)
     if not clips:
         raise FormatError(root, "holds no recordings, such as clip.gaze.csv beside clip.mp4")
     if videos is not None and not any(clip.video_path for clip in clips):
@@ -143,13 +144,11 @@ def _eyetrackuav2(recordings: list[Path], root: Path, videos: _Videos) -> list[C
     return clips
 
 
-def _by_names(recordings: list[Path], root: Path, videos: _Videos) -> list[Clip]:
+def _by_names(recordings: list[Path], root: Path, videos: _Videos, trusting: bool) -> list[Clip]:
     members: dict[tuple[Path, Path | None], dict[Path, _Place]] = defaultdict(dict)
-    for path in recordings:
-        place = _place_by_video(path, root, videos) or _place_alone(path, root)
-        if place is not None:
-            video = videos.find(place.clip, place.folder, root)
-            members[video or place.folder / place.clip, video][path] = place
+    for path, place in _places(recordings, root, videos, trusting).items():
+        video = videos.find(place.clip, place.folder, root)
+        members[video or place.folder / place.clip, video][path] = place
     clips = []
     for (key, video), places in members.items():
         name = next(iter(places.values())).clip
@@ -161,6 +160,35 @@ def _by_names(recordings: list[Path], root: Path, videos: _Videos) -> list[Clip]
         sources = _conditions(places, key.parent)
         clips.append(Clip(name, group, sources, video, stated, description_path=path_of_json))
     return clips
+
+
+def _places(
+    recordings: list[Path], root: Path, videos: _Videos, trusting: bool
+) -> dict[Path, _Place]:
+    """Place the files that hold gaze, leaving out lists and notes.
+
+    A file that must be gaze by its name or its company is kept even if its content says otherwise,
+    so that it is reported when read. `trusting` says that the content cannot tell.
+    """
+
+    def company(path: Path, place: _Place) -> object:
+        return path if place.observer is None else (place[:3], path.suffix)
+
+    stems = {path.with_name(_stem(path)) for path in recordings}
+    places, kept = {}, set()
+    for path in recordings:
+        clip, _, condition = _stem(path).rpartition(".")
+        has_gaze = clip and path.with_name(f"{clip}.{MAIN_CONDITION}") in stems
+        named = (
+            _Place(clip, path.parent, condition)
+            if has_gaze
+            else _place_by_video(path, root, videos)
+        )
+        place = places[path] = named or _place_alone(path, root)
+        is_main = named and named[2:] == (MAIN_CONDITION, None) and path.suffix.lower() != ".txt"
+        if is_main or (trusting and (named or not videos.by_name)) or _is_recording(path):
+            kept.add(company(path, place))
+    return {path: place for path, place in places.items() if company(path, place) in kept}
 
 
 def _stem(path: Path) -> str:
@@ -181,13 +209,11 @@ def _place_by_video(path: Path, root: Path, videos: _Videos) -> _Place | None:
     clip, _, last = stem.rpartition(".")
     if is_video(clip) and not re.fullmatch(_OBSERVER, last, re.I):
         return _Place(clip, folder, last)
-    if not _is_recording(path):
-        return None
     cuts = [mark.start() for mark in re.finditer(r"[_ .-]", stem)]
     # The longest name first, as car1_2 may be a clip beside car1.
     parts = [(stem[:cut], stem[cut + 1 :]) for cut in reversed(cuts)]
     for clip, observer in parts + [(stem[cut + 1 :], stem[:cut]) for cut in cuts]:
-        if is_video(clip) and not stem.endswith(f".{MAIN_CONDITION}"):
+        if is_video(clip):
             return _Place(clip, folder, observer=observer)
     if is_video(folder.name):
         return _Place(folder.name, folder if folder == root else folder.parent, observer=stem)
@@ -197,14 +223,10 @@ def _place_by_video(path: Path, root: Path, videos: _Videos) -> _Place | None:
     return None
 
 
-def _place_alone(path: Path, root: Path) -> _Place | None:
+def _place_alone(path: Path, root: Path) -> _Place:
     """Place a recording that no video is named for."""
     stem, folder = _stem(path), path.parent
     clip, _, last = stem.rpartition(".")
-    if clip and last == MAIN_CONDITION:
-        return _Place(clip, folder)
-    if not _is_recording(path):
-        return None
     if named := _CLIP_THEN_OBSERVER.fullmatch(stem):
         return _Place(named[1], folder, observer=named[2])
     if re.fullmatch(_OBSERVER, stem, re.I):
@@ -213,9 +235,6 @@ def _place_alone(path: Path, root: Path) -> _Place | None:
 
 
 def _is_recording(path: Path) -> bool:
-    """Tell gaze from lists and notes. A file named for an observer is gaze, even if damaged."""
-    if re.search(rf"(^|[_ .-]){_OBSERVER}($|[_ .-])", _stem(path), re.I):
-        return True
     try:
         return detect_format(path) is not None
     except FormatError:
@@ -242,8 +261,9 @@ def _conditions(places: dict[Path, _Place], home: Path) -> dict[str, dict[Path, 
         folder, name, table = key
         if several_folders and folder != home:
             name = folder.name if name == MAIN_CONDITION else f"{folder.name}/{name}"
-        if name in conditions:
-            name = str(table or folder) if table is None or table.name in conditions else table.name
+        while name in conditions:
+            other = "observers" if table is None else table.name
+            name = other if other not in conditions else f"{name}/{other}"
         conditions[name] = _shortened(groups[key])
     return conditions
 

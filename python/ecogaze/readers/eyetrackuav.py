@@ -7,7 +7,7 @@ import numpy as np
 from ..eyes import SIDES, Position, Recording
 from . import values
 from .options import Options
-from .table import NUMBER, Columns, first_row, headerless
+from .table import NUMBER, Columns, Table, first_row
 from .text import File, is_number
 
 FPS = 30.0
@@ -15,6 +15,7 @@ PX_PER_DEGREE = 64.0  # of EyeTrackUAV2
 UAV2_NAME = re.compile(
     r"(?P<video>.+)_subj_(?P<observer>\d+)_(?P<condition>FV|TASK)_OrigRes_DomEye"
 )
+_ROWS_CHECKED = 10
 _STREAMS = (*SIDES, "binocular")
 _GAZE = [f"{eye} {axis}" for eye in _STREAMS for axis in "xy"]
 _UAV1 = ["time", *_GAZE]
@@ -22,21 +23,21 @@ _UAV2 = ["frame", "time", "tracker time", *_GAZE, "button", "dominant eye", "x",
 
 
 def matches_uav1(file: File) -> bool:
-    """Seven columns could be anything, so the first must count milliseconds."""
-    rows = [first_row(file, line)[0] for line in range(_blank_lines(file), len(file.head))[:2]]
-    if len(rows) < 2 or not all(_is_row(row, len(_UAV1)) for row in rows):
-        return False
-    first, second = (file.numbers(row, 1, 1)[0] for row in rows)
-    return second - first in (0, 1)
+    """Seven columns could be anything: time must step by 1, and binocular x be the eyes' mean."""
+    rows = _first_rows(file, _UAV1)
+    times = [file.numbers(row, 1, 1)[0] for row in rows]
+    xs = [file.numbers(row[1:6:2], 3, 1) for row in rows if all(map(is_number, row[1:6:2]))]
+    are_means = all(abs(left + right - 2 * mean) <= 1 for left, right, mean in xs)
+    return are_means and values.typical_step(np.array(times)) == 1
 
 
 def matches_uav2(file: File) -> bool:
-    row, _ = first_row(file)
-    return _is_row(row, len(_UAV2)) and row[_UAV2.index("dominant eye")][:1] in ("1", "2")
+    rows, place = _first_rows(file, _UAV2), _UAV2.index("dominant eye")
+    return any(row[place][:1] in ("1", "2") for row in rows)
 
 
 def read_uav1(file: File, options: Options) -> Recording:
-    table = headerless(file, _UAV1)
+    table = _table(file, _UAV1)
     columns = table.read(dict.fromkeys(_UAV1, NUMBER))
     time_s, clock = values.from_first(values.times(table, columns["time"]), "ms")
     size = (1280, 720) if file.path.stem.endswith("_720p") else None
@@ -44,7 +45,7 @@ def read_uav1(file: File, options: Options) -> Recording:
 
 
 def read_uav2(file: File, options: Options) -> Recording:
-    table = headerless(file, _UAV2)
+    table = _table(file, _UAV2)
     columns = table.read(dict.fromkeys(["frame", "time", *_GAZE, "button", "dominant eye"], NUMBER))
     frame, dominant = columns["frame"], columns["dominant eye"]
     table.require((frame >= 0) & (frame < 2**31), "the row has no frame number")
@@ -74,8 +75,26 @@ def _positions(columns: Columns) -> dict[str, Position]:
     return {eye: (columns[f"{eye} x"], columns[f"{eye} y"]) for eye in _STREAMS}
 
 
-def _blank_lines(file: File) -> int:
-    return next((place for place, line in enumerate(file.head) if re.search(r"\w", line)), 0)
+def _table(file: File, names: list[str]) -> Table:
+    """Return the table that starts below any title, which is a line of one or two fields."""
+    lines = range(min(len(file.head), _ROWS_CHECKED))
+    start = next((line for line in lines if not _is_title(*first_row(file, line))), 0)
+    return Table(file, names, first_row(file, start)[1], start)
+
+
+def _is_title(fields: list[str], separator: str) -> bool:
+    is_short = separator == " " or sum(map(bool, fields)) < 3
+    return is_short and not any(map(is_number, fields[:1]))
+
+
+def _first_rows(file: File, names: list[str]) -> list[list[str]]:
+    """Return those of the first rows that fit the format; none if the file has a header."""
+    start = _table(file, names).header_line
+    if not any(map(is_number, first_row(file, start)[0])):
+        return []
+    lines = range(start, min(len(file.head), start + _ROWS_CHECKED))
+    rows = (first_row(file, line)[0] for line in lines)
+    return [row for row in rows if _is_row(row, len(names))]
 
 
 def _is_row(fields: list[str], count: int) -> bool:

@@ -50,6 +50,7 @@ _ROLES = {
     },
 }
 _PREFIXES = {"binocular": "", "left": "left_", "right": "right_"}
+_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 _NUMERIC = re.compile(r"time|start|end|duration|(.*_)?[xy]")
 
 
@@ -79,6 +80,7 @@ def read(file: File, options: Options) -> Recording:
     positions, size = _positions(table, names, by_role, options, notes)
     if "observer" in by_role:
         table.require(by_role["observer"] != "", "the row names no observer")
+        _refuse_summary(table, by_role["observer"])
     recording = Recording.of(
         time_s,
         positions,
@@ -155,6 +157,12 @@ def _roles(table: Table, options: Options) -> dict[str, str]:
     return names
 
 
+def _refuse_summary(table: Table, observer: NDArray[Any]) -> None:
+    last = observer[-2:].tolist()
+    if len(set(last)) == 2 and last[1].lower().rstrip(":") in _SUMMARIES:
+        table.require(observer != last[1], "the last row is a summary, not gaze; delete it")
+
+
 def _positions(
     table: Table, names: dict[str, str], by_role: Columns, options: Options, notes: list[str]
 ) -> tuple[dict[str, Position], checks.Size | None]:
@@ -163,8 +171,10 @@ def _positions(
     positions, size = {}, None
     for eye, prefix in _PREFIXES.items():
         x_role, y_role = f"{prefix}x", f"{prefix}y"
-        if x_role not in names or y_role not in names:
+        if x_role not in names:
             continue
+        if y_role not in names:
+            raise table.header_error(f"there is no y to go with {names[x_role]!r}")
         x, y = by_role[x_role], by_role[y_role]
         lost = units.is_marker(x, y, is_ours, notes)
         if options.lost_value is not None:

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .. import checks, geometry, tables
 from ..errors import FormatError
 from ..eyes import Recording
@@ -90,7 +92,8 @@ def read_recording(path: PathLike, **options: Any) -> Recording:
         checks.one_of("format", settings.format, FORMATS)
     file = File(Path(path))
     name = settings.format or (not settings.columns and _detected(file)) or "table"
-    with _naming(path):
+    # A number so large that it overflows ends as a lost sample, or as an error about its time.
+    with _naming(path), np.errstate(over="ignore", invalid="ignore"):
         recording = _FORMATS[name].read(file, settings)
         if name != "table":
             metadata = {"source_format": name, **recording.samples.metadata}

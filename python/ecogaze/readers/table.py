@@ -4,14 +4,15 @@ import csv
 import dataclasses
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, tables
+from .. import _core, parquet, tables
 from ..errors import FormatError
 from .text import File, is_number
 
@@ -51,7 +52,11 @@ def parse_name(name: str) -> Name:
     >>> parse_name("Gaze X [pixels]"), parse_name("timeMs")
     (Name(key='gazex', unit='px'), Name(key='time', unit='ms'))
     """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[:200]).casefold().strip()
+    spaced = (
+        re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name[:200]))
+        .casefold()
+        .strip()
+    )
     bracketed = re.fullmatch(r"(.+?)[\[(](.*)[\])]", spaced)
     stem, last = spaced, None
     if parts := bracketed or re.fullmatch(r"(.+)[_ ./-](\w+)", spaced):
@@ -150,41 +155,12 @@ class ParquetTable(Table):
     """The same for a Parquet file."""
 
     def __init__(self, file: File) -> None:
-        names = self._polars(file, lambda pl, stream: list(pl.read_parquet_schema(stream)))
-        super().__init__(file, names, "", 0)
+        super().__init__(file, parquet.column_names(file.path), "", 0)
 
     def read(self, kinds: Mapping[Any, str], aside_marker: str = "") -> Columns:
-        names = [name for name in kinds if name is not None]
-
-        def load(pl: Any, stream: Any) -> Columns:
-            columns = {}
-            for series in pl.read_parquet(stream, columns=names):
-                kind, dtype = kinds[series.name], series.dtype
-                if kind == NUMBER and dtype.is_temporal():
-                    raise self.file.error(f"column {series.name!r} must hold plain numbers")
-                if dtype.is_nested():
-                    continue
-                if kind == NUMBER:
-                    series = series.cast(pl.Float64)
-                elif kind == TEXT or not (dtype.is_numeric() or dtype == pl.Boolean):
-                    series = series.cast(pl.String).fill_null("")
-                columns[series.name] = series.to_numpy()
-            if nested := [name for name in names if name not in columns and kinds[name] != ANY]:
-                raise self.file.error(f"column {nested[0]!r} holds lists, not single values")
-            return columns
-
-        columns: Columns = self._polars(self.file, load)
-        return columns
-
-    @staticmethod
-    def _polars(file: File, work: Callable[[Any, Any], Any]) -> Any:
-        import polars as pl
-
-        try:
-            with file.path.open("rb") as stream:
-                return work(pl, stream)
-        except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
-            raise file.error(f"cannot be read as Parquet: {str(error).splitlines()[0]}") from None
+        types = {NUMBER: float, TEXT: str}
+        wanted = {name: types.get(kind) for name, kind in kinds.items() if name is not None}
+        return parquet.read(self.file.path, wanted)
 
 
 def is_parquet(file: File) -> bool:
@@ -195,11 +171,6 @@ def is_parquet(file: File) -> bool:
 def find_table(file: File, accepts: Callable[[Table], object]) -> Table | None:
     """Return the table under the first line of names that `accepts` takes, below any titles."""
     return next(filter(accepts, _candidates(file)), None)
-
-
-def headerless(file: File, names: Iterable[str], after_line: int = 0) -> Table:
-    """Return a table whose names come from its format, with the separator of its first row."""
-    return Table(file, list(names), first_row(file, after_line)[1], after_line)
 
 
 def first_row(file: File, after_line: int = 0) -> tuple[list[str], str]:

@@ -9,7 +9,7 @@ from .. import tables
 from ..eyes import SIDES, Message, Position, Recording
 from . import values
 from .options import TIME_UNITS, Options
-from .table import NUMBER, TEXT, Columns, Table, find_table
+from .table import NUMBER, TEXT, Columns, Table, find_table, parse_name
 from .text import File
 
 _GAZE = {"binocular": "gazepoint", **{side: f"gazepoint{side}" for side in SIDES}}
@@ -51,7 +51,9 @@ def read(file: File, options: Options) -> Recording:
     is_event = every_row.get("event", np.full(len(stamps), "")) != ""
     is_sample = ~is_event
     if "sensor" in every_row:
-        is_sample &= values.recode(every_row["sensor"], str.lower) == "eye tracker"
+        is_sample &= values.recode(every_row["sensor"], _is_eye_tracker, bool)
+    for x, _ in gaze_names.values():
+        is_sample |= ~is_event & ~np.isnan(every_row[x])
     rows = {name: column[is_sample] for name, column in every_row.items()}
 
     unit = table.parsed[time].unit
@@ -89,6 +91,10 @@ def read(file: File, options: Options) -> Recording:
 
 def _is_export(table: Table) -> bool:
     return bool(table.find("recordingtimestamp") and table.find("gazepoint(left|right)?x"))
+
+
+def _is_eye_tracker(sensor: str) -> bool:
+    return parse_name(sensor).key in ("eyetracker", "")
 
 
 def _gaze_names(table: Table) -> tuple[dict[str, list[str]], bool]:

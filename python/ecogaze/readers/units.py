@@ -94,6 +94,9 @@ def _are_fixations(
         raise table.header_error("fixations need a duration or an end as well as a start")
     if "duration" not in names or not (by_role["duration"] >= 0).all():
         return False
+    unit = table.parsed[names["time"]].unit
+    if step is not None and unit in TIME_UNITS:
+        return step / TIME_UNITS[unit] > _FIXATION_STEPS_S[0]
     # In a table of samples, an event's duration is repeated on each of its rows.
     durations = by_role["duration"]
     return step is None or int(np.count_nonzero(np.diff(durations))) > len(durations) / 3

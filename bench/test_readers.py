@@ -1,0 +1,108 @@
+"""Reading and writing recordings, beside pymovements, Polars and pandas."""
+
+import subprocess
+import sys
+import time
+import warnings
+
+import numpy as np
+import polars as pl
+import pytest
+
+import ecogaze
+from ecogaze.dataset import open_dataset
+from ecogaze.tables import write_table
+
+UAV2_CONDITION_ROWS = 42_241_000  # 30 observers at 1000 Hz for 1408 s
+
+
+def walk(rows, seed=0):
+    steps = np.random.default_rng(seed).normal(0, 0.5, (rows, 2))
+    return np.round(500 + np.cumsum(steps, axis=0) % 200, 1)
+
+
+def write_asc(path, rows, blocks=1):
+    points = walk(rows)
+    lines = [
+        f"{10**6 + i}\t{x:7.1f}\t{y:7.1f}\t 988.0\t{x + 4:7.1f}\t{y - 2:7.1f}\t 1305.0\t.....\n"
+        for i, (x, y) in enumerate(points.tolist())
+    ]
+    for i in range(300, rows, 300):
+        start = 1_000_000 + i - 250
+        lines[i] += f"EFIX L   {start}\t{start + 250}\t251\t  512.0\t  384.0\t   1288\n"
+    block = (
+        "START\t1000000 \tLEFT\tRIGHT\tSAMPLES\tEVENTS\n"
+        "SAMPLES\tGAZE\tLEFT\tRIGHT\tRATE\t1000.00\tTRACKING\tCR\tFILTER\t2\n"
+        f"{''.join(lines)}END\t{1_000_000 + rows} \tSAMPLES\tEVENTS\tRES\t  47.75\t  45.92\n"
+    )
+    with path.open("w") as file:
+        file.write("** CONVERTED FROM made.edf\nMSG\t999000 DISPLAY_COORDS 0 0 1023 767\n")
+        file.writelines([block] * blocks)
+    return points
+
+
+def test_binocular_asc_60_mb(versus, tmp_path):
+    pymovements = pytest.importorskip("pymovements")
+    path = tmp_path / "big.asc"
+    points = write_asc(path, 970_000)
+
+    def peer():
+        with warnings.catch_warnings(action="ignore"):
+            return pymovements.gaze.from_asc(path)
+
+    np.testing.assert_allclose(ecogaze.read_gaze(path).points, points + np.array([2, -1]))
+    versus(lambda: ecogaze.read_gaze(path), {"pymovements": peer}, target=40)
+
+
+def test_memory_for_a_1_gb_asc(figure, tmp_path):
+    path = tmp_path / "huge.asc"
+    write_asc(path, 970_000, blocks=17)
+    script = (
+        "import ecogaze, sys; assert len(ecogaze.read_gaze(sys.argv[1])) == 17 * 970_000;"
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    peak_kb = int(subprocess.check_output([sys.executable, "-c", script, path]))
+    path.unlink()
+    figure(peak_kb / 1e6, "GB", at_most=1.5)
+
+
+def test_eyetrackuav2_condition(figure, tmp_path):
+    """One video of the mean length, scaled to the 43 of a condition."""
+    rows = UAV2_CONDITION_ROWS // (43 * 30)
+    for observer in range(30):
+        ms, left = np.arange(rows), walk(rows, observer)
+        right = np.round(left + 4.1, 1)
+        gaze = [*left.T, *right.T, *np.round((left + right) / 2, 2).T]
+        columns = [ms * 30 // 1000 + 1, ms + 1, ms + 1_000_000, *gaze, 0 * ms, 0 * ms + 2, *right.T]
+        name = f"DTB70_Made_subj_{observer}_FV_OrigRes_DomEye.csv"
+        pl.DataFrame(columns).write_csv(tmp_path / name, include_header=False)
+    start = time.process_time()
+    (clip,) = open_dataset(tmp_path)
+    assert len(clip.gaze(eye="dominant")) == 30 * rows
+    figure((time.process_time() - start) * 43, "s of CPU", at_most=30)
+
+
+@pytest.fixture(scope="module")
+def crowd():
+    rows = 1_000_000
+    return ecogaze.Gaze(np.arange(rows) % 20_000 / 1000, *walk(rows).T, np.arange(rows) // 20_000)
+
+
+def test_read_csv_1m_rows(versus, crowd, tmp_path):
+    pandas = pytest.importorskip("pandas")
+    path = tmp_path / "gaze.csv"
+    write_table(path, crowd.to_dict())
+    np.testing.assert_array_equal(ecogaze.read_gaze(path).points, crowd.points)
+    peers = {
+        "pandas": lambda: pandas.read_csv(path),
+        "Polars, reading alone": lambda: pl.read_csv(path, n_threads=1),
+    }
+    versus(lambda: ecogaze.read_gaze(path), peers, target=1 / 1.3)
+
+
+def test_write_csv_1m_rows(versus, crowd, tmp_path):
+    path, table = tmp_path / "gaze.csv", crowd.to_polars()
+    ecogaze.write_gaze(crowd, path)
+    assert pl.read_csv(path).equals(table)
+    peers = {"Polars on all cores, writing alone": lambda: table.write_csv(tmp_path / "peer.csv")}
+    versus(lambda: ecogaze.write_gaze(crowd, path), peers, target=1 / 1.3)

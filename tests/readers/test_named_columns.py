@@ -1,0 +1,139 @@
+"""Tables as people save and type them."""
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ecogaze import FormatError, read_gaze
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tables") / "table.csv"
+
+    def run(text, **options):
+        path.write_text(text, encoding="utf-8")
+        return read_gaze(path, **options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time_s,x,y\n0,10.5,20\n0.004,,",
+        "TIME_S;X;Y\n0;10,5;20\n;;\n0,004;NA;NA\n\n",
+        '"time_s","x","y"\n"0","10,5","20"\n"0,004","",""\n',
+        "Study 4, x and y\nby us\n\ntime_s,x,y,\n0, 10.5 ,2e1,\n# pause\n0.004,n/a,20,\n",
+        "# time_s x y\n0   10.5\t20\n0.004 nan nan\n",
+        "Gaze Y [px]|gazeX|Timestamp (ms)\n20|10.5|0\n-1|-1|4\n",
+        "t_us\tx_pos\ty_pos\tvalid\n0\t10.5\t20\tTRUE\n4000\t7\t7\tFALSE\n",
+        "Time（ms）;x;y\n0.0;10,5;20\n4.0;−1;−1\n",  # noqa: RUF001
+        "time,x,y\n0,10.5,20\n4,0,0\n",
+        "time,x,y,validity\n0,10.5,20,0\n0.004,7,7,4\n",
+        ",time_s,x,y\n0,0,+10.5,20\n1,0.004,-32768,-32768\n",
+    ],
+)
+def test_spellings_of_one_table(read, text):
+    gaze = read(text)
+    np.testing.assert_array_equal(
+        [gaze.time_s, gaze.x, gaze.y], [[0, 0.004], [10.5, np.nan], [20, np.nan]]
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("time,x,y\n0,5,5\n1,6,6\n2,7,7", "--time-unit"),
+        ("time [min],x,y\n0,5,5\n0.01,6,6", "--time-unit"),
+        ("time_s,x_deg,y_deg\n0,5,5", "is in deg"),
+        ("time_s,x,y\n" + "0,0.5,0.25\n" * 10, "look like fractions"),
+        ("time_s,x,y\n0,10,5,20,5", "line 2: the row has more than 3"),
+        ('time_s,x,y\n0,5,5\n1,"1,234",6', "line 3: column 'x': .* or thousands"),
+        ("time_s;x;y\n0,5;5;5\n1;1.234;6", "line 3: .* or thousands"),
+        ("time_s,x,y\n0,5,5\n\n,6,6", "line 4: the row has no time"),
+        ("observer,time_s,x,y\na,0,5,5\n,1,6,6", "line 3: the row names no observer"),
+        ("time_s,x,y,x\n0,5,5,6", "two columns are named 'x'"),
+        ("time_s,gaze_x,gaze_y,fix_x,fix_y\n0,5,5,6,6", "could each be x"),
+        ("time_s,x,y\n0,5,5\n#DIV/0!,6,6", "line 3"),
+        ("observer,time_s,x,y\na,0,5,5\nTotal,0,5,5", "line 3: the last row is a summary"),
+        ("time_s,left_x,left_y,right_x\n0,5,5,5", "no y to go with 'right_x'"),
+        ("frame,x,y\n0,5,5", "--fps"),
+        ("a,b,c\n0,5,5", "--column"),
+        ("start_s,end_s,x,y\n2,1,5,5", "line 2: .* ends before it starts"),
+        ("start_s,duration_s,x,y\n0,1e9,5,5", "limit"),
+    ],
+)
+def test_what_is_unclear_is_refused(read, text, reason):
+    with pytest.raises(FormatError, match=reason):
+        read(text)
+
+
+def test_options_settle_it(read):
+    text = "T;H;V\n7;0,5;0,25\n8;-7;-7\n"
+    gaze = read(
+        text,
+        columns={"time": "t", "x": "H", "y": "V"},
+        time_unit="ms",
+        position_unit="fraction",
+        size=(200, 100),
+        lost_value=-7,
+        from_first_sample=True,
+    )
+    np.testing.assert_array_equal([gaze.time_s, gaze.x], [[0, 0.001], [100, np.nan]])
+    assert read("frame,x,y\n0,5,5\n3,5,5", fps=30).time_s.tolist() == [0, 0.1]
+
+
+def test_an_inferred_unit_is_noted(read):
+    assert "as us" in read("time,x,y\n0,5,5\n2000,6,6").metadata["notes"][0]
+
+
+def test_names_and_further_columns(read):
+    gaze = read(
+        "observer,time_s,x,y,n,size,Label\n007,0,0,0,1,2,FIX\n#7,0,1,1,2,2.5,Smooth Pursuit"
+    )
+    assert (gaze.observers, gaze.x.tolist()) == (["007", "#7"], [0, 1])
+    assert {name: column.tolist() for name, column in gaze.columns.items()} == {
+        "n": [1, 2],
+        "size": [2, 2.5],
+        "label": ["fixation", "pursuit"],
+    }
+    assert read("subject,time_s,x,y\n7,0,5,5").observers == [7]
+
+
+def test_a_row_for_each_eye(read):
+    text = "time_s,eye,x,y\n0,L,10,1\n0,R,20,1\n1,R,40,1\n2,R,8,1\n2,L,6,1"
+    np.testing.assert_array_equal(read(text).x, [15, np.nan, 7])
+    assert read(text, eye="left").x.tolist() == [10, 6]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "start_s,duration_s,x,y\n0.3,0.1,50,5\n0,0.1,10,5\n0.05,0.1,30,5",
+        "fix_start,fix_end,fix_x,fix_y\n0,100,10,5\n50,150,30,5\n300,400,50,5",
+        "time_ms,duration,x,y\n0,100,10,5\n50,100,30,5\n300,100,50,5",
+    ],
+)
+def test_fixations_are_held_until_they_end_or_the_next_starts(read, text):
+    gaze = read(text)
+    assert gaze.x.tolist() == [10] * 25 + [30] * 50 + [50] * 50
+    assert gaze.time_s[[0, 25, 75, -1]].tolist() == [0, 0.05, 0.3, 0.398]
+    assert len(read(text, hold_fixations=False)) == 3
+
+
+def test_parquet_from_elsewhere(tmp_path):
+    table = {"Subject": [3, 4], "time_ms": [0, 4], "x": [5.5, None], "y": [6, 7], "l": [[1], [2]]}
+    pl.DataFrame(table).write_parquet(tmp_path / "a.parquet")
+    gaze = read_gaze(tmp_path / "a.parquet")
+    assert (gaze.observers, gaze.time_s.tolist()) == ([3, 4], [0, 0.004])
+    np.testing.assert_array_equal(gaze.y, [6, np.nan])
+
+
+@given(st.lists(st.floats(-1e20, 1e20), min_size=1), st.sampled_from(["r", ".1f", ".9f", ".3e"]))
+def test_numbers_read_as_python_reads_them(read, numbers, style):
+    fields = [repr(number) if style == "r" else format(number, style) for number in numbers]
+    gaze = read("time_s,x,y\n" + "".join(f"{field},5,5\n" for field in fields))
+    assert gaze.time_s.tolist() == [float(field) for field in fields]
