@@ -9,7 +9,7 @@ from .. import checks
 from ..gaze import Gaze
 from .labels import FIXATION, PURSUIT, SACCADE
 from .scale import threshold
-from .tracks import MAX_GAP_S, ROUNDING_S, Doubles, Rows, Tracks, split_tracks
+from .tracks import MAX_GAP_S, ROUNDING_S, Doubles, Rows, Tracks, holds_fixations, split_tracks
 
 LABELS = (FIXATION, SACCADE, PURSUIT, "blink", "lost")
 _FIXATION, _SACCADE, _PURSUIT, _BLINK, _LOST = range(len(LABELS))
@@ -58,6 +58,8 @@ def classify(
     ['fixation', 'saccade', 'pursuit']
     """
     tracks = split_tracks(gaze, max_gap_s)
+    if holds_fixations(gaze):
+        raise ValueError("classifying needs gaze samples, but this is a table of fixations")
     if gaze.px_per_degree is None and gaze.size is None:
         raise ValueError("classifying needs px_per_degree (--px-per-degree) or the frame size")
     degree_px, stated = threshold(gaze, "a degree", None, 1.0)

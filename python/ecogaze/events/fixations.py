@@ -1,5 +1,6 @@
 """Fixations by EyeMMV, I-DT and I-VT, and the saccades between them."""
 
+import dataclasses
 from typing import Literal
 
 import numpy as np
@@ -8,7 +9,7 @@ from .. import _core, checks, runtime
 from ..gaze import Gaze
 from .results import Fixations, Saccades, owners
 from .scale import FIXATION_RADIUS_DEG, threshold
-from .tracks import MAX_GAP_S, ROUNDING_S, Doubles, Rows, Tracks, split_tracks
+from .tracks import MAX_GAP_S, ROUNDING_S, Doubles, Rows, Tracks, holds_fixations, split_tracks
 
 MIN_DURATION_S = 0.08
 DISPERSION_DEG = 2 * FIXATION_RADIUS_DEG
@@ -30,6 +31,7 @@ def eyemmv(
     ----------
     gaze
         Any number of observers, trials and eyes, at any rate. Lost samples are passed over.
+        Gaze with a ``duration_s`` column is a table of fixations, which come back as they are.
     radius_px
         A cluster ends at a sample further than this from its mean. By default 0.7°, or without
         ``gaze.px_per_degree`` 0.03 of the frame's diagonal.
@@ -48,6 +50,8 @@ def eyemmv(
     >>> found.x.tolist(), found.start_s.tolist()
     ([10.0, 90.0], [0.0, 0.15])
     """
+    if holds_fixations(gaze):
+        return _as_listed(gaze)
     tracks = split_tracks(gaze, max_gap_s)
     radius, stated = threshold(gaze, "radius_px", radius_px, FIXATION_RADIUS_DEG)
     trim: float | None = radius
@@ -75,6 +79,8 @@ def idt(
     A fixation lasts at least `min_duration_s`, and goes on while the width plus the height of its
     samples is at most `dispersion_px`: by default 1.4°. The rest is as in `eyemmv`.
     """
+    if holds_fixations(gaze):
+        return _as_listed(gaze)
     tracks = split_tracks(gaze, max_gap_s)
     dispersion, stated = threshold(gaze, "dispersion_px", dispersion_px, DISPERSION_DEG)
     least_s = checks.number("min_duration_s", min_duration_s, 0) - ROUNDING_S
@@ -98,6 +104,8 @@ def ivt(
     noise does not count as movement; 0 takes each sample's step from the one before. The rest is
     as in `eyemmv`.
     """
+    if holds_fixations(gaze):
+        return _as_listed(gaze)
     tracks = split_tracks(gaze, max_gap_s)
     limit, stated = threshold(gaze, "speed_px_per_s", speed_px_per_s, SPEED_DEG_PER_S)
     least_s = checks.number("min_duration_s", min_duration_s, 0) - ROUNDING_S
@@ -132,6 +140,15 @@ def saccades(fixations: Fixations) -> Saccades:
         np.hypot(across, down), np.degrees(np.arctan2(across, down)) % 360,
         origin.stretch != target.stretch,
     )  # fmt: skip
+
+
+def _as_listed(gaze: Gaze) -> Fixations:
+    tracks = split_tracks(gaze, None)
+    rows = np.arange(len(tracks))
+    method = "The recording lists fixations, so none were detected."
+    found = _fixations(tracks, method, rows, rows, np.ones_like(rows), tracks.x, tracks.y)
+    duration_s = tracks.pick(gaze.columns["duration_s"]).astype(np.float64)
+    return dataclasses.replace(found, duration_s=duration_s)
 
 
 def _fixations(

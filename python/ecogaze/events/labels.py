@@ -42,7 +42,7 @@ def from_labels(
     amplitude[leaps & ((before == first) | (after == last))] = np.nan
 
     start_s = tracks.time_s[first]
-    method = gaze.metadata.get("labels", f"the labels in the column {column!r}")
+    method = gaze.metadata.get("labels", f"From the column {column!r}.")
     return Events(
         *owners(tracks, first), method, start_s, tracks.time_s[after] - start_s,
         label, *tracks.centres(edges), amplitude,

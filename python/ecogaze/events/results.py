@@ -77,6 +77,10 @@ class Fixations(_Table):
         """The positions as a (fixations, 2) array of x, y."""
         return np.column_stack([self.x, self.y])
 
+    def table(self) -> dict[str, NDArray[Any]]:
+        """Return the columns by name, without the numbers of tracks and stretches."""
+        return {name: c for name, c in super().table().items() if name not in ("track", "stretch")}
+
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Saccades(_Table):

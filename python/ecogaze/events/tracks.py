@@ -17,7 +17,7 @@ MAX_GAP_S = 0.1
 # Files hold times to a microsecond, so spans that differ by no more than that are equal.
 ROUNDING_S = 1.5e-6
 # Besides the observer, the columns that tell one eye's recording from the next.
-TRACK_COLUMNS = ("video", "condition", "trial", "block", "eye")
+TRACK_COLUMNS = ("trial", "block", "eye")
 
 # A clock that falls back further than this has started again; less is samples out of order.
 _RESTART_S = 0.25
@@ -99,6 +99,11 @@ def split_tracks(gaze: Gaze, max_gap_s: float | None = MAX_GAP_S) -> Tracks:
     edges = np.unique(np.concatenate([starts, after_gaps, [len(time_s)]]))
     track = np.searchsorted(starts, edges[:-1], side="right") - 1
     return Tracks(gaze, rows, time_s, x, y, edges, track)
+
+
+def holds_fixations(gaze: Gaze) -> bool:
+    """Return whether the rows of `gaze` are whole fixations, as read from a table of them."""
+    return isinstance(gaze, Gaze) and "duration_s" in gaze.columns
 
 
 def track_columns(gaze: Gaze) -> dict[str, NDArray[Any]]:

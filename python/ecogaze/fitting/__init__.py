@@ -3,10 +3,11 @@
 from .components import Component, ShiftFit, fit_shifts, split_components
 from .distributions import KsTest, ccdf, ks_test
 from .motor import MotorFit, fit_motor
-from .report import shift_report
+from .report import TABLES, shift_report
 from .shifts import Shifts, measure_shifts
 
 __all__ = [
+    "TABLES",
     "Component",
     "KsTest",
     "MotorFit",

@@ -64,7 +64,7 @@ class ShiftFit:
         """Return the paper's Table I as columns by name, pooled or for each observer."""
         groups = self.by_observer if by_observer else {None: self.pooled}
         rows = [row for pair in groups.items() for row in _rows(*pair)]
-        return {name: [row[name] for row in rows] for name in rows[0]}
+        return {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
 
 
 def split_components(
@@ -81,7 +81,7 @@ def split_components(
     >>> np.bincount(split_components(amplitudes)).tolist()
     [50, 50, 50]
     """
-    found = mixture.fit_student_t(amplitude_px, components, seed=seed)
+    found = mixture.fit_student_t(_without_ties(amplitude_px), components, seed=seed)
     limits = []
     for index, (low, high) in enumerate(itertools.pairwise(found.locations)):
         between = np.linspace(low, high, 2000)
@@ -92,7 +92,12 @@ def split_components(
 
 
 def fit_shifts(
-    shifts: Shifts, components: int | None = 3, *, seed: int | None = 1, progress: bool = False
+    shifts: Shifts,
+    components: int | None = 3,
+    *,
+    seed: int | None = 1,
+    by_observer: bool = True,
+    progress: bool = False,
 ) -> ShiftFit:
     """Split shifts into components and fit an α-stable law to each, pooled and by observer.
 
@@ -104,6 +109,8 @@ def fit_shifts(
     ----------
     components
         How many in all; None lets the mixture find out. Actions always make three.
+    by_observer
+        False fits only the pooled shifts.
 
     Raises
     ------
@@ -120,13 +127,16 @@ def fit_shifts(
         for name, rows in zip(names, members, strict=True)
     )
 
+    if not by_observer:
+        return ShiftFit(shifts, pooled, {})
+
     observers, firsts, owner = np.unique(shifts.observer, return_index=True, return_inverse=True)
     own_rows = np.split(np.argsort(owner, kind="stable"), np.cumsum(np.bincount(owner))[:-1])
     references = [rows[:: math.ceil(len(rows) / _REFERENCE_VALUES) or 1] for rows in members]
-    by_observer = {}
+    each = {}
     for code in track(np.argsort(firsts), progress, "fitting", len(observers), "observer"):
         own = own_rows[code]
-        by_observer[observers[code].item()] = tuple(
+        each[observers[code].item()] = tuple(
             _component(
                 name,
                 amplitudes[own[index[own] == number]],
@@ -135,7 +145,7 @@ def fit_shifts(
             )
             for number, (name, reference) in enumerate(zip(names, references, strict=True))
         )
-    return ShiftFit(shifts, pooled, by_observer)
+    return ShiftFit(shifts, pooled, each)
 
 
 def assign_components(
@@ -180,6 +190,20 @@ def fit_law(amplitudes: Doubles) -> stable.StableLaw:
     # Files that repeat a fixation's position have steps that are mostly exactly 0.
     low, high = np.quantile(amplitudes, [0.25, 0.75])
     return stable.fit(amplitudes) if low < high else stable.StableLaw(2.0, 0.0, 0.0, float(low))
+
+
+def _without_ties(amplitude_px: ArrayLike) -> Doubles:
+    """Leave out held positions and spread rounded ones, as equal values would make a component."""
+    amplitudes = np.asarray(amplitude_px, np.float64)
+    moves = amplitudes[amplitudes != 0]
+    values, counts = np.unique(moves, return_counts=True)
+    if len(values) < 2 or not np.isfinite(values).all():
+        return moves
+    gaps = np.diff(values)
+    widths = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
+    places = np.arange(len(moves)) + 0.5 - np.repeat(np.cumsum(counts) - counts / 2, counts)
+    spread: Doubles = np.repeat(values, counts) + places * np.repeat(widths / counts, counts)
+    return spread
 
 
 def _require(what: str, count: int, needed: int) -> None:

@@ -50,6 +50,23 @@ class MotorFit:
     measured_px: tuple[float, ...]
     expected_px: tuple[float, ...]
 
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on where the published model did not suit the shifts."""
+        medians = zip(ACTIONS, self.measured_px, self.expected_px, strict=True)
+        notes = [
+            f"The model's {action} steps will be {expected:.3g} px, not {measured:.3g} px."
+            for action, measured, expected in medians
+            if not math.isclose(measured, expected, rel_tol=0.05)
+        ]
+        pull, published = self.parameters.shift.pull_per_s, ShiftParameters().pull_per_s
+        if pull < published:
+            notes.append(
+                f"Attractors pull at {pull:.2g} a second, not {published:g}: "
+                "drift alone would have been about as long as a fixation's steps, or longer."
+            )
+        return notes
+
     def table(self) -> dict[str, Sequence[Any]]:
         """Return a row for each action, as columns by name."""
         noises = self.parameters.shift.noises
@@ -136,7 +153,7 @@ def _small_frames(shifts: Shifts, video: Any, seed: int) -> tuple[list[NDArray[n
     watched = None if video is None else open_video(video)
     size = shifts.size if watched is None else shifts.size or watched.size
     if size is None:
-        raise ValueError("parameters are relative to the frame: give its size, or the video")
+        raise ValueError("parameters are relative to the frame: give its size (--size or --video)")
     scale = _DIAGONAL_PX / math.hypot(*size)
     small = max(round(size[0] * scale), 8), max(round(size[1] * scale), 8)
     if watched is None:

@@ -22,10 +22,10 @@ def shift_report(
     fit: ShiftFit, motor: MotorFit | None = None, title: str = "Gaze shifts"
 ) -> Report:
     """Return the tables and figures of a fit, for `reports.write_report`."""
-    summary = (
-        f"{len(fit.shifts):,} shifts of {len(fit.by_observer):,} observers: {fit.shifts.method}."
-    )
-    sections = [_pooled(fit), _by_observer(fit)]
+    summary = f"{len(fit.shifts):,} shifts: {fit.shifts.method}."
+    sections = [_pooled(fit)]
+    if fit.by_observer:
+        sections.append(_by_observer(fit))
     if motor is not None:
         sections.append(_parameters(motor))
     return Report(title, summary, sections)
@@ -106,8 +106,9 @@ def _parameters(motor: MotorFit) -> Section:
         "gives it after drift and reflection. The noise is quoted for 640x480 at 30 fps.",
         motor.table(),
     )
-    pull = f"Each attractor pulls at {motor.parameters.shift.pull_per_s:.3g} a second."
-    return Section("Parameters", "What the published model takes from this fit.", [table, pull])
+    return Section(
+        "Parameters", "What the published model takes from this fit.", [table, *motor.notes]
+    )
 
 
 def _draw_histogram(axes: "Axes", component: Component, colour: str) -> None:

@@ -8,7 +8,15 @@ from numpy.typing import NDArray
 
 from .. import checks
 from ..events.labels import FIXATION, PURSUIT, SACCADE, from_labels
-from ..events.tracks import MAX_GAP_S, ROUNDING_S, Doubles, Rows, Tracks, split_tracks
+from ..events.tracks import (
+    MAX_GAP_S,
+    ROUNDING_S,
+    Doubles,
+    Rows,
+    Tracks,
+    holds_fixations,
+    split_tracks,
+)
 from ..gaze import Gaze, read_only
 from ..geometry import drop_outside
 
@@ -75,11 +83,13 @@ def measure_shifts(gaze: Gaze, fps: float | None = None, *, labelled: bool = Tru
     """
     if not isinstance(gaze, Gaze):
         raise TypeError(f"gaze must be a Gaze, got {type(gaze).__name__}")
+    if holds_fixations(gaze):
+        raise ValueError("shifts need gaze samples, but this is a table of fixations")
     if gaze.size is not None:
         gaze = drop_outside(gaze)
     rate = gaze.fps if fps is None else checks.positive("fps", fps)
     if rate is None:
-        raise ValueError("shifts are measured from frame to frame: give fps, or the video")
+        raise ValueError("shifts are measured from frame to frame: give fps (--fps or --video)")
     tracks = split_tracks(gaze, None)
     origins, targets, step_s = _frame_steps(tracks, rate)
     column = next((name for name in ("label", "action") if labelled and name in gaze.columns), None)

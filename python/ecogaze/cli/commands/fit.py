@@ -1,0 +1,92 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import ecogaze
+
+from .. import options
+from ..recording import load_gaze, recording_files, recording_options
+
+
+def _count_or_auto(context: click.Context, option: click.Parameter, text: str) -> int | None:
+    return None if text.lower() == "auto" else click.IntRange(1).convert(text, option, context)
+
+
+@click.command("fit")
+@click.argument("recordings", type=options.INPUT, nargs=-1, required=True)
+@options.output(
+    "The parameter file to write, NAME.json; or a report, NAME.html, "
+    "with NAME.parameters.json beside it."
+)
+@click.option("--report", type=click.Path(path_type=Path), help="Also write an HTML report.")
+@click.option(
+    "--components",
+    default="3",
+    callback=_count_or_auto,
+    metavar="N|auto",
+    show_default=True,
+    help="How many components the tables and figures have.",
+)
+@click.option("--classify", is_flag=True, help="Label fixations, saccades and pursuit first.")
+@click.option("--unlabelled", is_flag=True, help="Ignore the labels or actions in the files.")
+@options.video
+@recording_options
+@options.seed
+@options.threads
+def command(
+    recordings: tuple[Path, ...],
+    output: Path,
+    report: Path | None,
+    components: int | None,
+    classify: bool,
+    unlabelled: bool,
+    video: Path | None,
+    reading: dict[str, Any],
+    seed: int | None,
+    threads: int | None,
+) -> None:
+    """Fit α-stable laws to gaze shifts, and write parameters for simulate."""
+    from ... import fitting, reports
+    from ...gaze import concatenate
+    from ...outputs import check_outputs
+
+    if classify and unlabelled:
+        raise click.UsageError("give --classify or --unlabelled, not both")
+    if report is None and output.suffix.lower() == ".html":
+        output, report = output.with_suffix(".parameters.json"), output
+    inputs = [video, *(file for path in recordings for file in recording_files(path))]
+    if output.suffix.lower() != ".json":
+        raise ValueError(f"{output}: the name of a parameter file must end in .json")
+    check_outputs([output], inputs)
+    if report is not None:
+        reports.check_report_path(report, fitting.TABLES, inputs)
+
+    watched = None if video is None else ecogaze.open_video(video, threads=threads)
+    gaze = concatenate([load_gaze(path, reading, watched) for path in recordings])
+    if classify:
+        gaze = ecogaze.events.classify(gaze, threads=threads)
+    shifts = fitting.measure_shifts(gaze, labelled=not unlabelled)
+    seed = 1 if seed is None else seed
+    motor = fitting.fit_motor(shifts, watched, seed=seed, threads=threads)
+    if report is not None:
+        fit = fitting.fit_shifts(shifts, components, seed=seed, progress=True)
+        title = f"Gaze shifts in {recordings[0].name}" + " and others" * (len(recordings) > 1)
+        reports.write_report(fitting.shift_report(fit, motor, title), report, inputs)
+    else:
+        fit = fitting.fit_shifts(shifts, components, seed=seed, by_observer=False)
+    ecogaze.model.save_parameters(motor.parameters, output)
+
+    click.echo(f"{len(shifts):,} shifts: {shifts.method}")
+    click.echo(f"{'component':<14}{'shifts':>10}{'median px':>10}{'α':>7}{'β':>7}{'γ':>8}{'δ':>9}")
+    for part in fit.pooled:
+        law = part.law
+        click.echo(
+            f"{part.name:<14}{len(part.amplitude_px):>10,}{part.median_px:>10.2f}"
+            f"{law.alpha:>7.2f}{law.beta:>7.2f} {law.gamma:>7.2f} {law.delta:>8.2f}"
+        )
+    for note in motor.notes:
+        click.echo(note)
+    click.echo(f"{output}: parameters for ecogaze simulate --parameters")
+    if report is not None:
+        click.echo(f"{report}: the report, with its tables beside it")

@@ -1,0 +1,59 @@
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose
+
+import ecogaze
+from eye_movements import viewing
+
+
+@pytest.fixture
+def recording(tmp_path):
+    ecogaze.write_gaze(viewing(250)[0], tmp_path / "gaze.csv")
+    return tmp_path / "gaze.csv"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stated"),
+    [
+        ([], "28 px: 0.7 degrees"),
+        (["--radius-deg", 1], "40 px"),
+        (["--method", "IDT", "--dispersion-px", 30], "30 px"),
+        (["--method", "ivt", "--speed-deg-per-s", 40], "1600 px"),
+    ],
+)
+def test_writes_fixations_and_saccades(cli, recording, tmp_path, arguments, stated):
+    fixations, saccades = tmp_path / "fixations.csv", tmp_path / "saccades.csv"
+    outcome = cli("events", recording, "-o", fixations, "--saccades", saccades, *arguments)
+    assert outcome.status == 0
+    assert stated in outcome.out
+    assert_allclose(pl.read_csv(fixations)["x", "y"], viewing(250)[1], atol=2)
+    assert len(pl.read_csv(saccades)) == 9
+
+
+def test_classified_samples_give_the_same_events_again(cli, recording, tmp_path):
+    first, again, samples = (tmp_path / f"{name}.csv" for name in ("first", "again", "samples"))
+    cli("events", recording, "-o", first, "--method", "classify", "--samples", samples)
+    cli("events", samples, "-o", again, "--method", "labels")
+    for table in map(pl.read_csv, (first, again)):
+        assert table["label"].to_list() == ["fixation", "saccade"] * 9 + ["fixation"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--dispersion-px", 9], "does not go with"),
+        (["--radius-px", -1], "above 0"),
+        (["--radius-px", 9, "--radius-deg", 1], "not both"),
+        (["--method", "labels"], "no 'label' column"),
+    ],
+)
+def test_bad_options_write_nothing(cli, recording, tmp_path, arguments, cause):
+    outcome = cli("events", recording, "-o", tmp_path / "out.csv", *arguments)
+    assert outcome.status != 0
+    assert cause in outcome.err
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_never_replaces_the_recording(cli, recording, tmp_path):
+    outcome = cli("events", recording, "-o", tmp_path / "out.csv", "--saccades", recording)
+    assert "is an input" in outcome.err
