@@ -11,12 +11,13 @@ from ecogaze import rendering
 from ecogaze.video import Frame, write_video
 
 FULL_HD = (1920, 1080)
+FRAMES = 150
 
 
 @pytest.fixture(scope="module")
 def clip(tmp_path_factory):
     path = tmp_path_factory.mktemp("video") / "clip.mp4"
-    write_video(path, footage(FULL_HD, 60), 30, preset="veryfast")
+    write_video(path, footage(FULL_HD, FRAMES), 30, preset="veryfast")
     return path
 
 
@@ -45,7 +46,7 @@ def test_read_and_shrink(versus, clip):
     def ours():
         return [frame.shrunk_grey((64, 64)) for frame in ecogaze.open_video(clip)]
 
-    assert len(ours()) == 60
+    assert len(ours()) == FRAMES
     versus(ours, {"decoding alone": lambda: sum(1 for _ in decode(clip))}, target=1 / 1.3)
 
 
@@ -106,11 +107,12 @@ def test_overlay(versus, clip, tmp_path, style):
         with av.open(tmp_path / "plain.mp4", "w") as container:
             stream = container.add_stream("libx264", 30, {"preset": "ultrafast", "threads": "1"})
             stream.width, stream.height = FULL_HD
-            for frame in decode(clip):
+            for _, frame in zip(decode(clip), drawn, strict=True):
                 frame.pict_type = 0
                 container.mux(stream.encode(frame))
             container.mux(stream.encode(None))
 
     ours()
-    assert len(ecogaze.open_video(tmp_path / "ours.mp4").clock()) == 60
+    # What is drawn changes the encoder's work, so the peer encodes the drawn frames too.
+    drawn = list(decode(tmp_path / "ours.mp4"))
     versus(ours, {"decoding and encoding alone": transcode}, target=1 / 1.3)

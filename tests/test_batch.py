@@ -1,4 +1,5 @@
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -164,3 +165,16 @@ def test_a_dask_scheduler_with_two_workers(cli, tmp_path):
     assert "3 kept" in again.out
     for video in videos[:3]:
         assert (out / f"{video.stem}.csv").read_bytes() == serial(video, tmp_path)
+
+
+def test_a_record_that_is_broken_or_foreign_is_made_anew(tmp_path):
+    def job():
+        with ThreadPoolExecutor(1) as threads, batch.resuming(tmp_path, executor=threads) as jobs:
+            clock = jobs.submit(ecogaze.FrameClock.regular, 10, 2).result()
+        return clock.edges_s.tolist(), jobs.batch().outcomes[0].status
+
+    assert [job(), job()] == [([0, 0.1, 0.2], "done"), ([0, 0.1, 0.2], "kept")]
+    [record] = tmp_path.glob(".ecogaze-batch/*")
+    for content in (record.read_bytes()[:-9], pickle.dumps(os.getcwd)):
+        record.write_bytes(content)
+        assert job() == ([0, 0.1, 0.2], "done")

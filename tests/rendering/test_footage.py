@@ -1,3 +1,5 @@
+import multiprocessing
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -121,3 +123,22 @@ def test_the_figures_show_the_simulations_own_observer():
     assert actions.tolist() == second.columns["action"].tolist()
     with pytest.raises(ValueError, match="no frame 8: the video has 8"):
         rendering.stage_panel(frames, 8, **settings)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_forked_child_reads_and_draws_after_its_parent(tmp_path):
+    path, gaze = encode(tmp_path / "in.mp4", numbered_frames(4, (160, 120))), Gaze([0], [9], [9])
+
+    def work(name):
+        frames = [frame.rgb() for frame in open_video(path, threads=2)]
+        rendering.foveated_view(open_video(frames, fps=5), gaze, tmp_path / name, threads=2)
+
+    work("parent.mp4")
+    child = multiprocessing.get_context("fork").Process(
+        target=work, args=["child.mp4"], daemon=True
+    )
+    child.start()
+    child.join(20)
+    assert child.exitcode == 0
+    assert (tmp_path / "child.mp4").read_bytes() == (tmp_path / "parent.mp4").read_bytes()

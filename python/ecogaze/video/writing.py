@@ -71,7 +71,8 @@ def write_video(
         "preset": checks.one_of("preset", preset, _PRESETS),
         "threads": str(min(runtime.thread_count(threads), _MAX_ENCODER_THREADS)),
     }
-    shown = track(frames, progress, "writing", None if clock is None else len(clock))
+    total = getattr(frames, "frame_count", None) if clock is None else len(clock)
+    shown = track(frames, progress, "writing", total)
     canvases = (_as_canvas(frame, index, fps, clock) for index, frame in enumerate(shown))
     first = next(canvases, None)
     if first is None:
