@@ -22,14 +22,21 @@ _DECODER_LIMITS = {"max_pixels": str(checks.MAX_FRAME_PIXELS * 9 // 8)}
 
 
 @contextmanager
-def open_stream(path: Path) -> Iterator[tuple["InputContainer", "av.VideoStream"]]:
-    """Yield a file with its video stream, whose decoder is set to one thread."""
+def open_stream(
+    path: Path, probe: bool = True
+) -> Iterator[tuple["InputContainer", "av.VideoStream"]]:
+    """Yield a file with its video stream, whose decoder is set to one thread.
+
+    Without `probe`, FFmpeg decodes no frame in advance, and knows only what the header says.
+    """
     import av
 
     if path.stat().st_size == 0 or not path.is_file():
         raise FormatError(path, "is empty" if path.is_file() else "is not a regular file")
     # A name is never a URL or a pattern, and a playlist cannot lead to the network.
     options = {"protocol_whitelist": "file", "pattern_type": "none", **_DECODER_LIMITS}
+    if not probe:
+        options |= {"probesize": "32", "skip_frame": "all"}
     try:
         container = av.open(f"file:{path}", options=options, metadata_errors="replace")
     except PermissionError as error:

@@ -31,6 +31,10 @@ class VideoFile:
             self.is_image = is_image(container)
             self.fps = stated_rate(container, stream)
             self.frame_count = indexed_frames(container, stream)
+            # A plain MP4's index holds all that later passes need.
+            self._probe = format_of(container) != "mov" or self.frame_count is None
+            self._reorder_depth = stream.codec_context.reorder_depth
+            stream.codec_context.options["skip_loop_filter"] = "all"  # its pixels are not used
             aspect = float(stream.sample_aspect_ratio or 1)
             with closing(Reading(path, container, stream, self.fps).frames()) as frames:
                 first, _ = next(frames)
@@ -41,9 +45,10 @@ class VideoFile:
 
     def pictures(self, threads: int) -> Iterator[tuple[Picture, float]]:
         """Yield each picture with its time."""
-        with open_stream(self.path) as (container, stream):
+        with open_stream(self.path, self._probe) as (container, stream):
             if format_of(container) == "mpegts" and may_end_inside_frame(self.path, stream.id):
                 threads = 1  # only the decoder can tell, and with threads it may keep quiet
+            stream.codec_context.reorder_depth = self._reorder_depth
             stream.codec_context.thread_type = "AUTO"
             stream.codec_context.thread_count = min(threads, _MAX_DECODER_THREADS)
             reading = Reading(self.path, container, stream, self.fps)
@@ -54,7 +59,7 @@ class VideoFile:
     def clock(self, threads: int) -> FrameClock:
         """Return the times that `pictures` gives, without decoding if the packets tell them."""
         if self._clock is None:
-            with open_stream(self.path) as (container, stream):
+            with open_stream(self.path, self._probe) as (container, stream):
                 reading = Reading(self.path, container, stream, self.fps)
                 self._clock = reading.clock_of_packets(self.frame_count)
         if self._clock is None:
