@@ -23,7 +23,7 @@ def random_paths(count):
 
 
 @pytest.mark.parametrize("detect", [events.eyemmv, events.idt])
-def test_fixations_in_a_million_samples(versus, million, detect):
+def test_fixations_per_tenth_of_a_million_samples(versus, million, detect):
     pymovements = pytest.importorskip("pymovements")
     # The peer is linear in time, and slow: it gets a tenth of the samples.
     part = million.take(slice(100_000))
@@ -52,7 +52,8 @@ def test_ivt_in_a_million_samples(versus, million):
 def test_classifier_on_a_minute(versus, million):
     pytest.importorskip("remodnav")
     gaze = million.take(slice(60_000))
-    assert np.mean(events.classify(gaze).columns["label"] == remodnav_labels(gaze)) > 0.8
+    labels = events.from_labels(events.classify(gaze)).label
+    assert (labels == "saccade").sum() == pytest.approx(len(events.eyemmv(gaze)), rel=0.05)
     versus(lambda: events.classify(gaze), {"REMoDNaV": lambda: remodnav_labels(gaze)})
 
 

@@ -23,7 +23,10 @@ def test_mixture_of_10000_values(versus, components):
     x = ([8, 64, 230] + [4, 20, 45] * draws).ravel()[:10_000]
 
     def peer():
-        model = studenttmixture.VariationalStudentMixture(components or 5, fixed_df=False)
+        # Its default prior fails on values of one dimension.
+        model = studenttmixture.VariationalStudentMixture(
+            components or 5, fixed_df=False, scale_inv_prior=np.array([[1 / x.var()]])
+        )
         model.fit(x[:, None])
 
     assert_allclose(mixture.fit_student_t(x, components).locations, [8, 64, 230], rtol=0.05)

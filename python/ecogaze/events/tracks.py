@@ -134,6 +134,12 @@ def _gather(gaze: Gaze) -> tuple[Rows | None, Rows]:
 
 
 def _differs(key: NDArray[Any]) -> NDArray[np.bool_]:
+    if key.dtype.kind == "U" and len(key) > 1:
+        # Names seldom change, and comparing their characters as numbers is several times faster.
+        characters, width = key.view(np.uint32), key.itemsize // 4
+        changed = np.zeros(len(key) - 1, bool)
+        changed[np.flatnonzero(characters[width:] != characters[:-width]) // width] = True
+        return changed
     differs: NDArray[np.bool_] = key[1:] != key[:-1]
     if key.dtype.kind == "f":
         differs &= ~(np.isnan(key[1:]) & np.isnan(key[:-1]))

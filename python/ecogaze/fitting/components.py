@@ -171,6 +171,8 @@ def assign_components(
         kinds = None if components is None else components - 1
         if kinds == 0:
             raise ValueError("labelled gaze has at least 2 components: fixation and saccade")
+        if not leaps.any():
+            raise ValueError("no shift is labelled a saccade; try --classify or --unlabelled")
         _require("labelled saccades", leaps.sum(), MIN_SHIFTS * (kinds or 1))
         index = np.zeros(len(shifts), np.intp)
         index[leaps] = 1 + split_components(amplitudes[leaps], kinds, seed)

@@ -36,6 +36,7 @@ def _pooled(fit: ShiftFit) -> Section:
     for number, component in enumerate(fit.pooled):
         _draw_histogram(panels[number], component, _colour(number))
         _draw_tail(panels[len(fit.pooled) + number], component, _colour(number))
+        _frame_tail(panels[len(fit.pooled) + number], component)
     panels[0].set_ylabel("density")
     panels[len(fit.pooled)].set_ylabel("share at least as long")
     for axes in panels[len(fit.pooled) :]:
@@ -72,6 +73,7 @@ def _tails_in_rows(fit: ShiftFit) -> Plot:
         panels[row * width].set_ylabel(f"{name!s:.20}")
         for number, component in enumerate(components):
             _draw_tail(panels[row * width + number], component, _colour(number))
+            _frame_tail(panels[row * width + number], fit.pooled[number])
     for top, bottom, component in zip(panels, panels[-width:], fit.pooled, strict=False):
         top.set_title(_title(component), fontsize=10)
         bottom.set_xlabel("amplitude (px)")
@@ -133,7 +135,6 @@ def _draw_tail(axes: "Axes", component: Component, colour: str) -> None:
     axes.plot(*ccdf(component.amplitude_px), ".", color=colour, markersize=4)
     if component.law.gamma > 0:
         axes.plot(*ccdf(draw(component.law, size=200_000)), "--", color="black", linewidth=1)
-    _frame_tail(axes, component)
 
 
 def _frame_tail(axes: "Axes", component: Component) -> None:
