@@ -67,7 +67,7 @@ def test_memory_for_a_1_gb_asc(figure, tmp_path):
 
 
 def test_eyetrackuav2_condition(figure, tmp_path):
-    """One video of the mean length, scaled to the 43 of a condition."""
+    """The files of one video of the mean length, read once for each of a condition's 43."""
     rows = UAV2_CONDITION_ROWS // (43 * 30)
     for observer in range(30):
         ms, left = np.arange(rows), walk(rows, observer)
@@ -77,9 +77,10 @@ def test_eyetrackuav2_condition(figure, tmp_path):
         name = f"DTB70_Made_subj_{observer}_FV_OrigRes_DomEye.csv"
         pl.DataFrame(columns).write_csv(tmp_path / name, include_header=False)
     start = time.process_time()
-    (clip,) = open_dataset(tmp_path)
-    assert len(clip.gaze(eye="dominant")) == 30 * rows
-    figure((time.process_time() - start) * 43, "s of CPU", at_most=30)
+    for _ in range(43):
+        (clip,) = open_dataset(tmp_path)
+        assert len(clip.gaze(eye="dominant")) == 30 * rows
+    figure(time.process_time() - start, "s of CPU", at_most=30)
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +96,7 @@ def test_read_csv_1m_rows(versus, crowd, tmp_path):
     np.testing.assert_array_equal(ecogaze.read_gaze(path).points, crowd.points)
     peers = {
         "pandas": lambda: pandas.read_csv(path),
-        "Polars, reading alone": lambda: pl.read_csv(path, n_threads=1),
+        "Polars on all cores, reading alone": lambda: pl.read_csv(path),
     }
     versus(lambda: ecogaze.read_gaze(path), peers, target=1 / 1.3)
 

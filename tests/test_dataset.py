@@ -6,6 +6,7 @@ import pytest
 
 import tracker_files as made
 from ecogaze import FormatError, Gaze, write_gaze
+from ecogaze.cli.recording import load_gaze
 from ecogaze.dataset import open_dataset
 from ecogaze.video import write_video
 
@@ -103,6 +104,17 @@ def test_eyetrackuav2_tree(tmp_path):
     assert recording.dominant_eye == {9: "left", 10: "right"}
     np.testing.assert_array_equal(recording.gaze("dominant").points, [*made.LEFT, *made.RIGHT])
     assert recording.button_presses().observer.tolist() == [9, 9, 10, 10]
+
+
+def test_two_stimuli_in_one_table_are_not_mixed(tmp_path):
+    path = made.write(
+        tmp_path / "a.csv", ["video,time_s,x,y", "a,0,5,5", "a,1,5,5", "b,0,7,7", "b,1,7,7"]
+    )
+    with pytest.raises(FormatError, match="choose one of a, b"):
+        open_dataset(tmp_path)[0].gaze()
+    with pytest.raises(FormatError, match="--trial"):
+        load_gaze(path, {})
+    assert open_dataset(tmp_path, trial="b")[0].gaze().x.tolist() == [7, 7]
 
 
 def test_bad_folders(lay_out):

@@ -37,7 +37,7 @@ def eyetrackuav1():
 
 def eyetrackuav2(dominant=2):
     return [
-        f"{i // 10 + 1},{i + 1},{9000 + i},{pair(left, 'NaN')},{pair(right, 'NaN')},"
+        f"1,{i + 1},{9000 + i},{pair(left, 'NaN')},{pair(right, 'NaN')},"
         f"{pair(mean, 'NaN')},{int(i in (3, 4, 9))},{dominant},"
         f"{pair((left, right)[dominant - 1], 'NaN')}"
         for i, left, right, mean in rows()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import tracker_files as made
-from ecogaze import FormatError, read_gaze
+from ecogaze import FormatError, FrameClock, read_gaze
 from ecogaze.readers import read_recording
 
 NAN = np.nan
@@ -85,8 +85,17 @@ def test_eyetrackuav2_extras(tmp_path):
     recording = read_recording(path)
     assert recording.dominant_eye == {7: "right"}
     assert recording.button_presses().time_s.tolist() == [0.003, 0.009]
-    assert recording.samples.columns["frame"][[0, 10]].tolist() == [0, 1]
     np.testing.assert_array_equal(recording.gaze("non-dominant").points, made.LEFT)
+
+
+def test_eyetrackuav2_follows_its_frame_numbers(tmp_path):
+    frames = np.arange(2000) // 40  # played at 25 frames a second
+    lines = [f"{frame + 1},{i + 1},0,5,5,5,5,5,5,0,1,5,5" for i, frame in enumerate(frames)]
+    gaze = read_gaze(made.write(tmp_path / "a.csv", lines))
+    np.testing.assert_array_equal(gaze.columns["frame"], frames)
+    np.testing.assert_array_equal(
+        FrameClock.regular(30, 50).frame_of(gaze.time_s)[40:-40], frames[40:-40]
+    )
 
 
 def test_seven_columns_of_something_else(tmp_path):

@@ -137,16 +137,13 @@ def read_with_notes(path: Path, reading: dict[str, Any], video: "Video | None" =
 
 def load_gaze(path: Path, reading: dict[str, Any], video: "Video | None" = None) -> "Gaze":
     """Read a recording for analysis, refusing one that cannot be of one viewing of `video`."""
-    from .. import tables
+    from ..readers.reading import check_one_viewing
 
     gaze = read_with_notes(path, reading, video)
     if not len(gaze):
         raise ValueError(f"{path} holds no samples")
-    if "trial" in gaze.columns:
-        trials = len(tables.encode(gaze.columns["trial"])[1])
-        rows = len(tables.run_starts(gaze.columns["trial"]))
-        if trials > 1 and rows > len(gaze.observers):
-            click.echo(f"{path}: all {trials} trials are used; --trial picks one.", err=True)
+    if (trials := check_one_viewing(path, gaze)) > 1:
+        click.echo(f"{path}: all {trials} trials are used; --trial picks one.", err=True)
     if (
         video is not None
         and gaze.time_s.min() > 1

@@ -13,7 +13,7 @@ from .. import checks, eyes
 from ..clock import FrameClock
 from ..eyes import Recording
 from ..gaze import Gaze
-from ..readers import read_recording
+from ..readers.reading import check_one_viewing, read_recording
 from ..video import Video, open_video
 
 
@@ -148,7 +148,9 @@ class Clip:
 
     def _read(self, path: Path) -> Recording:
         # All eyes are kept, whichever one the options choose.
-        return read_recording(path, **{**self.options, **self._stimulus, "eye": None})
+        recording = read_recording(path, **{**self.options, **self._stimulus, "eye": None})
+        check_one_viewing(path, recording.samples)
+        return recording
 
 
 def _named(recording: Recording, name: int | str, files: int) -> Recording:

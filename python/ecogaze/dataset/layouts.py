@@ -18,7 +18,7 @@ from ..video.images import IMAGE_SUFFIXES
 from .clip import Clip
 
 MAIN_CONDITION = "gaze"
-_RECORDING = re.compile(r"(.+)\.(csv|tsv|txt|asc|arff|coord|parquet|e-ceyes)(\.gz)?", re.I)
+RECORDING_NAME = re.compile(r"(.+)\.(csv|tsv|txt|asc|arff|coord|parquet|e-ceyes)(\.gz)?", re.I)
 _VIDEO = re.compile(r"\.(mp4|m4v|mov|mkv|webm|avi|wmv|mpe?g|m2ts|m?ts|flv|ogv|y4m|mxf|3gp)", re.I)
 _OBSERVER = r"(?:o|obs|observer|p|participant|s|sub|subj|subject|user)[_-]?\d+"
 _CLIP_THEN_OBSERVER = re.compile(rf"(.+?)[_ .-]({_OBSERVER})(?:[_ .-].*)?", re.I)
@@ -74,7 +74,7 @@ def open_dataset(folder: PathLike, videos: PathLike | None = None, **options: An
     files = list(_walk(root))
     video_root = root if videos is None else _folder(videos)
     found = _videos(files if videos is None else list(_walk(video_root)), video_root)
-    recordings = [path for path in files if _RECORDING.fullmatch(path.name)]
+    recordings = [path for path in files if RECORDING_NAME.fullmatch(path.name)]
     trusting = bool(options.get("columns") or options.get("format"))
     clips = _eyetrackuav2(recordings, root, found) or _by_names(recordings, root, found, trusting)
     if not clips:

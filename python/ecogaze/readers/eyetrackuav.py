@@ -1,9 +1,12 @@
 """The per-observer files of EyeTrackUAV1 and EyeTrackUAV2, which have no header."""
 
 import re
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from .. import tables
 from ..eyes import SIDES, Position, Recording
 from . import values
 from .options import Options
@@ -55,8 +58,9 @@ def read_uav2(file: File, options: Options) -> Recording:
         table.require(agrees, "the dominant eye must be 1 or 2 throughout")
     named = UAV2_NAME.fullmatch(file.path.stem)
     observer = int(named["observer"]) if named else 0
+    time_s = (values.times(table, columns["time"]) - 1) / 1000
     recording = Recording.of(
-        (values.times(table, columns["time"]) - 1) / 1000,
+        _in_step(time_s, frame - 1, options.fps or FPS),
         _positions(columns),
         observer=observer,
         columns={
@@ -69,6 +73,15 @@ def read_uav2(file: File, options: Options) -> Recording:
     return recording.replace(
         dominant_eye={observer: SIDES[int(stated[0]) - 1]} if len(stated) else {}
     )
+
+
+def _in_step(time_s: NDArray[Any], frame: NDArray[Any], fps: float) -> NDArray[Any]:
+    """Return the player's times, stretched to follow the frame numbers if the two drift apart."""
+    firsts = tables.run_starts(frame)[1:]
+    lag_s = time_s[firsts] - frame[firsts] / fps
+    if (np.abs(lag_s) < 1 / fps).all():
+        return time_s
+    return np.asarray(time_s - np.interp(np.arange(len(time_s)), firsts, lag_s))
 
 
 def _positions(columns: Columns) -> dict[str, Position]:

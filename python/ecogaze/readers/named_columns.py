@@ -1,6 +1,7 @@
 """Our own gaze files, and any table of samples or fixations whose columns have names."""
 
 import re
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -50,6 +51,7 @@ _ROLES = {
     },
 }
 _PREFIXES = {"binocular": "", "left": "left_", "right": "right_"}
+_MAX_FURTHER_COLUMNS = 500
 _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 _NUMERIC = re.compile(r"time|start|end|duration|(.*_)?[xy]")
 
@@ -60,11 +62,12 @@ def matches(file: File) -> bool:
 
 def read(file: File, options: Options) -> Recording:
     types, attributes = gaze_file.read_sidecar(file.path)
-    if types is not None:
+    if types is not None and not options.columns and options.lost_value is None:
         return Recording(Gaze.from_table(_as_written(file, types), **attributes))
     table = _table(file, options)
     names = _roles(table, options)
-    kinds = {name: ANY for name in table.names if name and table.names.count(name) == 1}
+    counts = Counter(table.names[:_MAX_FURTHER_COLUMNS])
+    kinds = {name: ANY for name, count in counts.items() if name and count == 1}
     for role, name in names.items():
         kinds[name] = NUMBER if _NUMERIC.fullmatch(role) else TEXT if role == "observer" else ANY
     columns = table.read(kinds)
@@ -81,13 +84,14 @@ def read(file: File, options: Options) -> Recording:
     if "observer" in by_role:
         table.require(by_role["observer"] != "", "the row names no observer")
         _refuse_summary(table, by_role["observer"])
+    if notes:
+        attributes["metadata"] = {**attributes.get("metadata", {}), "notes": notes}
     recording = Recording.of(
         time_s,
         positions,
         observer=values.observers(by_role["observer"]) if "observer" in by_role else None,
         columns={name: further[name] for name in further if name not in ("x", "y", "time_s")},
-        size=size,
-        metadata={"notes": notes} if notes else {},
+        **attributes | ({"size": size} if size else {}),
     )
     return _by_eye(table, recording, by_role.get("eye"), duration_s is not None, options)
 

@@ -19,6 +19,8 @@ class Options:
     ----------
     format
         One of `FORMATS`, in place of the one that the content suggests.
+    eye
+        The choice of eye that will be made, for which a second file may have to be read.
     size, fps, px_per_degree, pixel_aspect
         Those of the stimulus. They replace what the file says.
     display, placement

@@ -101,6 +101,12 @@ def read_recording(path: PathLike, **options: Any) -> Recording:
         return _of_observer(_on_stimulus(trials.cut(recording, settings), settings), settings)
 
 
+def check_one_viewing(path: PathLike, gaze: Gaze) -> int:
+    """Refuse a file's gaze if its trials overlap in time; return the most that an observer has."""
+    with _naming(path):
+        return trials.count_in_one_viewing(gaze)
+
+
 def detect_format(path: PathLike) -> str | None:
     """Return which of `FORMATS` a file's content suggests, or None."""
     return _detected(File(Path(path)))

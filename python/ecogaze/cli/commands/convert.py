@@ -28,7 +28,9 @@ def command(
     frames_fps = reading.get("fps") if video and video.is_dir() else None
     watched = None if video is None else ecogaze.open_video(video, frames_fps)
     gaze = read_with_notes(recording, {**reading, "observer": observer}, watched)
-    ecogaze.write_gaze(gaze, output)
+    # The notes have been shown, and are no longer true of the new file.
+    metadata = {key: value for key, value in gaze.metadata.items() if key != "notes"}
+    ecogaze.write_gaze(gaze.replace(metadata=metadata), output)
     observers = len(gaze.observers)
     click.echo(
         f"{output}: {len(gaze):,} samples, {np.isnan(gaze.x).sum():,} of them lost, of "
