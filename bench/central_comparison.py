@@ -15,7 +15,8 @@ import ecogaze
 from ecogaze import likeness, reports
 from ecogaze.dataset import open_dataset
 
-SETS = ("sfu", "ascmn", "hevc")
+SAMPLED_SETS = ("sfu", "ascmn")
+SETS = (*SAMPLED_SETS, "hevc")  # which holds only fixations, and so no amplitudes
 MODELS = {"paper": "published model", "argmax": "arg max"}
 DIAGONAL_PX = 800  # amplitudes are scaled to the paper's 640x480
 
@@ -43,24 +44,33 @@ def measure(clip):
     yield "centre cloud", result(comparison, comparison.sides.centre, 2)
 
 
-def main(clips_folder, figure_path):
-    figure, panels = reports.new_figure(1, len(SETS), sharey=True)
+def draw(axes, gaze, amplitudes):
     edges = np.arange(0, 501, 20)
+    density = np.histogram(amplitudes, edges)[0] / len(amplitudes) / np.diff(edges)
+    style = {"color": "#888888", "linestyle": "--"} if gaze == "centre cloud" else {}
+    axes.plot((edges[1:] + edges[:-1]) / 2, density, label=gaze, **style)
+
+
+def main(clips_folder, figure_path):
+    figure, panels = reports.new_figure(1, len(SAMPLED_SETS), sharey=True)
+    panel_of = dict(zip(SAMPLED_SETS, panels, strict=True))
     print("| Clips | Gaze | mean | median | mode | K-S | skill | cc | moves_ks |")
     print("|---|---|" + "--:|" * 7)
-    for name, axes in zip(SETS, panels, strict=True):
+    for name in SETS:
         clips = [dict(measure(clip)) for clip in open_dataset(Path(clips_folder, name))]
         for gaze in ["people", *MODELS.values(), "centre cloud"]:
             parts, distances, scores = zip(*(clip[gaze] for clip in clips), strict=True)
             amplitudes, score = np.concatenate(parts), likeness.average(scores)
-            mode = np.bincount(amplitudes.astype(int)).argmax() + 0.5
-            lengths = [f"{value:.1f}" for value in (amplitudes.mean(), np.median(amplitudes), mode)]
-            figures = np.mean(distances), score.skill, score.cc, score.moves_ks
-            print("", name, gaze, *lengths, *(f"{value:.2f}" for value in figures), "", sep=" | ")
-            density = np.histogram(amplitudes, edges)[0] / len(amplitudes) / np.diff(edges)
-            style = {"color": "#888888", "linestyle": "--"} if gaze == "centre cloud" else {}
-            axes.plot((edges[1:] + edges[:-1]) / 2, density, label=gaze, **style)
-        axes.set(title=f"{name}, {len(clips)} clips", xlabel="amplitude (px at 640x480)")
+            cells = [""] * 4
+            if name in SAMPLED_SETS:
+                mode = np.bincount(amplitudes.astype(int)).argmax() + 0.5
+                lengths = amplitudes.mean(), np.median(amplitudes), mode
+                cells = [*(f"{length:.1f}" for length in lengths), f"{np.mean(distances):.2f}"]
+                draw(panel_of[name], gaze, amplitudes)
+            cells += [f"{value:.2f}" for value in (score.skill, score.cc, score.moves_ks)]
+            print(f"| {name} | {gaze} | {' | '.join(cells)} |")
+    for name, axes in panel_of.items():
+        axes.set(title=name, xlabel="amplitude (px at 640x480)")
         reports.log_axes(axes, "y")
     panels[0].set(ylabel="density", ylim=(1e-6, 0.1))
     lines = panels[0].get_legend_handles_labels()

@@ -79,9 +79,10 @@ def test_amplitudes_match_numpy_and_scipy(alike, people):
 
 
 def test_a_slow_tracker_sets_the_pace_for_both(people):
-    amplitudes = table(compare(people, people.take(slice(None, None, 2))), "amplitudes")
+    result = compare(people, people.take(slice(None, None, 2)))
+    amplitudes = table(result, "amplitudes")
     assert amplitudes.shifts[0] == amplitudes.shifts[1] == 12 * 149
-    assert amplitudes.ks[1] == 0
+    assert amplitudes.ks[1] == table(result, "fixations").ks[1] == 0
 
 
 def test_components_are_the_rests_and_the_two_lengths_of_hop(alike):
@@ -102,6 +103,11 @@ def test_the_recording_is_the_reference_in_either_place(people):
     simulated = hoppers(3, seed=2).replace(metadata={"model": "paper"})
     assert compare(people, simulated).sides.people.name == "A"
     assert compare(people, simulated, reference="b").sides.people.name == "B"
+
+
+def test_a_single_sample_gives_reasons(people):
+    lone = people.take(slice(1))
+    assert set(compare(lone, lone).tables) == {"frames", "maps"}
 
 
 def test_gaze_on_other_frames_is_refused(people):

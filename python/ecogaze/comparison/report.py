@@ -97,7 +97,7 @@ def _amplitudes(comparison: Comparison) -> Parts:
     log_axes(tail)
     _legend(density)
     caption = (
-        f"Shifts over {1000 / sides.people.rate_hz:.3g} ms. {_KS}; with thousands of shifts even a "
+        f"Shifts over {1000 / sides.people.pace.shifts_hz:.3g} ms. {_KS}; with thousands of shifts even a "
         "small one has a small p."
     )
     plot = Plot("The amplitudes' distribution, and its upper tail on log-log axes.", figure)
@@ -112,7 +112,7 @@ def _components(comparison: Comparison) -> Parts:
         measure = partial(Side.amplitudes_in, component=number)
         for amplitudes, style in _drawn(sides, measure, centre=False):
             axes.plot(*_cumulative(amplitudes), drawstyle="steps-post", **style)
-        axes.set(xlabel="amplitude (px)", ylim=(0, 1.02))
+        axes.set(xlabel="amplitude (px)", xlim=(0, None), ylim=(0, 1.02))
         axes.set_title(COMPONENTS[number], fontsize=10)
     panels[0].set_ylabel("share at most as long")
     _legend(panels[0])

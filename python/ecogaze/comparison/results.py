@@ -6,13 +6,13 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from .. import checks, fitting
+from .. import checks
 from ..dataset import clock_of
 from ..gaze import Gaze, read_only
 from ..video import Video, open_video
 from . import measures
 from .agreement import agreement_by_frame, mean_agreement
-from .sides import Side, Sides, arrange
+from .sides import Side, Sides, arrange, common_pace
 
 Columns = Mapping[str, NDArray[Any]]
 
@@ -123,10 +123,8 @@ def _sides(crowd: Gaze, people: Gaze, names: tuple[str, str], video: Video | Non
     scale = people.px_per_degree or crowd.px_per_degree
     both = [gaze.replace(size=size, fps=fps, px_per_degree=scale) for gaze in (crowd, people)]
     clock = min(map(clock_of, both), key=len) if video is None else video.clock()
-    # Amplitudes grow with the time between samples, so both go at the pace of the slower.
-    slowest_hz = 1 / max(fitting.measure_shifts(gaze, labelled=False).step_s for gaze in both)
-    rate_hz = slowest_hz if slowest_hz < 0.9 * fps else fps
-    first, second = (Side(*each, clock, rate_hz) for each in zip(names, both, strict=True))
+    pace = common_pace(both, fps)
+    first, second = (Side(*each, clock, pace) for each in zip(names, both, strict=True))
     for side in (first, second):
         if not (side.seen.x >= 0).any():
             raise ValueError(

@@ -1,13 +1,14 @@
 """The sets of gaze in a comparison, and what is measured once on each."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import events, fitting, likeness
+from .. import events, fitting, likeness, tables
 from ..checks import Size
 from ..clock import FrameClock
 from ..gaze import Gaze
@@ -21,23 +22,45 @@ FEWEST_VALUES = 10
 HALVES = "people against people"
 CENTRE_CLOUD = "centre cloud"
 _MOST_CLOUD_OBSERVERS = 200
+_SAME_RATE = 0.9  # a rate counts as slower than another below this share of it
+
+
+@dataclass(frozen=True)
+class Pace:
+    """The rates at which all sides are read, since amplitudes and durations depend on them."""
+
+    shifts_hz: float
+    samples_hz: float
+
+
+def common_pace(gazes: list[Gaze], fps: float) -> Pace:
+    """Return the slowest side's pace; shifts span a frame unless its samples are further apart."""
+    slowest_hz = min(map(_sampling_hz, gazes))
+    return Pace(slowest_hz if slowest_hz < _SAME_RATE * fps else fps, slowest_hz)
+
+
+def _sampling_hz(gaze: Gaze) -> float:
+    """Return the usual rate of the first observer with two samples; infinite if none has."""
+    for _, rows in gaze.by_observer():
+        if len(periods_s := np.diff(np.unique(rows.time_s))):
+            return float(1 / periods_s[periods_s < 1.5 * np.median(periods_s)].mean())
+    return math.inf
 
 
 class Side:
-    """One named set of gaze. `gaze` is as given; `seen` is what fell on the frames of `clock`.
+    """One named set of gaze. `gaze` is as given; `seen` is what fell on the frames of `clock`."""
 
-    Shifts are measured `rate_hz` times a second.
-    """
-
-    def __init__(self, name: str, gaze: Gaze, clock: FrameClock, rate_hz: float) -> None:
-        self.name, self.gaze, self.clock, self.rate_hz = name, gaze, clock, rate_hz
+    def __init__(self, name: str, gaze: Gaze, clock: FrameClock, pace: Pace) -> None:
+        self.name, self.gaze, self.clock, self.pace = name, gaze, clock, pace
         during = clock.frame_of(gaze.time_s) >= 0
         self.seen = drop_outside(gaze if during.all() else gaze.take(during))
 
     @cached_property
     def shifts(self) -> fitting.Shifts:
         """The steps from frame to frame, whatever their labels."""
-        return fitting.measure_shifts(self.seen, self.rate_hz, labelled=False)
+        shifts = fitting.measure_shifts(self.seen, self.pace.shifts_hz, labelled=False)
+        # Equal steps on a grid must not be told apart by rounding errors.
+        return replace(shifts, amplitude_px=shifts.amplitude_px.round(6))
 
     @cached_property
     def component(self) -> NDArray[np.intp]:
@@ -55,15 +78,21 @@ class Side:
 
     @cached_property
     def fixations(self) -> events.Fixations:
-        """The fixations, by EyeMMV."""
-        return events.eyemmv(self.seen)
+        """The fixations, by EyeMMV, in samples that are thinned to the common pace."""
+        gaze = self.seen
+        if self.pace.samples_hz < _SAME_RATE * _sampling_hz(gaze):
+            rows = np.flatnonzero(np.isfinite(gaze.x))
+            ticks = np.floor(gaze.time_s[rows] * self.pace.samples_hz + 1e-3)
+            keys = tables.encode(gaze.observer)[0][rows] * (ticks.max(initial=0) + 1) + ticks
+            gaze = gaze.take(rows[np.unique(keys, return_index=True)[1]])
+        return events.eyemmv(gaze)
 
     @cached_property
     def directions_deg(self) -> Doubles:
         """The directions of the saccades between fixations: 0 is right, and 90 up."""
         saccades = events.saccades(self.fixations)
         from_down: Doubles = saccades.angle_deg[~saccades.across_gap & (saccades.amplitude_px > 0)]
-        return np.asarray((from_down - 90) % 360)
+        return np.asarray((from_down - 90) % 360, np.float64)
 
     def halves(self, seed: int = 0) -> tuple["Side", "Side"]:
         """Return the observers in two groups drawn at random, the first no larger."""
@@ -78,7 +107,7 @@ class Side:
 
     def part(self, rows: NDArray[np.bool_], name: str) -> "Side":
         """Return some of the rows as a side of their own."""
-        return Side(name, self.gaze.take(rows), self.clock, self.rate_hz)
+        return Side(name, self.gaze.take(rows), self.clock, self.pace)
 
 
 @dataclass(frozen=True)
@@ -110,5 +139,5 @@ def arrange(crowd: Side, people: Side, size: Size) -> Sides:
         observer=np.arange(observers).repeat(len(clock)),
         columns={},
     )
-    centre = Side(CENTRE_CLOUD, cloud, clock, people.rate_hz)
+    centre = Side(CENTRE_CLOUD, cloud, clock, people.pace)
     return Sides(crowd, people, people.halves(), centre, size, clock)

@@ -1,3 +1,4 @@
+import math
 from pathlib import Path
 from typing import Any
 
@@ -44,8 +45,9 @@ def command(
     reports.write_report(ecogaze.comparison.comparison_report(result), output, inputs)
     if scores := result.tables.get("likeness"):
         for row, name in enumerate(scores["gaze"]):
-            figures = (f"{key} {scores[key][row]:.3f}" for key in ("skill", "cc", "moves_ks"))
-            click.echo(f"{name}: {', '.join(figures)}")
+            figures = [(key, scores[key][row]) for key in ("skill", "cc", "moves_ks")]
+            known = [f"{key} {value:.3f}" for key, value in figures if not math.isnan(value)]
+            click.echo(f"{name}: {', '.join(known) or 'too few observers'}")
     for name, reason in result.reasons.items():
         click.echo(f"no {name} table: {reason}", err=True)
     click.echo(f"wrote {output}")
