@@ -78,6 +78,11 @@ def test_steps_of_whole_pixels_do_not_take_a_component():
     assert np.bincount(fitting.split_components(amplitudes)).tolist() == [2000, 300, 200]
 
 
+def test_a_few_strays_do_not_take_a_component():
+    bulk = np.random.default_rng(0).normal([[40], [70]], 10, (2, 200)).ravel()
+    assert np.bincount(fitting.split_components([*bulk, 900, 901, 903], 2)).min() > 150
+
+
 def test_positions_held_over_a_fixation_give_still_observers():
     gaze = three_kinds()
     held = gaze.replace(x=gaze.x[np.arange(len(gaze)) // 8 * 8])

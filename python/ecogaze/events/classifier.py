@@ -70,8 +70,9 @@ def classify(
     codes = np.full(len(gaze), _LOST, np.int8)
     if len(tracks):
         first, end = _fast_movements(tracks, peak, threads)
-        found = _label_slow_movements(tracks, first, end, creep, reach, threads)
-        _label_fast_movements(tracks, first, end, _WOBBLE_DEG * degree_px, found)
+        with np.errstate(over="ignore"):
+            found = _label_slow_movements(tracks, first, end, creep, reach, threads)
+            _label_fast_movements(tracks, first, end, _WOBBLE_DEG * degree_px, found)
         codes[slice(None) if tracks.rows is None else tracks.rows] = found
     return gaze.replace(
         columns={**gaze.columns, "label": np.array(LABELS).take(codes)},

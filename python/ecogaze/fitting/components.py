@@ -15,6 +15,7 @@ from ..events.tracks import Doubles
 from ..gaze import read_only
 from ..model.action import ACTIONS
 from ..progress import track
+from ..standardise import MIN_VALUES
 from .distributions import KsTest, ks_test
 from .shifts import Shifts
 
@@ -24,6 +25,7 @@ _NO_LAW = stable.StableLaw(math.nan, math.nan, math.nan, math.nan)
 _NO_TEST = KsTest(math.nan, math.nan)
 # The size of the sample that a test compares with; more would only cost time.
 _REFERENCE_VALUES = 5000
+_STRAY_SHARE = 0.03
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -73,7 +75,8 @@ def split_components(
     """Return each amplitude's component of a Student-t mixture, 0 being the shortest.
 
     Each component is one range of amplitudes, which ends where the next becomes more probable.
-    With `components` None, the mixture finds their number.
+    With `components` None, the mixture finds their number. Fewer come back where the amplitudes
+    are too few or too alike to split.
 
     Examples
     --------
@@ -81,7 +84,14 @@ def split_components(
     >>> np.bincount(split_components(amplitudes)).tolist()
     [50, 50, 50]
     """
-    found = mixture.fit_student_t(_without_ties(amplitude_px), components, seed=seed)
+    moves = _without_ties(amplitude_px)
+    if len(moves) < MIN_VALUES or moves.min() == moves.max():
+        return np.zeros(np.shape(amplitude_px), np.intp)
+    found = mixture.fit_student_t(moves, components, seed=seed)
+    # A handful of stray values must not use up a component.
+    strays = (found.weights < min(MIN_VALUES / len(moves), _STRAY_SHARE))[found.assign(moves)]
+    if strays.any() and np.ptp(moves[~strays]) > 0:
+        found = mixture.fit_student_t(moves[~strays], components, seed=seed)
     limits = []
     for index, (low, high) in enumerate(itertools.pairwise(found.locations)):
         between = np.linspace(low, high, 2000)
@@ -197,7 +207,7 @@ def fit_law(amplitudes: Doubles) -> stable.StableLaw:
 def _without_ties(amplitude_px: ArrayLike) -> Doubles:
     """Leave out held positions and spread rounded ones, as equal values would make a component."""
     amplitudes = np.asarray(amplitude_px, np.float64)
-    moves = amplitudes[amplitudes != 0]
+    moves: Doubles = amplitudes[amplitudes != 0]
     values, counts = np.unique(moves, return_counts=True)
     if len(values) < 2 or not np.isfinite(values).all():
         return moves

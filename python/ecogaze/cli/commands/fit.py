@@ -9,7 +9,7 @@ from .. import options
 from ..recording import load_gaze, recording_files, recording_options
 
 
-def _count_or_auto(context: click.Context, option: click.Parameter, text: str) -> int | None:
+def _count_or_auto(context: click.Context, option: click.Parameter, text: Any) -> int | None:
     return None if text.lower() == "auto" else click.IntRange(1).convert(text, option, context)
 
 
