@@ -4,6 +4,8 @@ import runpy
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.stats import ks_2samp
 
 import ecogaze
@@ -103,6 +105,27 @@ def test_the_recording_is_the_reference_in_either_place(people):
     simulated = hoppers(3, seed=2).replace(metadata={"model": "paper"})
     assert compare(people, simulated).sides.people.name == "A"
     assert compare(people, simulated, reference="b").sides.people.name == "B"
+
+
+def test_jitter_in_the_times_does_not_part_equal_durations():
+    steady = hoppers(4, seed=1, hold=3)
+    steady = steady.replace(time_s=steady.time_s * FPS / 25, fps=25)  # three samples span 0.08 s
+    slow = hoppers(4, seed=1, hold=4).replace(time_s=steady.time_s, fps=25)
+    jitter_s = np.random.default_rng(0).uniform(-0.002, 0.002, len(steady))
+    jittered = [gaze.replace(time_s=gaze.time_s + jitter_s) for gaze in (steady, slow)]
+    assert "A has 0 fixations" in compare(jittered[0], slow).reasons["fixations"]
+    assert table(compare(jittered[1], slow), "fixations").ks[1] == 0
+
+
+@settings(max_examples=15)
+@given(st.integers(1, 9), st.integers(1, 60), st.sampled_from([1, 2, 400]), st.floats(0, 0.9))
+def test_sparse_or_coarse_gaze_gives_each_table_or_its_reason(observers, frames, places, lost):
+    rng = np.random.default_rng(0)
+    x, y = rng.integers(0, places, (2, observers * frames)) * 1.0
+    x[1:][rng.random(len(x) - 1) < lost] = np.nan
+    time_s, names = np.tile(np.arange(frames) / FPS, observers), np.arange(observers).repeat(frames)
+    result = compare(*[Gaze(time_s, x, y, names, size=SIZE, fps=FPS)] * 2)
+    assert sorted([*result.tables, *result.reasons]) == sorted(TABLES)
 
 
 def test_a_single_sample_gives_reasons(people):

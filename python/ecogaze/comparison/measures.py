@@ -105,14 +105,15 @@ def observer_rows(sides: Sides) -> Iterator[Row]:
 def fixation_rows(sides: Sides) -> Iterator[Row]:
     """Yield the fixations' durations."""
     for name, own, other in _samples(sides, "fixations", lambda side: side.fixations.duration_s):
-        # Durations are whole numbers of samples, and rounding errors must not part equal ones.
-        own, other = own.round(4), None if other is None else other.round(4)
+        # Tested as whole numbers of samples, so that jitter in the times does not part equal ones.
+        rate_hz = sides.people.pace.samples_hz
+        samples = (own * rate_hz).round(), None if other is None else (other * rate_hz).round()
         yield {
             "gaze": name,
             "fixations": len(own),
             "mean_s": _summary(own, np.mean),
             "median_s": _summary(own, np.median),
-            **_ks_columns(own, other),
+            **_ks_columns(*samples),
         }
 
 

@@ -97,8 +97,8 @@ def _amplitudes(comparison: Comparison) -> Parts:
     log_axes(tail)
     _legend(density)
     caption = (
-        f"Shifts over {1000 / sides.people.pace.shifts_hz:.3g} ms. {_KS}; with thousands of shifts even a "
-        "small one has a small p."
+        f"Shifts over {1000 / sides.people.pace.shifts_hz:.3g} ms. {_KS}; with thousands of "
+        "shifts even a small one has a small p."
     )
     plot = Plot("The amplitudes' distribution, and its upper tail on log-log axes.", figure)
     return [_table(comparison, "amplitudes", caption), plot]

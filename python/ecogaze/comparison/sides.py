@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from .. import events, fitting, likeness, tables
 from ..checks import Size
 from ..clock import FrameClock
+from ..events.fixations import MIN_DURATION_S
 from ..gaze import Gaze
 from ..geometry import drop_outside
 
@@ -35,16 +37,16 @@ class Pace:
 
 def common_pace(gazes: list[Gaze], fps: float) -> Pace:
     """Return the slowest side's pace; shifts span a frame unless its samples are further apart."""
-    slowest_hz = min(map(_sampling_hz, gazes))
+    slowest_hz = min(_sampling_hz(gaze, fps) for gaze in gazes)
     return Pace(slowest_hz if slowest_hz < _SAME_RATE * fps else fps, slowest_hz)
 
 
-def _sampling_hz(gaze: Gaze) -> float:
-    """Return the usual rate of the first observer with two samples; infinite if none has."""
+def _sampling_hz(gaze: Gaze, otherwise_hz: float) -> float:
+    """Return the usual rate of the first observer with two samples."""
     for _, rows in gaze.by_observer():
         if len(periods_s := np.diff(np.unique(rows.time_s))):
             return float(1 / periods_s[periods_s < 1.5 * np.median(periods_s)].mean())
-    return math.inf
+    return otherwise_hz
 
 
 class Side:
@@ -66,26 +68,31 @@ class Side:
     def component(self) -> NDArray[np.intp]:
         """Each shift's index into COMPONENTS; all -1 where the shifts do not split in three."""
         amplitudes = self.shifts.amplitude_px
-        if len(amplitudes) >= FEWEST_VALUES * len(COMPONENTS) and np.ptp(amplitudes) > 0:
+        with suppress(ValueError):  # too few or too alike for a mixture
             index = fitting.split_components(amplitudes, len(COMPONENTS))
-            if len(np.unique(index)) == len(COMPONENTS):
+            if len(index) >= FEWEST_VALUES * len(COMPONENTS) and len(np.unique(index)) == len(
+                COMPONENTS
+            ):
                 return index
         return np.full(len(amplitudes), -1)
 
     def amplitudes_in(self, component: int) -> Doubles:
         """Return the amplitudes of one component's shifts."""
-        return self.shifts.amplitude_px[self.component == component]
+        amplitudes: Doubles = self.shifts.amplitude_px[self.component == component]
+        return amplitudes
 
     @cached_property
     def fixations(self) -> events.Fixations:
         """The fixations, by EyeMMV, in samples that are thinned to the common pace."""
         gaze = self.seen
-        if self.pace.samples_hz < _SAME_RATE * _sampling_hz(gaze):
+        if self.pace.samples_hz < _SAME_RATE * _sampling_hz(gaze, 0):
             rows = np.flatnonzero(np.isfinite(gaze.x))
             ticks = np.floor(gaze.time_s[rows] * self.pace.samples_hz + 1e-3)
             keys = tables.encode(gaze.observer)[0][rows] * (ticks.max(initial=0) + 1) + ticks
             gaze = gaze.take(rows[np.unique(keys, return_index=True)[1]])
-        return events.eyemmv(gaze)
+        # The limit lies between two whole numbers of samples, where no jitter in times crosses it.
+        samples = math.floor(MIN_DURATION_S * self.pace.samples_hz + 0.01) + 0.5
+        return events.eyemmv(gaze, min_duration_s=round(samples / self.pace.samples_hz, 5))
 
     @cached_property
     def directions_deg(self) -> Doubles:
