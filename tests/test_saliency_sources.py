@@ -169,6 +169,12 @@ def test_an_image_file_gives_the_map_of_its_pixels(tmp_path):
     assert_close(found, saliency.image_map(scene(0), "itti-koch"))
 
 
+def test_a_video_is_not_taken_for_an_image(tmp_path):
+    np.save(tmp_path / "frames.npy", [scene(0), scene(1)])
+    with pytest.raises(ValueError, match="use video_maps"):
+        saliency.image_map(tmp_path / "frames.npy", "itti-koch")
+
+
 def test_an_unknown_name_lists_the_sources():
     with pytest.raises(ValueError, match=r"itti-koch.*got 'itty'"):
         saliency.open_source("itty", SIZE, 30)

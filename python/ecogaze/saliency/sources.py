@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, Protocol
 
 from .. import checks
@@ -88,7 +89,9 @@ def image_map(image: Any, name: str, *, size: checks.Size | None = None) -> Floa
     ((120, 160), True)
     """
     if isinstance(image, str | os.PathLike):
-        frame = next(iter(open_video(image, fps=1, duration_s=1)))
+        frame, *others = islice(open_video(image, default_fps=1, default_duration_s=1), 2)
+        if others:
+            raise ValueError(f"{image} has more than one frame; use video_maps")
     else:
         frame = Frame.from_array(image)
     target = frame.size if size is None else checks.frame_size(size)
