@@ -60,6 +60,7 @@ def test_spellings_of_one_table(read, text):
         ("time_s,x,y\n0,5,5\n#DIV/0!,6,6", "line 3"),
         ("observer,time_s,x,y\na,0,5,5\nTotal,0,5,5", "line 3: the last row is a summary"),
         ("time_s,left_x,left_y,right_x\n0,5,5,5", "no y to go with 'right_x'"),
+        ("time_ms,x,y\n0,0.5,0.25", "look like fractions"),
         ("frame,x,y\n0,5,5", "--fps"),
         ("a,b,c\n0,5,5", "--column"),
         ("start_s,end_s,x,y\n2,1,5,5", "line 2: .* ends before it starts"),

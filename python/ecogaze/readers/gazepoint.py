@@ -4,7 +4,7 @@ from ..eyes import SIDES, Position, Recording
 from ..gaze import Gaze
 from . import fixations, values
 from .options import Options
-from .table import NUMBER, TEXT, Table, find_table
+from .table import NUMBER, TEXT, Table, find_table, need_table
 from .text import File
 
 _EYE_KEYS = {"binocular": "BPOG", **{side: f"{side[0].upper()}POG" for side in SIDES}}
@@ -16,9 +16,7 @@ def matches(file: File) -> bool:
 
 
 def read(file: File, options: Options) -> Recording:
-    table = find_table(file, _is_export)
-    if table is None:
-        raise file.error("has no columns TIME and BPOGX")
+    table = need_table(file, _is_export, "columns TIME and BPOGX")
     size = options.whole_of_fractions("the screen")
 
     def named(key: str, parts: str) -> list[str]:
@@ -35,6 +33,7 @@ def read(file: File, options: Options) -> Recording:
     columns = {"trial": rows[medium]} if medium else {}
 
     def position(x: str, y: str, valid: str) -> Position:
+        table.require(~(rows[valid] > 1), f"{valid} must be 0 or 1")
         return values.unless(rows[valid] != 1, rows[x] * size[0], rows[y] * size[1])
 
     # The two exports have the same columns, but one has a row for each fixation.

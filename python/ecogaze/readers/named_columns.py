@@ -187,7 +187,7 @@ def _positions(
             lost |= _is_invalid(table, names[role], by_role[role])
         if lost.any():
             x, y = values.unless(lost, x, y)
-        size = units.whole_if_fractions(table, names[x_role], x, y, options)
+        size = units.whole_if_fractions(table, names[x_role], x, y, is_ours, options)
         positions[eye] = (x, y) if size is None else (x * size[0], y * size[1])
     if not positions:
         raise table.header_error("there are no columns for x and y; name them with --column")

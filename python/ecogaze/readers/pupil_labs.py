@@ -6,7 +6,7 @@ from ..eyes import Recording
 from ..gaze import Gaze
 from . import values
 from .options import Options
-from .table import ANY, NUMBER, Table, find_table
+from .table import ANY, NUMBER, Table, find_table, need_table
 from .text import File
 
 
@@ -15,9 +15,7 @@ def matches(file: File) -> bool:
 
 
 def read(file: File, options: Options) -> Recording:
-    table = find_table(file, _is_export)
-    if table is None:
-        raise file.error("has no column 'norm_pos_x' or 'gaze x [px]' with its timestamp")
+    table = need_table(file, _is_export, "column 'norm_pos_x' or 'gaze x [px]' with its timestamp")
     gaze = _core(table, options) if table.find("normposx") else _cloud(table)
     # Samples from the two eye cameras can arrive out of turn.
     return Recording(gaze.take(np.argsort(gaze.time_s, kind="stable")))

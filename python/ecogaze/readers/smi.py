@@ -10,7 +10,7 @@ from ..eyes import Message, Recording
 from ..gaze import Gaze
 from . import fixations, values
 from .options import Options
-from .table import NUMBER, TEXT, Table, find_table
+from .table import NUMBER, TEXT, Table, find_table, need_table
 from .text import MAX_ROW_BYTES, File, is_number
 
 _EYE_KEYS = {"left": "l", "right": "r", "binocular": "b"}
@@ -25,9 +25,7 @@ def matches(file: File) -> bool:
 def read(file: File, options: Options) -> Recording:
     if _lists_events(file):
         return _read_events(file, options)
-    table = find_table(file, _is_samples)
-    if table is None:
-        raise file.error("has no columns 'Time', 'Type' and 'L POR X [px]' or the like")
+    table = need_table(file, _is_samples, "columns 'Time', 'Type' and 'L POR X [px]' or the like")
     time, stimulus = table.need("time", "Time"), table.find("stimulus")
     trial = stimulus or table.find("trial")
     label = table.find("[lrb]eventinfo")

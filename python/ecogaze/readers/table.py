@@ -173,6 +173,13 @@ def find_table(file: File, accepts: Callable[[Table], object]) -> Table | None:
     return next(filter(accepts, _candidates(file)), None)
 
 
+def need_table(file: File, accepts: Callable[[Table], object], shown: str) -> Table:
+    """Return what `find_table` finds; `shown` says in the error which columns are lacking."""
+    if table := find_table(file, accepts):
+        return table
+    raise file.error(f"has no {shown}")
+
+
 def first_row(file: File, after_line: int = 0) -> tuple[list[str], str]:
     """Return the fields and separator of the first line after `after_line` that has any."""
     for line in file.head[after_line:]:

@@ -9,7 +9,7 @@ from .. import tables
 from ..eyes import SIDES, Message, Position, Recording
 from . import values
 from .options import TIME_UNITS, Options
-from .table import NUMBER, TEXT, Columns, Table, find_table, parse_name
+from .table import NUMBER, TEXT, Columns, Table, find_table, need_table, parse_name
 from .text import File
 
 _GAZE = {"binocular": "gazepoint", **{side: f"gazepoint{side}" for side in SIDES}}
@@ -34,9 +34,7 @@ def matches(file: File) -> bool:
 
 
 def read(file: File, options: Options) -> Recording:
-    table = find_table(file, _is_export)
-    if table is None:
-        raise file.error("has no columns 'Recording timestamp' and 'Gaze point X'")
+    table = need_table(file, _is_export, "columns 'Recording timestamp' and 'Gaze point X'")
     time = table.need("recordingtimestamp", "Recording timestamp")
     gaze_names, in_medium = _gaze_names(table)
     names = {role: table.find(key) for role, key in _TEXTS.items()}

@@ -18,7 +18,7 @@ _SAMPLE_STEPS_S = (1 / 2500, 1 / 8)
 _FIXATION_STEPS_S = (0.04, 10.0)
 _FAR_MARKERS = (-32768.0, 32767.0, -9999.0, 9999.0, -99999.0, 99999.0, 1e8)
 _NEAR_MARKERS = (0.0, -1.0)
-_ENOUGH_TO_JUDGE = 10
+_ENOUGH_TO_DOUBT_OURS = 10  # rows; our own column names promise pixels
 
 
 def seconds(
@@ -63,7 +63,7 @@ def is_marker(
 
 
 def whole_if_fractions(
-    table: Table, name: str, x: NDArray[Any], y: NDArray[Any], options: Options
+    table: Table, name: str, x: NDArray[Any], y: NDArray[Any], is_ours: bool, options: Options
 ) -> checks.Size | None:
     """Return the size in pixels of which the positions are fractions, or None for pixels."""
     key, stated = table.parsed[name]
@@ -72,7 +72,7 @@ def whole_if_fractions(
         sizes = np.maximum(np.abs(x), np.abs(y))
         seen = sizes[sizes > 0]
         is_small = np.count_nonzero(seen <= 1.5) > 0.9 * len(seen)
-        if is_small and len(seen) >= _ENOUGH_TO_JUDGE and (seen % 1).any():
+        if is_small and len(seen) >= (_ENOUGH_TO_DOUBT_OURS if is_ours else 1) and (seen % 1).any():
             raise table.header_error(
                 "the positions look like fractions of the screen; "
                 "give --position-unit fraction with --size, or --position-unit px"
