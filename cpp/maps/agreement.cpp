@@ -27,13 +27,10 @@ Agreement agreement(std::span<const P> prediction, const Summary& of_prediction,
                     std::span<const T> truth, const Summary& of_truth, bool with_kl) {
   require(prediction.size() == truth.size(), "the maps must have one size");
   const FlushDenormals flushing;
-  Reading truth_reading = reading_of(of_truth);
-  // One centred factor is enough, and this way the rest of the map adds nothing.
-  if (static_cast<double>(truth.size()) < of_truth.count) truth_reading.centre = 0;
 // A macro argument cannot hold a comma.
 #define ECOGAZE_FOR_BOTH_TYPES sum_pairs<P, T>
   const PairSums sums = ECOGAZE_DISPATCH(ECOGAZE_FOR_BOTH_TYPES)(
-      prediction, reading_of(of_prediction), truth, truth_reading, with_kl);
+      prediction, reading_of(of_prediction), truth, reading_of(of_truth), with_kl);
   const double kl = with_kl && of_truth.mean > 0 ? sums.divergence : kNoScore;
   const double ranges = of_prediction.range() * of_truth.range();
   if (ranges == 0) return {kNoScore, kNoScore, kl};

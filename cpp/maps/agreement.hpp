@@ -30,7 +30,6 @@ struct Agreement {
 template <typename T>
 Summary summarise(std::span<const T> values);
 
-// The spans may be the same part of two larger maps, if the truth is zero in the rest.
 // KL takes negative values for zero.
 template <typename P, typename T>
 Agreement agreement(std::span<const P> prediction, const Summary& of_prediction,

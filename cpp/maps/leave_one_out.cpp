@@ -55,15 +55,15 @@ std::vector<Spot> without(std::span<const Spot> all, std::span<const Spot> own) 
   return others;
 }
 
-// The summary of a map in which the part `before` has become `after`. The low holds if nothing
-// has risen, or if some of the rest is at the low; the high may be too high.
+// The summary of a map in which the part `before` has become `after`. As nothing has risen,
+// the low is exact; the high may be too high.
 Summary replaced(const Summary& map, const Summary& before, const Summary& after) {
   if (after.count == map.count) return after;
   const double mean = map.mean + (after.mean - before.mean) * after.count / map.count;
   const auto squares = [&](const Summary& part) {
     return part.squares + part.count * (part.mean - mean) * (part.mean - mean);
   };
-  return {map.count, std::min(map.low, after.low), std::max(map.high, after.high), mean,
+  return {map.count, std::min(map.low, after.low), map.high, mean,
           squares(map) - squares(before) + squares(after)};
 }
 
@@ -83,8 +83,8 @@ double highest_outside(Plane<const float> map, const Box& box) {
 
 }  // namespace
 
-std::vector<LeftOut> leave_one_out(const Gaussian& gaussian, std::span<const Pixels> samples,
-                                   std::span<const Pixels> points, const WantedAucs& wanted) {
+std::vector<PointScores> leave_one_out(const Gaussian& gaussian, std::span<const Pixels> samples,
+                                       std::span<const Pixels> points, const WantedAucs& wanted) {
   require(samples.size() == points.size(), "each observer needs samples and points");
   std::vector<std::int32_t> pooled;
   for (const Pixels pixels : samples) pooled.insert(pooled.end(), pixels.begin(), pixels.end());
@@ -94,7 +94,7 @@ std::vector<LeftOut> leave_one_out(const Gaussian& gaussian, std::span<const Pix
   const Summary of_everyone = summarise(everyone.values());
   require_inside(wanted.negatives, map.size());
 
-  std::vector<LeftOut> scores(samples.size());
+  std::vector<PointScores> scores(samples.size());
   std::vector<Probe> probes;
   std::vector<std::size_t> scored;
   for (std::size_t observer = 0; observer < samples.size(); ++observer) {
@@ -102,7 +102,7 @@ std::vector<LeftOut> leave_one_out(const Gaussian& gaussian, std::span<const Pix
     require_inside(points[observer], map.size());
     const auto spots = gaussian.spots(samples[observer]);
     const Box box = in_whole_tiles(gaussian.reach(spots), gaussian);
-    const Patch before = cropped(map, box), own = drawn(gaussian, spots, box);
+    const Patch before = cropped(map, box);
     const Patch others = drawn(gaussian, without(all_spots, spots), box);
 
     const Summary in_box = summarise(others.values());
@@ -110,9 +110,6 @@ std::vector<LeftOut> leave_one_out(const Gaussian& gaussian, std::span<const Pix
     if (wanted.borji || !wanted.negatives.empty()) {
       of_others.high = std::max(in_box.high, highest_outside(map, box));
     }
-    const Summary of_own = replaced({of_everyone.count, 0, 0, 0, 0}, {in_box.count, 0, 0, 0, 0},
-                                    summarise(own.values()));
-    scores[observer].with_map = agreement(others.values(), of_others, own.values(), of_own, true);
 
     const auto value_at = [&](Index pixel) {
       const Index r = pixel / map.columns - box.top, c = pixel % map.columns - box.left;
@@ -125,7 +122,9 @@ std::vector<LeftOut> leave_one_out(const Gaussian& gaussian, std::span<const Pix
     scored.push_back(observer);
   }
   add_counts(map, std::span(probes));
-  for (std::size_t i = 0; i < scored.size(); ++i) scores[scored[i]].at_points = probes[i].scores();
+  for (std::size_t i = 0; i < scored.size(); ++i) {
+    scores[scored[i]] = probes[i].scores(1.0 / scored.size());
+  }
   return scores;
 }
 

@@ -5,14 +5,10 @@
 
 namespace ecogaze {
 
-struct LeftOut {
-  Agreement with_map{kNoScore, kNoScore, kNoScore};
-  PointScores at_points;
-};
-
-// For each observer: the others' map, scored against the map of that observer's `samples` and at
-// that observer's `points`. An observer without samples, or without others, has no scores.
-std::vector<LeftOut> leave_one_out(const Gaussian& gaussian, std::span<const Pixels> samples,
-                                   std::span<const Pixels> points, const WantedAucs& wanted);
+// For each observer: the map of the others' `samples`, scored at that observer's `points`. An
+// observer without samples, or without others, has no scores. In the likelihood, a uniform map
+// counts as one more observer, or else the map's zeros would decide it.
+std::vector<PointScores> leave_one_out(const Gaussian& gaussian, std::span<const Pixels> samples,
+                                       std::span<const Pixels> points, const WantedAucs& wanted);
 
 }  // namespace ecogaze

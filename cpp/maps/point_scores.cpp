@@ -80,14 +80,15 @@ Probe::Probe(const std::function<double(Index)>& value_at, const Summary& map, P
   counts.resize(levels.size());
 }
 
-PointScores Probe::scores() const {
+PointScores Probe::scores(double uniform_share) const {
   PointScores found;
   if (at_pixels_.empty()) return found;
   const double pixels = at_pixels_.size();
   double above_mean = 0, bits = 0;
   for (const double value : at_pixels_) {
     above_mean += value - map_.mean;
-    bits += std::log2(kEpsilon + (value - map_.low) / map_.sum_above_low());
+    const double share = (value - map_.low) / map_.sum_above_low();
+    bits += std::log2(kEpsilon + std::lerp(share, 1 / map_.count, uniform_share));
   }
   found.nss = above_mean / pixels / std::sqrt(map_.squares / (map_.count - 1));
   found.log_likelihood = bits / pixels;

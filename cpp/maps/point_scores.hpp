@@ -27,7 +27,8 @@ class Probe {
   Probe(const std::function<double(Index)>& value_at, const Summary& map, Pixels pixels,
         const WantedAucs& wanted);
 
-  PointScores scores() const;
+  // For the likelihood, the map is mixed with `uniform_share` of a uniform one.
+  PointScores scores(double uniform_share = 0) const;
 
   std::vector<double> levels;  // AUC-Judd's, then AUC-Borji's
   std::vector<Index> counts;

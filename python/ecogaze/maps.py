@@ -21,8 +21,8 @@ def size_of(values: NDArray[Any]) -> Size:
     return values.shape[1], values.shape[0]
 
 
-def as_points(points: Any) -> NDArray[np.float64]:
-    """Return (points, 2) x and y from an array, one pair, a `Gaze` or fixations."""
+def locate_points(points: Any, size: Size) -> tuple[Pixels, NDArray[np.bool_]]:
+    """`locate` rows of (x, y), one such pair, a `Gaze` or fixations."""
     array = np.asarray(getattr(points, "points", points))
     if array.dtype.kind not in "iuf":
         raise TypeError(f"points must hold real numbers, got {array.dtype}")
@@ -30,7 +30,7 @@ def as_points(points: Any) -> NDArray[np.float64]:
         array = array.reshape(-1, 2)
     if array.ndim != 2 or array.shape[1] != 2:
         raise ValueError(f"points must be rows of (x, y), got shape {array.shape}")
-    return array.astype(np.float64, copy=False)
+    return locate(array[:, 0], array[:, 1], size)
 
 
 def locate(x: NDArray[Any], y: NDArray[Any], size: Size) -> tuple[Pixels, NDArray[np.bool_]]:

@@ -67,6 +67,10 @@ class FrameMaps(Sequence[Map]):
         """Yield the `fixation_map` of each frame's points."""
         return (marked(self.points.pixels_of(frame), self.size) for frame in range(len(self)))
 
+    def all_fixated(self) -> NDArray[np.bool_]:
+        """Return the `fixation_map` of all frames' points."""
+        return marked(self.points.pixels, self.size)
+
     def average(self) -> Map:
         """Return the mean map of the frames that have points; any rounding comes last."""
         # Blurring is linear, so one blur does, with each point's share of its frame as its weight.

@@ -102,7 +102,7 @@ def frame_points(
     source = gaze
     if checks.one_of("points", points, POINTS) == "fixations" and isinstance(gaze, Gaze):
         source = eyemmv(gaze.replace(size=frame))
-    codes, names = tables.encode(source.observer)
+    codes, names = _people(source, gaze)
     pixels, inside = locate(source.x, source.y, frame)
     if isinstance(source, Gaze):
         frames, note = clock.frame_of(source.time_s[inside]), "gaze samples"
@@ -110,7 +110,7 @@ def frame_points(
         frames = frames[rows]
     else:
         rows, frames = _overlaps(source.start_s[inside], source.end_s[inside], clock)
-        note = f"fixations ({source.method})"
+        note = f"fixations ({source.method.rstrip('.')})"
     observer = codes[inside][rows]
     order = np.argsort(frames * len(names) + observer, kind="stable")
     return FramePoints(
@@ -122,6 +122,20 @@ def frame_points(
         starts=read_only(np.append(0, np.bincount(frames, minlength=len(clock)).cumsum())),
         note=note,
     )
+
+
+def _people(source: Gaze | Fixations, gaze: Gaze | Fixations) -> tuple[NDArray[Any], list[Any]]:
+    """Return the place of each row's observer among those of `gaze`; two eyes are one person."""
+    both_eyes = isinstance(gaze, Gaze) and gaze.metadata.get("eye") == "both"
+    places: dict[Any, int] = {}
+
+    def place(name: Any) -> int:
+        return places.setdefault(str(name).rpartition(":")[0] if both_eyes else name, len(places))
+
+    codes, names = tables.encode(source.observer)
+    for name in gaze.observers if isinstance(gaze, Gaze) else names:
+        place(name)
+    return np.array([place(name) for name in names], np.int32)[codes], list(places)
 
 
 def _overlaps(

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _core, checks, geometry
 from ..checks import Size
-from ..maps import Map, Pixels, as_points, locate, resize, size_of
+from ..maps import Map, Pixels, locate_points, resize, size_of
 
 SIGMA_DEG = 0.5
 SIGMA_SHARE = 0.022
@@ -51,7 +51,7 @@ def density_map(
     """
     frame = frame_size_of(points, size)
     sigma = sigma_of(points, frame, sigma_px).px
-    pixels, inside = locate(*as_points(points).T, size=frame)
+    pixels, inside = locate_points(points, frame)
     amounts = None if weights is None else _as_weights(weights, len(inside))[inside]
     return gaussian(frame, sigma).density(pixels, amounts, rounded)
 
@@ -65,7 +65,7 @@ def fixation_map(points: Any, size: Size | None = None) -> NDArray[np.bool_]:
     [[False, True, False]]
     """
     frame = frame_size_of(points, size)
-    return marked(locate(*as_points(points).T, size=frame)[0], frame)
+    return marked(locate_points(points, frame)[0], frame)
 
 
 def average_maps(maps: Iterable[ArrayLike], size: Size | None = None) -> Map:

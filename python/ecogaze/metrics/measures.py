@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from .. import checks
 from ..checks import Size
 from ..gaze import Gaze
-from ..maps import Pixels, as_points, locate, size_of
+from ..maps import Pixels, locate_points, size_of
 from .prepared import EMD_DOWNSIZE, POINT_SCORES, Prepared
 
 
@@ -127,7 +127,7 @@ def nss(prediction: ArrayLike, points: Any, *, size: Size | None = None) -> floa
 def auc_judd(prediction: ArrayLike, points: Any, *, size: Size | None = None) -> float:
     """Return the area under the ROC of the points against the unfixated pixels.
 
-    Each distinct value at a point is a threshold, and repeated points count. `size` is as for `nss`.
+    Each distinct value at a point is a threshold, and repeats count. `size` is as for `nss`.
 
     Examples
     --------
@@ -201,7 +201,7 @@ def _pixels(points: Any, size: Size | None, default: Size) -> tuple[Pixels, Size
     frame = given or own or default
     if is_map:
         return np.flatnonzero(points).astype(np.int32), frame
-    return locate(*as_points(points).T, size=frame)[0], frame
+    return locate_points(points, frame)[0], frame
 
 
 def _is_fixation_map(points: Any) -> bool:

@@ -41,7 +41,7 @@ class Prepared(NamedTuple):
             raise ValueError(f"{name} must be [row, column], got shape {array.shape}")
         checks.frame_size(size_of(array), name)
         fits_float32 = np.can_cast(array.dtype, np.float32)
-        array = np.require(array, np.float32 if fits_float32 else np.float64, "CA")
+        array = np.require(array, np.float32 if fits_float32 else np.float64, ["C", "A"])
         summary = _core.maps.Summary(array)
         _, exponent = math.frexp(max(-summary.low, summary.high))
         if abs(exponent) > _WIDEST_EXPONENT:

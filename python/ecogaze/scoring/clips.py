@@ -1,0 +1,76 @@
+"""The scores of a whole dataset."""
+
+import glob
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from pathlib import Path
+from typing import Any
+
+from ..dataset import Clip
+from ..outputs import PathLike
+from ..saliency import SOURCES
+from .frames import score_video
+from .mapping import map_clips
+from .results import DatasetScores, VideoScores
+from .settings import Settings
+
+
+def score_clips(
+    clips: Sequence[Clip],
+    prediction: PathLike,
+    *,
+    condition: str | None = None,
+    executor: Executor | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> DatasetScores:
+    """Score each clip of `open_dataset`. One that fails is left out, and named in the result.
+
+    Parameters
+    ----------
+    prediction
+        A name from `saliency.SOURCES`; a folder with an entry for each clip, as `find_prediction`
+        says; or one map file for all.
+    condition
+        By default each clip's first.
+    executor
+        Runs `score_clip` for each clip; by default they run here, in turn.
+    settings
+        The attributes of `Settings`.
+    """
+    chosen = Settings(**settings)
+    if prediction not in SOURCES and not Path(prediction).exists():
+        raise ValueError(f"the prediction {prediction} is no file, nor one of {', '.join(SOURCES)}")
+    is_folder = prediction not in SOURCES and Path(prediction).is_dir()
+
+    def arguments(clip: Clip) -> tuple[Any, ...]:
+        return find_prediction(prediction, clip) if is_folder else prediction, chosen, condition
+
+    videos, failures = map_clips(score_clip, clips, arguments, executor, progress)
+    return DatasetScores(tuple(videos), failures)
+
+
+def score_clip(
+    clip: Clip, prediction: Any, settings: Settings, condition: str | None = None
+) -> VideoScores:
+    """Return `score_video` of one clip."""
+    gaze = clip.gaze(condition)
+    return score_video(
+        prediction, gaze, clip.video(), clock=clip.clock(gaze), name=clip.name, **vars(settings)
+    )
+
+
+def find_prediction(folder: PathLike, clip: Clip) -> Path:
+    """Return the one file or folder that has the clip's name, in `folder` or its group's there."""
+    stem = Path(clip.name).name
+    for place in (Path(folder, clip.name).parent, Path(folder, clip.group), Path(folder)):
+        found = [
+            path
+            for path in sorted(place.glob(f"{glob.escape(stem)}*"))
+            if (path.name if path.is_dir() else path.stem) == stem and path.suffix != ".json"
+        ]
+        if len(found) > 1:
+            raise ValueError(f"{clip.name} has two predictions: {found[0]} and {found[1]}")
+        if found:
+            return found[0]
+    raise ValueError(f"{folder} holds no prediction named {stem}")

@@ -1,0 +1,64 @@
+"""The density maps of a whole dataset, as files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import checks, density
+from ..dataset import Clip
+from ..maps import Map
+from ..outputs import PathLike, whole_folder
+from .mapping import map_clips
+from .settings import Settings
+
+_SUFFIXES = {"png": "", "npy": ".npy", "mp4": ".mp4"}
+
+
+def write_ground_truth(
+    clips: Sequence[Clip],
+    folder: PathLike,
+    frames: str | None = None,
+    *,
+    fixation_maps: bool = False,
+    condition: str | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> tuple[list[str], dict[str, str]]:
+    """Write each clip's average map and that of the set, as .png and .npy, into a new folder.
+
+    They are ``averages/<clip>`` and ``average``. With `frames`, one of "png", "npy" and "mp4", each
+    frame's density map or fixation map goes to ``frames/<clip>``. The rest is as for `score_clips`.
+
+    Returns
+    -------
+    Sentences on how the maps were made, and by name the reason for each clip that failed.
+    """
+    chosen = Settings(**settings)
+    suffix = None if frames is None else _SUFFIXES[checks.one_of("frames", frames, _SUFFIXES)]
+    with whole_folder(folder) as draft:
+
+        def write_clip(clip: Clip) -> tuple[Path, str]:
+            gaze = clip.gaze(condition)
+            maps = chosen.maps(gaze, clip.clock(gaze))
+            if suffix is not None:
+                path = draft / "frames" / f"{clip.name}{suffix}"
+                if not suffix:
+                    path.mkdir(parents=True)
+                density.write_maps(
+                    maps, path, fixation_maps=fixation_maps, pixel_aspect=gaze.pixel_aspect
+                )
+            return _write_average(maps.average(), draft / "averages" / clip.name), maps.note
+
+        written, failures = map_clips(write_clip, clips, lambda clip: (), None, progress)
+        _write_average(
+            density.average_maps(np.load(path) for path, _ in written), draft / "average"
+        )
+    return [note for _, note in written], failures
+
+
+def _write_average(values: Map, stem: Path) -> Path:
+    density.write_map(values, f"{stem}.png")
+    density.write_map(values, path := Path(f"{stem}.npy"))
+    return path

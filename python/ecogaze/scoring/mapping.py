@@ -1,0 +1,81 @@
+"""Work on each frame of a clip, and on each clip of a dataset."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .. import runtime
+from ..dataset import Clip
+from ..progress import track
+from ..video.folders import read_ahead
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def map_frames(
+    work: Callable[[Item], ArrayLike],
+    items: Iterable[Item],
+    frames: int,
+    threads: int | None = None,
+    progress: bool = False,
+) -> NDArray[np.float64]:
+    """Return the stacked results of `work`, which runs on threads."""
+    results = read_ahead(work, items, runtime.thread_count(threads))
+    return np.array(list(track(results, progress, "frames", frames)), np.float64)
+
+
+def map_clips(
+    work: Callable[..., Result],
+    clips: Sequence[Clip],
+    arguments: Callable[[Clip], tuple[Any, ...]],
+    executor: Executor | None,
+    progress: bool,
+) -> tuple[list[Result], dict[str, str]]:
+    """Return ``work(clip, *arguments(clip))`` of the good clips, and why the others failed.
+
+    If all fail, the first one's error is raised.
+    """
+    if not clips or not all(isinstance(clip, Clip) for clip in clips):
+        raise ValueError("clips must be one or more of those that open_dataset returns")
+    errors: dict[str, Exception] = {}
+    jobs, futures, results = [], [], []
+    for clip in clips:
+        try:
+            given = clip, *arguments(clip)
+        except ValueError as error:
+            errors[clip.name] = error
+            continue
+        if executor is not None:
+            futures.append(executor.submit(work, *given))
+        jobs.append((clip.name, partial(work, *given) if executor is None else futures[-1].result))
+    try:
+        for name, result in track(jobs, progress, "videos", len(jobs), "video"):
+            try:
+                results.append(result())
+            except (ValueError, OSError, MemoryError, RuntimeError) as error:
+                # Its traceback would keep the clip's gaze in memory.
+                errors[name] = error.with_traceback(None)
+    finally:
+        for future in futures:
+            future.cancel()
+    if not results:
+        raise next(iter(errors.values()))
+    return results, {name: str(error) or type(error).__name__ for name, error in errors.items()}
+
+
+def mean_of_scored(values: ArrayLike) -> NDArray[np.float64]:
+    """Return the mean along the first axis of what is not NaN; NaN where nothing is."""
+    scored = ~np.isnan(values)
+    counts = scored.sum(axis=0)
+    return np.asarray(np.where(scored, values, 0).sum(axis=0) / np.where(counts, counts, np.nan))
+
+
+def columns_of(rows: Iterable[dict[str, Any]]) -> dict[str, NDArray[Any]]:
+    """Return rows with the same keys as columns."""
+    listed = list(rows)
+    return {name: np.array([row[name] for row in listed]) for name in (listed or [{}])[0]}

@@ -1,0 +1,84 @@
+"""Any kind of prediction, as one map for each frame."""
+
+import itertools
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..dataset.layouts import RECORDING_NAME
+from ..density import FrameMaps, frame_maps
+from ..gaze import Gaze
+from ..metrics.prepared import Prepared
+from ..readers import read_gaze
+from ..saliency import SOURCES, video_maps
+from ..video import Video, open_maps
+
+# Called on a worker thread. None stands for a frame for which nothing was predicted.
+Predicted = Callable[[], Prepared | None]
+
+# Without a video the frames are counted from the gaze, which may stop a little early or late.
+_SLACK_FRAMES = 2
+
+
+def open_prediction(prediction: Any, truth: FrameMaps, video: Video | None) -> Iterator[Predicted]:
+    """Return an iterator over the prediction for each frame of `truth`, at its size."""
+    prediction = getattr(prediction, "gaze", prediction)
+    if isinstance(prediction, str) and prediction in SOURCES:
+        if video is None:
+            raise ValueError(f"the saliency source {prediction} needs the video (--video)")
+        return _from_maps(video_maps(video, prediction), truth, 0)
+    if isinstance(prediction, str | os.PathLike):
+        path = Path(prediction)
+        if not path.exists():
+            raise ValueError(f"the prediction {path} is no file, nor one of {', '.join(SOURCES)}")
+        if path.is_file() and RECORDING_NAME.fullmatch(path.name):
+            prediction = read_gaze(path)
+    if isinstance(prediction, Gaze):
+        return _from_gaze(prediction, truth)
+    maps = open_maps(prediction)
+    if isinstance(prediction, Iterator):
+        # It may put its next map in the same array while a thread still reads this one.
+        maps = map(np.copy, maps)
+    return _from_maps(maps, truth, _SLACK_FRAMES if video is None else 0)
+
+
+def _from_gaze(gaze: Gaze, truth: FrameMaps) -> Iterator[Predicted]:
+    if gaze.size not in (None, truth.size):
+        sizes = "{}x{} frame, but the recording on {}x{}".format(*gaze.size or (), *truth.size)
+        raise ValueError(f"the predicted gaze is on a {sizes}")
+    maps = frame_maps(gaze, truth.clock, size=truth.size, sigma_px=truth.sigma_px)
+    if not len(maps.points.pixels):
+        raise ValueError("none of the predicted gaze falls on a frame of the video")
+
+    def predicted(frame: int) -> Prepared | None:
+        return Prepared.of(maps[frame]) if len(maps.points.pixels_of(frame)) else None
+
+    return (partial(predicted, frame) for frame in range(len(maps)))
+
+
+def _from_maps(maps: Iterator[Any], truth: FrameMaps, slack: int) -> Iterator[Predicted]:
+    def prepared(values: Any) -> Prepared:
+        return Prepared.of(values, "prediction").resized(truth.size)
+
+    first = list(itertools.islice(maps, 2))
+    if len(first) == 1:
+        for_all_frames = prepared(first[0])
+        yield from itertools.repeat(lambda: for_all_frames, len(truth))
+        return
+    count = 0
+    given = itertools.islice(itertools.chain(first, maps), len(truth) + slack + 1)
+    for count, values in enumerate(given, 1):
+        if count <= len(truth):
+            yield partial(prepared, values)
+    if abs(count - len(truth)) > slack or not count:
+        amount = f"only {count:,}" if count < len(truth) else "more"
+        frames = "the gaze covers" if slack else "the video has"
+        raise ValueError(
+            f"{frames} {len(truth):,} frames, but the prediction has {amount} maps"
+            + ("; check the frame rate, or give the video (--video)" if slack else "")
+        )
+    yield from itertools.repeat(lambda: None, len(truth) - count)

@@ -1,0 +1,133 @@
+"""Scores as tables and files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..clock import FrameClock
+from ..outputs import PathLike, check_outputs
+from ..tables import write_table
+from .mapping import columns_of, mean_of_scored
+
+PREDICTORS = ("prediction", "centre", "ceiling")
+
+Columns = dict[str, NDArray[Any]]
+Means = dict[str, dict[str, float]]
+
+
+@dataclass(frozen=True, eq=False)
+class VideoScores:
+    """The scores of one video.
+
+    Attributes
+    ----------
+    scores
+        ``scores[predictor][metric]`` holds a value for each frame, NaN where there is none. The
+        predictors are "prediction", "centre" and "ceiling".
+    points, is_empty, is_constant
+        For each frame: the number of points, whether it has no gaze, and whether it has gaze but a
+        constant prediction.
+    notes
+        Sentences on the ground truth and the prior.
+    """
+
+    name: str
+    clock: FrameClock
+    points: NDArray[np.intp]
+    is_empty: NDArray[np.bool_]
+    is_constant: NDArray[np.bool_]
+    scores: Mapping[str, Mapping[str, NDArray[np.float64]]]
+    notes: tuple[str, ...]
+
+    @property
+    def means(self) -> Means:
+        """``means[predictor][metric]``, over the frames that have that score."""
+        return {
+            predictor: {metric: float(mean_of_scored(values)) for metric, values in found.items()}
+            for predictor, found in self.scores.items()
+        }
+
+    def per_frame(self) -> Columns:
+        """Return a row for each frame; the baselines' columns start with their names."""
+        return {
+            "video": np.full(len(self.clock), self.name, object),
+            "frame": np.arange(len(self.clock)),
+            "time_s": self.clock.start_s,
+            "points": self.points,
+            **{
+                f"{predictor}_{metric}".removeprefix("prediction_"): values
+                for predictor, found in self.scores.items()
+                for metric, values in found.items()
+            },
+        }
+
+    def per_video(self) -> Columns:
+        """Return a row of means for each predictor, and the counts of frames behind them."""
+        return columns_of(
+            {
+                "video": self.name,
+                "predictor": predictor,
+                **means,
+                "frames": len(self.clock),
+                "scored_frames": np.isfinite([*self.scores[predictor].values()]).any(axis=0).sum(),
+                "empty_frames": self.is_empty.sum(),
+                "constant_frames": self.is_constant.sum() if predictor == "prediction" else 0,
+            }
+            for predictor, means in self.means.items()
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class DatasetScores:
+    """The scores of several videos, and by name the reason for each that failed."""
+
+    videos: tuple[VideoScores, ...]
+    failures: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def means(self) -> Means:
+        """``means[predictor][metric]``, in which each video counts equally."""
+        each = [video.means for video in self.videos]
+        return {
+            predictor: {
+                metric: float(mean_of_scored([means[predictor][metric] for means in each]))
+                for metric in metrics
+            }
+            for predictor, metrics in each[0].items()
+        }
+
+    def per_frame(self) -> Columns:
+        """Return the videos' tables, one after another."""
+        return _joined([video.per_frame() for video in self.videos])
+
+    def per_video(self) -> Columns:
+        """Return the videos' tables, one after another."""
+        return _joined([video.per_video() for video in self.videos])
+
+
+def videos_path(path: PathLike) -> Path:
+    """Return where `write_scores` puts the table of videos.
+
+    Examples
+    --------
+    >>> videos_path("scores.csv").name
+    'scores.videos.csv'
+    """
+    if Path(path).suffix.lower() not in (".csv", ".parquet"):
+        raise ValueError(f"{path}: the name for scores must end in .csv or .parquet")
+    return Path(path).with_suffix(f".videos{Path(path).suffix}")
+
+
+def write_scores(scores: VideoScores | DatasetScores, path: PathLike) -> None:
+    """Write the table of frames to `path`, and that of videos to `videos_path` beside it."""
+    check_outputs([path, videos_path(path)])
+    write_table(path, scores.per_frame())
+    write_table(videos_path(path), scores.per_video())
+
+
+def _joined(tables: list[Columns]) -> Columns:
+    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}

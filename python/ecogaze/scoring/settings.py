@@ -1,0 +1,94 @@
+"""How gaze becomes ground truth, for scoring and for the studies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from .. import checks
+from ..clock import FrameClock
+from ..density import POINTS, FrameMaps, FramePoints, centre_prior, frame_maps, frame_points
+from ..gaze import Gaze
+from ..metrics.prepared import Prepared
+
+METRICS = ("cc", "sim", "kl", "nss", "auc_judd", "auc_borji", "auc_shuffled", "info_gain", "emd")
+
+
+class NoGazeError(ValueError):
+    """All gaze is lost, off the frame or outside the video's time."""
+
+
+class GroundTruth(NamedTuple):
+    """Each frame's density map, and the points at which a map is scored."""
+
+    maps: FrameMaps
+    points: FramePoints
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Sentences that say how both were made."""
+        return self.maps.note, f"Points are {self.points.note}."
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The keyword options of scoring and of the studies.
+
+    Attributes
+    ----------
+    sigma_px, sigma_deg, rounded
+        As for `density.frame_maps`.
+    maps_from, points
+        "samples" or "fixations": what the density maps are made of, and where NSS, the AUCs and
+        information gain are taken.
+    centre_sigma
+        Makes the centre prior a Gaussian with this share of each side as σ, not a paraboloid.
+    metrics, ceiling
+        For scoring: some of `METRICS`, and whether to find the human ceiling.
+    """
+
+    sigma_px: float | None = None
+    sigma_deg: float | None = None
+    rounded: bool = False
+    maps_from: str = "samples"
+    points: str = "samples"
+    centre_sigma: float | None = None
+    metrics: Sequence[str] = METRICS[:5]
+    ceiling: bool = True
+
+    def __post_init__(self) -> None:
+        for name in ("sigma_px", "sigma_deg"):
+            if getattr(self, name) is not None:
+                checks.positive(name, getattr(self, name))
+        for name in ("maps_from", "points"):
+            checks.one_of(name, getattr(self, name), POINTS)
+        centre_prior((1, 1), self.centre_sigma)
+        names = [self.metrics] if isinstance(self.metrics, str) else self.metrics
+        chosen = dict.fromkeys(checks.one_of("a metric", name, METRICS) for name in names)
+        if not chosen:
+            raise ValueError(f"metrics must be one or more of {', '.join(METRICS)}")
+        object.__setattr__(self, "metrics", tuple(chosen))
+
+    def maps(self, gaze: Gaze, clock: FrameClock) -> FrameMaps:
+        """Return the density maps of gaze that knows its frame size."""
+        maps = frame_maps(
+            gaze,
+            clock,
+            sigma_px=self.sigma_px,
+            sigma_deg=self.sigma_deg,
+            points=self.maps_from,
+            rounded=self.rounded,
+        )
+        if not len(maps.points.pixels):
+            raise NoGazeError(f"none of the {self.maps_from} falls on a frame of the video")
+        return maps
+
+    def ground_truth(self, gaze: Gaze, clock: FrameClock) -> GroundTruth:
+        """Return the maps and points of gaze that knows its frame size."""
+        maps = self.maps(gaze, clock)
+        if self.points == self.maps_from:
+            return GroundTruth(maps, maps.points)
+        return GroundTruth(maps, frame_points(gaze, clock, points=self.points))
+
+    def centre(self, size: checks.Size) -> Prepared:
+        """Return the centre prior."""
+        return Prepared.of(centre_prior(size, self.centre_sigma))

@@ -1,0 +1,151 @@
+"""Centre bias: section 4.2 of EyeTrackUAV2."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..dataset import Clip
+from ..density import average_maps, centre_prior
+from ..maps import Map, describe_centre_prior, size_of
+from ..metrics.prepared import Prepared
+from ..reports import Plot, new_figure
+from ..scoring.mapping import map_clips, map_frames, mean_of_scored
+from ..scoring.settings import Settings
+from .pictures import Panel, sheets, shortened, small_map
+from .study import AS_IN_THE_PAPER, Finding, Row, Study, chosen_conditions, grouped, table
+
+_SCORES = ("cc", "sim", "kl", "kl_reversed", "info_gain")
+
+
+class _Viewing(NamedTuple):
+    video: str
+    group: str
+    condition: str
+    scores: Row
+    average: Map
+    notes: tuple[str, ...]
+
+
+def center_bias(
+    clips: Sequence[Clip],
+    *,
+    condition: str | None = None,
+    executor: Executor | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Study:
+    """Compare each frame's density map with a centre prior, in one condition or in all.
+
+    The tables are "videos" and "groups". `maps` has the average of each video and of each group
+    (as "<group>/", and "/" for all), at most 320 pixels wide. `settings` are those of
+    `scoring.Settings`, with rounded maps and fixations as points by default.
+    """
+    chosen = Settings(**{**AS_IN_THE_PAPER, **settings})
+    found, failures = map_clips(measure, clips, lambda _: (chosen, condition), executor, progress)
+    viewings = [viewing for of_clip in found for viewing in of_clip]
+    groups = grouped((v for v in viewings if v.group), lambda each: (each.group, each.condition))
+    groups |= grouped(viewings, lambda each: ("", each.condition))
+    averages = {key: average_maps(v.average for v in members) for key, members in groups.items()}
+    prior = centre_prior(size_of(viewings[0].average), chosen.centre_sigma)
+    group_panels = [
+        Panel(f"{g or 'all'}\n{name}", values) for (g, name), values in averages.items()
+    ]
+    by_condition = grouped(viewings, lambda each: each.condition)
+    sections = [
+        Finding(
+            "Against a centre prior",
+            "Each frame's density map is compared with the prior, and each video's frames are "
+            "averaged. Gaze is near the prior where CC and SIM are high and the rest are low.",
+            [
+                table("groups", "The means of the videos.", _group_rows(groups)),
+                partial(_plot_scores, groups),
+                table(
+                    "videos",
+                    "kl takes the gaze as the reference. kl_reversed takes the prior, as the "
+                    "paper's Table 7 does. info_gain is that of the gaze map over the prior.",
+                    ({**dict(zip(v._fields[:3], v, strict=False)), **v.scores} for v in viewings),
+                ),
+            ],
+        ),
+        Finding(
+            "Average maps of the groups",
+            "A centre bias shows as one bright patch in the middle.",
+            sheets(
+                "Each group's mean map, in which each video counts equally, and the prior.",
+                [*group_panels, Panel("centre prior", prior)],
+                columns=4,
+            ),
+        ),
+        Finding(
+            "Average maps of the videos",
+            "These show where gaze went over the whole of each video.",
+            [
+                sheet
+                for name, members in by_condition.items()
+                for sheet in sheets(
+                    f"The mean density map of each video in {name}; brighter means more gaze.",
+                    [Panel(each.video, each.average) for each in members],
+                    columns=6,
+                )
+            ],
+        ),
+    ]
+    return Study(
+        "Centre bias",
+        "How far gaze keeps to the middle of the frame.",
+        sections,
+        [describe_centre_prior(chosen.centre_sigma), *(n for v in viewings for n in v.notes)],
+        failures,
+        {(each.video, each.condition): each.average for each in viewings}
+        | {(f"{group}/", name): values for (group, name), values in averages.items()},
+    )
+
+
+def measure(clip: Clip, settings: Settings, condition: str | None) -> list[_Viewing]:
+    """Return one clip's part of the study."""
+    return [_measure(clip, settings, name) for name in chosen_conditions(clip, condition)]
+
+
+def _measure(clip: Clip, settings: Settings, condition: str) -> _Viewing:
+    gaze = clip.gaze(condition)
+    truth = settings.ground_truth(gaze, clip.clock(gaze))
+    prior = settings.centre(truth.maps.size)
+
+    def score_frame(frame: int) -> tuple[float, ...]:
+        density, points = Prepared.of(truth.maps[frame]), [truth.points.pixels_of(frame)]
+        gain = density.at(points)[0, -1] - prior.at(points)[0, -1]
+        return *prior.against(density), density.against(prior)[2], gain
+
+    frames = np.flatnonzero(truth.maps.points.counts).tolist()
+    means = mean_of_scored(map_frames(score_frame, frames, len(frames)))
+    scores = dict(zip(_SCORES, means, strict=True))
+    scores |= {"frames": len(truth.maps), "empty_frames": len(truth.maps) - len(frames)}
+    average = small_map(truth.maps.average())
+    return _Viewing(clip.name, clip.group, condition, scores, average, truth.notes)
+
+
+def _group_rows(groups: dict[tuple[str, str], list[_Viewing]]) -> list[Row]:
+    return [
+        {
+            "group": group or "all",
+            "condition": condition,
+            "videos": len(members),
+            **{name: mean_of_scored([each.scores[name] for each in members]) for name in _SCORES},
+        }
+        for (group, condition), members in groups.items()
+    ]
+
+
+def _plot_scores(groups: dict[tuple[str, str], list[_Viewing]]) -> Plot:
+    figure, panels = new_figure(1, len(_SCORES), height_in=0.8 + 0.3 * len(groups), sharey=True)
+    for axes, name in zip(panels, _SCORES, strict=True):
+        for row, members in enumerate(groups.values()):
+            values = [each.scores[name] for each in members]
+            axes.plot(values, np.full(len(values), row), "o", ms=4, alpha=0.6)
+        axes.set_xlabel(name)
+    labels = [f"{shortened(group or 'all')}, {shortened(name)}" for group, name in groups]
+    panels[0].set(yticks=range(len(groups)), yticklabels=labels, ylim=(len(groups) - 0.5, -0.5))
+    return Plot("Each dot is one video's mean score against the centre prior.", figure)

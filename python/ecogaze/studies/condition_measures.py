@@ -1,0 +1,139 @@
+"""What the conditions study measures in the two viewings of one clip."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import events, geometry
+from ..clock import FrameClock
+from ..dataset import Clip
+from ..density import FramePoints, frame_points
+from ..gaze import Gaze
+from ..metrics.prepared import Prepared
+from ..scoring.ceiling import leave_one_out
+from ..scoring.mapping import map_frames, mean_of_scored
+from ..scoring.settings import GroundTruth, Settings
+from .pictures import Panel, small_frame, small_map
+from .study import Row
+
+# The paper's choice, as the pull to the centre at the start has faded by then.
+DEFAULT_FRAME = 100
+
+
+class Comparison(NamedTuple):
+    """One clip's results: a row for each viewing, one between them, and one for each press."""
+
+    rows: list[Row]
+    between: Row
+    presses: list[Row]
+    panels: list[Panel]
+    notes: tuple[str, ...]
+
+
+class _Viewing(NamedTuple):
+    truth: GroundTruth
+    fixations: FramePoints
+    row: Row
+    presses: list[Row]
+
+
+def measure(
+    clip: Clip, settings: Settings, between: tuple[str, str], frame: int | None
+) -> Comparison | None:
+    """Return one clip's part of the study, or None if it lacks one of the conditions."""
+    if not set(between) <= set(clip.conditions):
+        return None
+    one, other = viewings = [_measure(clip, settings, condition) for condition in between]
+    # Without a video, the two may cover different numbers of frames.
+    frames = min(len(each.truth.maps) for each in viewings)
+
+    def score_frame(index: int) -> tuple[float, ...]:
+        first, second = (Prepared.of(each.truth.maps[index]) for each in viewings)
+        at_other = first.at([other.truth.points.pixels_of(index)], ["auc_judd"])
+        at_one = second.at([one.truth.points.pixels_of(index)], ["auc_judd"])
+        return *first.against(second, with_kl=False)[:2], *((at_other + at_one) / 2)[0, :2]
+
+    means = mean_of_scored(map_frames(score_frame, range(frames), frames))
+    scores = dict(zip(("cc", "sim", "nss", "auc_judd"), means, strict=True))
+    if frame is None:
+        frame = DEFAULT_FRAME if frames > DEFAULT_FRAME else frames // 2
+    return Comparison(
+        [each.row for each in viewings],
+        {"video": clip.name, **scores},
+        one.presses + other.presses,
+        _panels(clip, viewings, frame) if frame < frames else [],
+        one.truth.notes,
+    )
+
+
+def _measure(clip: Clip, settings: Settings, condition: str) -> _Viewing:
+    recording = clip.recording(condition)
+    gaze = recording.gaze(clip.options.get("eye"))
+    clock = clip.clock(gaze)
+    truth = settings.ground_truth(gaze, clock)
+    size, observers = truth.maps.size, len(truth.points.observers)
+    watched = geometry.drop_outside(gaze.take(clock.frame_of(gaze.time_s) >= 0))
+    fixations = events.eyemmv(watched)
+
+    def agreement(frame: int) -> NDArray[np.float64]:
+        return mean_of_scored(leave_one_out(truth, frame, ["auc_judd"])[:, :2])
+
+    nss, auc = mean_of_scored(map_frames(agreement, range(len(clock)), len(clock)))
+    pressed = recording.button_presses()
+    pressed = pressed.take(clock.frame_of(pressed.time_s) >= 0)
+    key = {"video": clip.name, "condition": condition}
+    presses = [
+        key | {"observer": str(name), "time_s": time_s, "share_of_video": time_s / clock.duration_s}
+        for name, time_s in zip(pressed.observer, pressed.time_s, strict=True)
+    ]
+    row = {
+        **key,
+        "observers": observers,
+        **_spread(truth),
+        **_fixation_measures(fixations, gaze, clock),
+        "nss": nss,
+        "auc_judd": auc,
+        "presses_per_observer": len(presses) / observers,
+    }
+    return _Viewing(truth, frame_points(fixations, clock, size=size), row, presses)
+
+
+def _spread(truth: GroundTruth) -> Row:
+    """Distances are shares of the frame's diagonal, so that videos of any size compare."""
+    points, size = truth.maps.points, truth.maps.size
+    y, x = np.divmod(points.pixels, size[0])
+    offsets = (x + (1 - size[0]) / 2 + 1j * (y + (1 - size[1]) / 2)) / math.hypot(*size)
+    seen = points.counts > 0
+    starts, counts = points.starts[:-1][seen], points.counts[seen]
+    centroids = np.add.reduceat(offsets, starts) / counts
+    squares = np.add.reduceat(np.abs(offsets - centroids.repeat(counts)) ** 2, starts)
+    average = truth.maps.average().astype(np.float64)
+    shares = average[average > 0] / average.sum()
+    return {
+        "dispersion": np.sqrt(squares / counts).mean(),
+        "centre_distance": np.abs(offsets).mean(),
+        "coverage": math.exp(-(shares * np.log(shares)).sum()) / average.size,
+    }
+
+
+def _fixation_measures(fixations: events.Fixations, gaze: Gaze, clock: FrameClock) -> Row:
+    saccades = events.saccades(fixations)
+    amplitude_px = mean_of_scored(saccades.amplitude_px[~saccades.across_gap])
+    return {
+        "fixations_per_s": len(fixations) / len(gaze.observers) / clock.duration_s,
+        "duration_s": mean_of_scored(fixations.duration_s),
+        "saccade_amplitude": amplitude_px / math.hypot(*gaze.size or ()),
+        "saccade_amplitude_deg": amplitude_px / (gaze.px_per_degree or math.nan),
+    }
+
+
+def _panels(clip: Clip, viewings: list[_Viewing], frame: int) -> list[Panel]:
+    picture = small_frame(clip, frame)
+    panels = [Panel(f"{clip.name}\nframe {frame}", picture)]
+    for each in viewings:
+        name, points = each.row["condition"], (each.fixations[frame] + 0.5) / each.fixations.size
+        panels.append(Panel(f"{name}\nfixations", picture, points))
+        panels.append(Panel(f"{name}\ndensity", small_map(each.truth.maps[frame])))
+    return panels

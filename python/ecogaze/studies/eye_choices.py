@@ -1,0 +1,172 @@
+"""The choice of eye: section 4.1 of EyeTrackUAV2."""
+
+import itertools
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..dataset import Clip
+from ..reports import COLOURS, Plot, new_figure
+from ..scoring.mapping import map_clips, mean_of_scored
+from ..scoring.settings import Settings
+from .eye_pairs import SCORES, measure
+from .pictures import sheets
+from .study import AS_IN_THE_PAPER, Finding, Part, Row, Study, grouped, table
+
+_TUKEY_SCORES = SCORES[:4]
+_LEVEL = 0.05
+# Scores come from float32 sums, so differences below this between videos are rounding.
+_LEAST_SPREAD = 1e-6
+_NO_TWO_EYES = "No recording has two eyes, or an eye and a binocular stream."
+
+
+class _Groups(NamedTuple):
+    """One score in one condition: each pair's values, one for each video."""
+
+    condition: str
+    score: str
+    values: dict[str, NDArray[np.float64]]
+
+
+def eyes(
+    clips: Sequence[Clip],
+    *,
+    condition: str | None = None,
+    executor: Executor | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Study:
+    """Compare the density maps of each two choices of eye, in one condition or in all.
+
+    The tables are "pairs" and "videos", and with two or more videos "anova" and "tukey". `settings`
+    are those of `scoring.Settings`, with rounded maps and fixations as points by default.
+    """
+    chosen = Settings(**{**AS_IN_THE_PAPER, **settings})
+    found, failures = map_clips(
+        measure, clips, lambda clip: (chosen, condition, clip is clips[0]), executor, progress
+    )
+    viewings = [viewing for of_clip in found for viewing in of_clip]
+    rows = [row for viewing in viewings for row in viewing.rows]
+    sections = [_pairs_section(rows), _tests_section(rows)]
+    if example := viewings[0].example:
+        caption = (
+            "Each choice's map with its points, then three as colours: white where they agree."
+        )
+        summary = "The choices of eye on one frame of the first video."
+        sections.append(Finding("One frame", summary, sheets(caption, example, columns=3)))
+    notes = [note for viewing in viewings for note in viewing.notes]
+    summary = "How much the density maps depend on the eye that they are made from."
+    return Study("Choice of eye", summary, sections, notes, failures)
+
+
+def _pairs_section(rows: list[Row]) -> Finding:
+    title = "Pairs"
+    summary = (
+        "Two choices agree where CC and SIM are high, and the information gains and distance low. "
+        "ig_first is the gain of the first map over the second at the first's points, and "
+        "ig_second the reverse. NSS and the AUCs are the mean of each map at the other's points."
+    )
+    if not rows:
+        return Finding(title, summary, reason=_NO_TWO_EYES)
+    names, keys = (*SCORES, "distance_px", "distance_deg"), ("condition", "first", "second")
+    means = [
+        {
+            **dict(zip(keys, key, strict=True)),
+            "videos": len(members),
+            **{name: mean_of_scored([row[name] for row in members]) for name in names},
+        }
+        for key, members in grouped(rows, lambda row: tuple(row[key] for key in keys)).items()
+    ]
+    parts: list[Part] = [
+        table("pairs", "The means of the videos' means.", means),
+        table("videos", "Each video's means over its frames.", rows, shown=False),
+    ]
+    if not any("dominant" in (row["first"], row["second"]) for row in rows):
+        parts.append("No dominant eye is known, so the pairs that need it are left out.")
+    if all(np.isnan(row["distance_deg"]) for row in rows):
+        parts.append("Degrees need the viewing geometry (--px-per-degree).")
+    return Finding(title, summary, parts)
+
+
+def _tests_section(rows: list[Row]) -> Finding:
+    from scipy import stats
+
+    title = "Differences between pairs"
+    summary = "A one-way ANOVA for each score, with the pairs as groups and the videos as samples."
+    testable = [each for each in _groups(rows) if _is_testable(each)]
+    if not testable:
+        reason = "An ANOVA needs two or more pairs, and two or more videos whose scores differ."
+        return Finding(title, summary, reason=reason if rows else _NO_TWO_EYES)
+    anova, tukey, compared = [], [], []
+    for each in testable:
+        key, samples = {"condition": each.condition, "score": each.score}, [*each.values.values()]
+        f, p = stats.f_oneway(*samples)
+        within = sum(map(len, samples)) - len(samples)
+        anova.append(key | {"df_between": len(samples) - 1, "df_within": within, "f": f, "p": p})
+        if each.score in _TUKEY_SCORES:
+            comparisons, half_width = _tukey(each)
+            tukey += [key | row for row in comparisons]
+            compared.append((each, half_width))
+    parts: list[Part] = [table("anova", f"The pairs differ where p is below {_LEVEL}.", anova)]
+    for members in grouped(compared, lambda each: each[0].condition).values():
+        parts.append(partial(_plot_intervals, members))
+    if tukey:
+        parts.append(table("tukey", "Tukey's comparison of each two pairs.", tukey, shown=False))
+    return Finding(title, summary, parts)
+
+
+def _groups(rows: list[Row]) -> list[_Groups]:
+    """Pairs with a score for fewer than two videos are left out."""
+    found = []
+    for condition, members in grouped(rows, lambda row: row["condition"]).items():
+        by_pair = grouped(members, lambda row: f"{row['first']} / {row['second']}")
+        for score in SCORES:
+            values = {
+                pair: np.array([row[score] for row in videos if np.isfinite(row[score])])
+                for pair, videos in by_pair.items()
+            }
+            found.append(_Groups(condition, score, {k: v for k, v in values.items() if len(v) > 1}))
+    return found
+
+
+def _is_testable(groups: _Groups) -> bool:
+    spreads = [float(np.ptp(values)) for values in groups.values.values()]
+    return len(spreads) > 1 and max(spreads) > _LEAST_SPREAD
+
+
+def _tukey(groups: _Groups) -> tuple[list[Row], float]:
+    """Return the comparisons, and half of the least difference that is significant."""
+    from scipy import stats
+
+    result = stats.tukey_hsd(*groups.values.values())
+    interval: Any = result.confidence_interval(1 - _LEVEL)
+    rows = [
+        {
+            "pair": pair,
+            "other_pair": other,
+            "difference": result.statistic[a, b],
+            "low": interval.low[a, b],
+            "high": interval.high[a, b],
+            "p": result.pvalue[a, b],
+        }
+        for (a, pair), (b, other) in itertools.combinations(enumerate(groups.values), 2)
+    ]
+    return rows, max(row["high"] - row["low"] for row in rows) / 4
+
+
+def _plot_intervals(compared: list[tuple[_Groups, float]]) -> Plot:
+    pairs = list(dict.fromkeys(pair for groups, _ in compared for pair in groups.values))
+    figure, panels = new_figure(1, len(compared), height_in=0.8 + 0.22 * len(pairs), sharey=True)
+    for axes, (groups, half_width) in zip(panels, compared, strict=True):
+        means = [values.mean() for values in groups.values.values()]
+        places = [pairs.index(pair) for pair in groups.values]
+        axes.errorbar(means, places, xerr=half_width, fmt="o", ms=4, color=COLOURS[0])
+        axes.grid(axis="y", color="#eeeeee")
+        axes.set_xlabel(groups.score)
+    panels[0].set(yticks=range(len(pairs)), yticklabels=pairs, ylim=(len(pairs) - 0.5, -0.5))
+    caption = "Each pair's mean in {}: two whose bars do not overlap differ by Tukey's test at {}."
+    return Plot(caption.format(compared[0][0].condition, _LEVEL), figure)

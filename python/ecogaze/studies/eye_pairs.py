@@ -1,0 +1,113 @@
+"""How alike the maps of two choices of eye are, on one clip."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import geometry
+from ..clock import FrameClock
+from ..dataset import Clip
+from ..density import to_bytes
+from ..eyes import SIDES, Recording
+from ..metrics.prepared import Prepared
+from ..scoring.mapping import map_frames, mean_of_scored
+from ..scoring.settings import GroundTruth, Settings
+from .pictures import Panel, small_frame, small_map
+from .study import Row, chosen_conditions
+
+SCORES = ("cc", "sim", "ig_first", "ig_second", "nss", "auc_judd", "auc_borji")
+# As in the paper's Table 5.
+ORDER = ("binocular", "dominant", "non-dominant", "left", "right", "both")
+
+_OVERLAID = [("left", "right", "binocular"), ("dominant", "non-dominant", "both")]
+
+
+class Pairs(NamedTuple):
+    """A row for each pair in one viewing of a clip, and a frame's maps as an example."""
+
+    rows: list[Row]
+    example: list[Panel]
+    notes: tuple[str, ...]
+
+
+def measure(clip: Clip, settings: Settings, condition: str | None, example: bool) -> list[Pairs]:
+    """Return one clip's part of the study."""
+    return [_measure(clip, settings, name, example) for name in chosen_conditions(clip, condition)]
+
+
+def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> Pairs:
+    recording = clip.recording(condition)
+    choices = [eye for eye in ORDER if eye in recording.eyes]
+    if len(choices) < 2:
+        return Pairs([], [], (f"Left out: recordings with one stream of gaze in {condition}.",))
+    clock = clip.clock(recording.samples)
+    truths = [settings.ground_truth(recording.gaze(eye), clock) for eye in choices]
+    pairs = list(itertools.combinations(range(len(choices)), 2))
+    first, second = np.transpose(pairs)
+
+    def score_frame(frame: int) -> NDArray[np.float64]:
+        maps = [Prepared.of(truth.maps[frame]) for truth in truths]
+        points = [truth.points.pixels_of(frame) for truth in truths]
+        # [map, points, score]
+        at = np.array([each.at(points, SCORES) for each in maps])
+        bits = at[..., -1]
+        return np.column_stack(
+            [
+                [maps[a].against(maps[b], with_kl=False)[:2] for a, b in pairs],
+                bits[first, first] - bits[second, first],
+                bits[second, second] - bits[first, second],
+                (at[first, second, :3] + at[second, first, :3]) / 2,
+            ]
+        )
+
+    scores = map_frames(score_frame, range(len(clock)), len(clock))
+    means, scored = mean_of_scored(scores), np.isfinite(scores[..., 0]).sum(axis=0)
+    distances_px = _distances_px(recording, [(choices[a], choices[b]) for a, b in pairs])
+    rows = [
+        {
+            "video": clip.name,
+            "condition": condition,
+            "first": choices[a],
+            "second": choices[b],
+            **dict(zip(SCORES, means[row], strict=True)),
+            "distance_px": distances_px[row],
+            "distance_deg": distances_px[row] / (recording.samples.px_per_degree or np.nan),
+            "frames": len(clock),
+            "scored_frames": scored[row],
+        }
+        for row, (a, b) in enumerate(pairs)
+    ]
+    panels = _example(clip, dict(zip(choices, truths, strict=True)), clock) if example else []
+    return Pairs(rows, panels, truths[0].notes)
+
+
+def _distances_px(recording: Recording, pairs: list[tuple[str, str]]) -> list[float]:
+    """Return each pair's mean distance at the same moment, as seen; "both" is either eye."""
+    positions = {}
+    for eye in set(recording.eyes) - {"both"}:
+        on_frame = geometry.drop_outside(recording.gaze(eye)).replace(px_per_degree=1)
+        positions[eye] = geometry.to_degrees(on_frame).astype(np.float32).view(np.complex64)
+
+    def distance(one: str, other: str) -> float:
+        others = SIDES if other == "both" else [other]
+        gaps = np.concatenate([np.abs(positions[one] - positions[each]) for each in others])
+        seen = gaps[~np.isnan(gaps)]
+        return float(seen.mean(dtype=np.float64)) if len(seen) else np.nan
+
+    return [distance(*pair) for pair in pairs]
+
+
+def _example(clip: Clip, truths: dict[str, GroundTruth], clock: FrameClock) -> list[Panel]:
+    """Return the maps of the frame with gaze that is nearest the middle, as in Fig. 5."""
+    seen = np.flatnonzero(next(iter(truths.values())).maps.points.counts)
+    frame = int(seen[np.abs(seen - len(clock) // 2).argmin()])
+    maps = {eye: small_map(truth.maps[frame]) for eye, truth in truths.items()}
+    panels = [Panel(f"{clip.name}\nframe {frame}", small_frame(clip, frame))]
+    for eye, truth in truths.items():
+        panels.append(Panel(eye, maps[eye], (truth.points[frame] + 0.5) / truth.maps.size))
+    for eyes in (eyes for eyes in _OVERLAID if set(eyes) <= set(maps)):
+        rgb = np.stack([to_bytes(maps[eye]) for eye in eyes], axis=-1)
+        panels.append(Panel("red {}\ngreen {}\nblue {}".format(*eyes), rgb))
+    return panels

@@ -1,0 +1,177 @@
+"""Who watched, and how much of their gaze was lost: Table 4 of EyeTrackUAV2."""
+
+import math
+import os
+from collections import Counter
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import geometry, tables
+from ..dataset import Clip
+from ..readers.table import ANY, TEXT, Table, first_row
+from ..readers.text import File
+from ..reports import Plot, new_figure
+from ..scoring.mapping import columns_of
+from .pictures import shortened
+from .study import Finding, Part, Row, grouped, table
+
+# By condition ("" for any) and observer.
+Attributes = dict[tuple[str, str], Row]
+
+_OBSERVER_COLUMN = "(observer|participant|subject)(id)?"
+_KEY = ("group", "condition", "observer")
+
+
+def count_samples(clip: Clip, condition: str) -> list[Row]:
+    """Return a row for each observer of one viewing."""
+    recording = clip.recording(condition)
+    gaze = recording.gaze(clip.options.get("eye")).replace(size=clip.size)
+    codes, names = tables.encode(gaze.observer)
+    samples, lost, unusable = (
+        np.bincount(codes[rows], minlength=len(names))
+        for rows in (slice(None), np.isnan(gaze.x), np.isnan(geometry.drop_outside(gaze).x))
+    )
+    return [
+        {
+            "video": clip.name,
+            "group": clip.group,
+            "condition": condition,
+            "observer": str(name),
+            "dominant_eye": recording.dominant_eye.get(name, ""),
+            "samples": samples[code],
+            "lost": lost[code],
+            "off_frame": unusable[code] - lost[code],
+        }
+        for code, name in enumerate(names)
+    ]
+
+
+def read_attributes(source: Any) -> Attributes:
+    """Return the rows of a file, a data frame or a dict of columns."""
+    if isinstance(source, str | os.PathLike):
+        columns = _read_columns(Path(source))
+    else:
+        columns = {str(name): source[name] for name in getattr(source, "columns", source)}
+    if "observer" not in columns:
+        raise ValueError("attributes need a column named observer")
+    found: Attributes = {}
+    for values in zip(*columns.values(), strict=True):
+        row = dict(zip(columns, values, strict=True))
+        condition, observer = row.pop("condition", None) or "", row.pop("observer")
+        if found.setdefault(_identity(condition, observer), row) is not row:
+            raise ValueError(f"the attributes have two rows for observer {observer}")
+    return found
+
+
+def _read_columns(path: Path) -> Mapping[str, Any]:
+    file = File(path)
+    headers = (Table(file, *first_row(file, line), line + 1) for line in range(len(file.head)))
+    # Blank lines above the header give its names too, so the last match is the header itself.
+    matches = [header for header in headers if header.find(_OBSERVER_COLUMN)]
+    if not matches:
+        raise file.error("there is no column 'observer'")
+    header = [each for each in matches if each.names == matches[0].names][-1]
+    keys = {header.find(_OBSERVER_COLUMN): "observer", header.find("condition"): "condition"}
+    columns = header.read({name: TEXT if name in keys else ANY for name in header.names if name})
+    return {keys.get(name, name.casefold()): values for name, values in columns.items()}
+
+
+def _identity(condition: Any, observer: Any) -> tuple[str, str]:
+    """Letter case and leading zeros do not tell people apart."""
+    return str(condition).strip().casefold(), str(observer).strip().casefold().lstrip("0")
+
+
+def observer_sections(counts: list[Row], attributes: Attributes | None) -> list[Finding]:
+    """Return the sections on the rows that `count_samples` gave."""
+    if not counts:
+        return [Finding("Observers", "Who watched.", reason="The recordings hold no samples.")]
+    people = _people(counts)
+    panels = grouped(people, lambda row: f"{row['group']} {row['condition']}".strip())
+    described = {name: _describe(members, attributes or {}) for name, members in panels.items()}
+    statistics = list(dict.fromkeys(name for each in described.values() for name in each))
+    rows = [
+        {"statistic": name} | {panel: _cell(name, each) for panel, each in described.items()}
+        for name in statistics
+    ]
+    parts: list[Part] = [table("observers", "Counts, and statistics of numbers.", rows)]
+    if attributes is not None and (unknown := sum(not _own(row, attributes) for row in people)):
+        parts.append(f"The attributes have no row for {unknown} of {len(people)} observers.")
+    return [
+        Finding("Observers", "Each group of observers, by dominant eye and attributes.", parts),
+        Finding(
+            "Lost data",
+            "The share of each observer's samples that the tracker lost or that lie off the frame.",
+            [
+                partial(_plot_lost, panels),
+                table("lost", "Each observer over all videos.", people, shown=len(people) <= 60),
+                table("lost-by-video", "The counts of samples in each video.", counts, shown=False),
+            ],
+        ),
+    ]
+
+
+def _people(counts: list[Row]) -> list[Row]:
+    """Groups of videos are taken to share their observers only if they have the same names."""
+    names = grouped(counts, lambda row: row["group"])
+    rosters = {frozenset((r["condition"], r["observer"]) for r in rows) for rows in names.values()}
+    pooled = [row | {"group": ""} for row in counts] if len(rosters) == 1 else counts
+    people = []
+    for key, rows in grouped(pooled, lambda row: tuple(row[name] for name in _KEY)).items():
+        columns = columns_of(rows)
+        samples = columns["samples"].sum()
+        people.append(
+            {
+                **dict(zip(_KEY, key, strict=True)),
+                "dominant_eye": max(columns["dominant_eye"]),
+                "videos": len(rows),
+                "samples": samples,
+                "lost_share": columns["lost"].sum() / samples,
+                "off_frame_share": columns["off_frame"].sum() / samples,
+            }
+        )
+    return people
+
+
+def _own(person: Row, attributes: Attributes) -> Row:
+    keys = (_identity(condition, person["observer"]) for condition in (person["condition"], ""))
+    return next((attributes[key] for key in keys if key in attributes), {})
+
+
+def _describe(people: list[Row], attributes: Attributes) -> dict[str, float]:
+    rows = [{"dominant_eye": each["dominant_eye"]} | _own(each, attributes) for each in people]
+    found: dict[str, float] = {"observers": len(people)}
+    for name in dict.fromkeys(name for row in rows for name in row):
+        given = [v for row in rows if (v := row.get(name)) not in (None, "") and v == v]
+        if given and np.array(given).dtype.kind in "iuf":
+            found |= {f"{name} {each}": value for each, value in statistics_of(given).items()}
+        else:
+            words = Counter(str(value).strip().casefold() for value in given)
+            found |= {f"{name}: {word}": count for word, count in sorted(words.items())}
+    return found
+
+
+def _cell(statistic: str, described: dict[str, float]) -> float:
+    """A count that a group lacks is 0; any other statistic is unknown."""
+    return described.get(statistic, 0 if ": " in statistic else math.nan)
+
+
+def statistics_of(values: Any) -> dict[str, float]:
+    """Return the mean, the sample standard deviation, the least and the greatest."""
+    deviation = float(np.std(values, ddof=1)) if len(values) > 1 else math.nan
+    return {"mean": float(np.mean(values)), "sd": deviation, "min": min(values), "max": max(values)}
+
+
+def _plot_lost(panels: dict[str, list[Row]]) -> Plot:
+    figure, (axes,) = new_figure(height_in=0.9 + 0.35 * len(panels))
+    for place, people in enumerate(panels.values()):
+        shares = [100 * (each["lost_share"] + each["off_frame_share"]) for each in people]
+        axes.plot(
+            shares, place + np.linspace(-0.2, 0.2, len(shares) + 2)[1:-1], "o", ms=4, alpha=0.7
+        )
+    axes.set(yticks=range(len(panels)), yticklabels=map(shortened, panels))
+    axes.set(xlabel="samples lost or off the frame (%)", ylim=(len(panels) - 0.5, -0.5))
+    return Plot("Each dot is one observer.", figure)

@@ -1,0 +1,112 @@
+"""The videos and their observers: section 3 of EyeTrackUAV2."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from functools import partial
+from typing import Any, NamedTuple
+
+from ..dataset import Clip
+from ..reports import Plot, new_figure
+from ..scoring.mapping import map_clips, mean_of_scored
+from ..siti import si_ti
+from .observers import count_samples, observer_sections, read_attributes, statistics_of
+from .pictures import Panel, sheets, shortened, small_frame
+from .study import Finding, Row, Study, grouped, table
+
+
+class _Stimulus(NamedTuple):
+    row: Row
+    first_frame: Panel | None
+    samples: list[Row]
+
+
+def stimuli(
+    clips: Sequence[Clip],
+    *,
+    attributes: Any = None,
+    executor: Executor | None = None,
+    progress: bool = False,
+) -> Study:
+    """Describe the videos, their observers and the data that was lost.
+
+    The tables are "groups", "videos", "observers", "lost" and "lost-by-video". `attributes` is a
+    CSV file, a data frame or a dict of columns: ``observer``, ``condition`` if names repeat across
+    conditions, and any others, such as age.
+    """
+    known = None if attributes is None else read_attributes(attributes)
+    found, failures = map_clips(measure, clips, lambda _: (), executor, progress)
+    rows = [each.row for each in found]
+    groups = grouped((row for row in rows if row["group"]), lambda row: row["group"])
+    totals = [_totals(*group) for group in [*groups.items(), ("all", rows)]]
+    first_frames = [each.first_frame for each in found if each.first_frame]
+    reason = None if first_frames else "No video was found; name their folder with --videos."
+    sections = [
+        Finding(
+            "Videos",
+            "The size and length of what was watched. degree_share is the share of the frame that "
+            "one square degree covers.",
+            [table("groups", "Each group.", totals), table("videos", "Each video.", rows)],
+        ),
+        Finding(
+            "Spatial and temporal information",
+            "SI rises with detail and TI with motion (ITU-T P.910, on the stored luma).",
+            [partial(_plot_si_ti, rows)] if first_frames else [],
+            reason,
+        ),
+        Finding(
+            "First frames",
+            "What the videos show.",
+            sheets("The first frame of each video.", first_frames, columns=6),
+            reason,
+        ),
+        *observer_sections([row for each in found for row in each.samples], known),
+    ]
+    return Study("Stimuli", "The videos and the people who watched them.", sections, (), failures)
+
+
+def measure(clip: Clip) -> _Stimulus:
+    """Return one clip's part of the study."""
+    video, clock, (width, height) = clip.video(), clip.clock(), clip.size
+    information = None if video is None else si_ti(video)
+    row = {
+        "video": clip.name,
+        "group": clip.group,
+        "width": width,
+        "height": height,
+        "fps": clip.fps,
+        "frames": len(clock),
+        "duration_s": clock.duration_s,
+        "degree_share": (clip.px_per_degree or math.nan) ** 2 / (width * height),
+        "si": information.si if information else math.nan,
+        "ti": information.ti if information else math.nan,
+    }
+    first_frame = None if video is None else Panel(clip.name, small_frame(clip, 0))
+    samples = [each for name in clip.conditions for each in count_samples(clip, name)]
+    return _Stimulus(row, first_frame, samples)
+
+
+def _totals(group: str, rows: list[Row]) -> Row:
+    sizes = {f"{row['width']}x{row['height']}" for row in rows}
+    found: Row = {"group": group, "videos": len(rows)}
+    found["size"] = sizes.pop() if len(sizes) == 1 else f"{len(sizes)} sizes"
+    for name in ("frames", "duration_s"):
+        values = [row[name] for row in rows]
+        found[name] = sum(values)
+        found |= {f"{each}_{name}": value for each, value in statistics_of(values).items()}
+    return found | {
+        f"mean_{name}": mean_of_scored([row[name] for row in rows])
+        for name in ("degree_share", "si", "ti")
+    }
+
+
+def _plot_si_ti(rows: list[Row]) -> Plot:
+    figure, (axes,) = new_figure(height_in=3.8)
+    groups = grouped(rows, lambda row: shortened(row["group"] or "videos"))
+    dots = [
+        axes.plot([row["si"] for row in members], [row["ti"] for row in members], "o")[0]
+        for members in groups.values()
+    ]
+    axes.set(xlabel="SI", ylabel="TI")
+    figure.legend(dots, groups, loc="outside right upper", frameon=False)
+    return Plot("Each dot is one video, at the largest SI and TI of its frames.", figure)

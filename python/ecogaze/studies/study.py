@@ -1,0 +1,113 @@
+"""A study's result: numbers at once, and figures when a report is asked for."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from numpy.typing import NDArray
+
+from ..dataset import Clip
+from ..maps import Map
+from ..reports import Plot, Report, Section, Table
+from ..scoring.mapping import columns_of
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+Row = dict[str, Any]
+# A plot is the function that draws it.
+Part = str | Table | Callable[[], Plot]
+
+# The tables that each study may have, so that their files can be checked before the work.
+TABLES = {
+    "eyes": ("pairs", "videos", "anova", "tukey"),
+    "center-bias": ("groups", "videos"),
+    "conditions": ("spread", "fixations", "agreement", "between", "videos", "buttons", "presses"),
+    "stimuli": ("groups", "videos", "observers", "lost", "lost-by-video"),
+}
+# The paper scores rounded maps of all samples at the fixations.
+AS_IN_THE_PAPER = {"points": "fixations", "rounded": True}
+
+_MOST_NOTES = 12
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A `reports.Section` whose plots are not drawn yet."""
+
+    title: str
+    summary: str
+    parts: Sequence[Part] = ()
+    reason: str | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """What a study found.
+
+    Attributes
+    ----------
+    sections
+        Each has a `title`, and a `reason` if it had too little data.
+    notes
+        Sentences on how the numbers were made.
+    failures
+        By name, the reason for each clip that was left out.
+    maps
+        Average maps, if any, by (video or group, condition).
+    """
+
+    title: str
+    summary: str
+    sections: Sequence[Finding]
+    notes: Sequence[str] = ()
+    failures: Mapping[str, str] = field(default_factory=dict)
+    maps: Mapping[tuple[str, str], Map] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return f"<Study: {self.title}; tables {', '.join(self.tables) or 'none'}>"
+
+    @property
+    def tables(self) -> dict[str, dict[str, NDArray[Any]]]:
+        """Each table's columns by name, as pandas and Polars take them."""
+        parts = (part for section in self.sections for part in section.parts)
+        return {part.name: dict(part.columns) for part in parts if isinstance(part, Table)}
+
+    def report(self) -> Report:
+        """Draw the figures, and return what `reports.write_report` takes."""
+        sections = [
+            Section(
+                each.title,
+                each.summary,
+                [p() if callable(p) else p for p in each.parts],
+                each.reason,
+            )
+            for each in self.sections
+        ]
+        if self.failures:
+            lines = [f"{name}: {reason}" for name, reason in self.failures.items()]
+            sections.insert(0, Section("Left out", "These videos could not be used.", lines))
+        if notes := list(dict.fromkeys(self.notes)):
+            more = ["Other videos have other sizes."] * (len(notes) > _MOST_NOTES)
+            sections.append(
+                Section("Method", "How the numbers were made.", notes[:_MOST_NOTES] + more)
+            )
+        return Report(self.title, self.summary, sections)
+
+
+def table(name: str, caption: str, rows: Iterable[Row], shown: bool = True) -> Table:
+    """Return one or more rows with the same keys as a table."""
+    return Table(name, caption, columns_of(rows), shown)
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """Return the items by their keys, in order of first appearance."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+def chosen_conditions(clip: Clip, condition: str | None) -> Sequence[str]:
+    """Return the one that is asked for, or else all."""
+    return clip.conditions if condition is None else [condition]

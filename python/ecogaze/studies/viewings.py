@@ -1,0 +1,188 @@
+"""Two conditions, such as free viewing and a task: Fig. 4 of EyeTrackUAV2, and numbers for it."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import checks
+from ..dataset import Clip
+from ..reports import COLOURS, Plot, new_figure
+from ..scoring.mapping import map_clips, mean_of_scored
+from ..scoring.settings import Settings
+from .condition_measures import Comparison, measure
+from .pictures import sheets, shortened
+from .study import Finding, Part, Row, Study, table
+
+Names = tuple[str, str]
+
+# By table: the title, the summary, the measures, and why they may all be missing.
+_TOPICS = {
+    "spread": (
+        "Spread",
+        "dispersion is the RMS distance of a frame's gaze from its mean, and centre_distance the "
+        "mean distance from the middle, both as shares of the diagonal. coverage is the share of "
+        "the frame that the average map fills, going by its entropy.",
+        ("dispersion", "centre_distance", "coverage"),
+        "There is no gaze.",
+    ),
+    "fixations": (
+        "Fixations",
+        "EyeMMV's fixations for each observer and second, their mean duration, and the mean "
+        "distance between them as a share of the diagonal and, with a geometry, in degrees.",
+        ("fixations_per_s", "duration_s", "saccade_amplitude", "saccade_amplitude_deg"),
+        "There are no fixations.",
+    ),
+    "agreement": (
+        "Agreement within each condition",
+        "How well the other observers' map predicts each observer's points; higher means that "
+        "people look at the same things.",
+        ("nss", "auc_judd"),
+        "Agreement needs two or more observers in each condition, with points in the same frame.",
+    ),
+}
+_TIME_BINS = 20
+
+
+def conditions(
+    clips: Sequence[Clip],
+    *,
+    between: Sequence[str] | None = None,
+    frame: int | None = None,
+    executor: Executor | None = None,
+    progress: bool = False,
+    **settings: Any,
+) -> Study:
+    """Compare two conditions, on the clips that have both.
+
+    The tables are "spread", "fixations", "agreement", "between" and "videos", and if buttons were
+    pressed "buttons" and "presses".
+
+    Parameters
+    ----------
+    between
+        Two names from the clips' `conditions`; by default those of the first clip that has two.
+    frame
+        The one to show, from 0; by default 100, or the middle of a shorter video.
+    settings
+        Those of `scoring.Settings`, with fixations as points by default.
+    """
+    chosen = Settings(**{"points": "fixations", **settings})
+    names = _names(clips, between)
+    shown = None if frame is None else checks.whole_number("frame", frame, 0)
+    found, failures = map_clips(
+        measure, clips, lambda _: (chosen, names, shown), executor, progress
+    )
+    videos = [each for each in found if each is not None]
+    if not videos:
+        reason = "No video was read with two conditions, such as clip.free.csv and clip.task.csv."
+        section = Finding("Two conditions", "The same videos, watched in two ways.", reason=reason)
+        return Study("Conditions", "How two viewings differ.", [section], (), failures)
+    panels = [panel for each in videos for panel in each.panels]
+    sections = [
+        *(_topic(name, videos, names) for name in _TOPICS),
+        Finding(
+            "Agreement between the conditions",
+            "The two maps are compared frame by frame. NSS and AUC are the mean of each "
+            "map at the other's points, and can be set beside those within each condition.",
+            [
+                table("between", "Each video's means.", (each.between for each in videos)),
+                table(
+                    "videos", "All measures by video.", (r for v in videos for r in v.rows), False
+                ),
+            ],
+        ),
+        _buttons(videos, names),
+        Finding(
+            "One frame",
+            "Where each condition's observers were looking at one moment.",
+            sheets("The frame, then each condition's fixations and density map.", panels, 5),
+            None if panels else f"No video has a frame {frame}.",
+        ),
+    ]
+    summary = f"{names[0]} against {names[1]}, on {len(videos)} of {len(clips)} videos."
+    return Study("Conditions", summary, sections, [n for v in videos for n in v.notes], failures)
+
+
+def _names(clips: Sequence[Clip], between: Sequence[str] | None) -> Names:
+    if between is None:
+        first, second, *_ = next((c.conditions for c in clips if len(c.conditions) > 1), ("", ""))
+        return first, second
+    if isinstance(between, str) or len(between) != 2 or between[0] == between[1]:
+        raise ValueError(f"between must be two different conditions, got {between!r}")
+    known = dict.fromkeys(name for clip in clips for name in clip.conditions)
+    first, second = (checks.one_of("a condition", name, known) for name in between)
+    return first, second
+
+
+def _values(videos: list[Comparison], name: str) -> NDArray[np.float64]:
+    """Return [video, condition], for the videos that have the measure in both."""
+    values = np.array([[row[name] for row in each.rows] for each in videos], np.float64)
+    return np.asarray(values[np.isfinite(values).all(axis=1)])
+
+
+def _difference(name: str, values: NDArray[np.float64], names: Names) -> Row:
+    from scipy import stats
+
+    changes = values[:, 1] - values[:, 0]
+    varies = np.ptp(changes) > 1e-9 * np.abs(values).max()
+    means = {f"mean_{each}": mean for each, mean in zip(names, mean_of_scored(values), strict=True)}
+    return {
+        "measure": name,
+        **means,
+        "difference": changes.mean(),
+        "videos": len(values),
+        "videos_higher": (changes > 0).sum(),
+        "p": stats.ttest_1samp(changes, 0).pvalue if varies else np.nan,
+    }
+
+
+def _caption(names: Names) -> str:
+    return f"The difference is {names[1]} less {names[0]}; p is of a paired t-test over the videos."
+
+
+def _topic(name: str, videos: list[Comparison], names: Names) -> Finding:
+    title, summary, measures, reason = _TOPICS[name]
+    found = {each: values for each in measures if len(values := _values(videos, each))}
+    if not found:
+        return Finding(title, summary, reason=reason)
+    rows = [_difference(each, values, names) for each, values in found.items()]
+    parts: list[Part] = [table(name, _caption(names), rows), partial(_plot_changes, found, names)]
+    return Finding(title, summary, parts)
+
+
+def _plot_changes(found: dict[str, NDArray[np.float64]], names: Names) -> Plot:
+    figure, panels = new_figure(1, len(found), height_in=2.6)
+    for axes, (name, values) in zip(panels, found.items(), strict=True):
+        axes.plot(values.T, "o-", color=COLOURS[0], alpha=0.4, ms=3, lw=1)
+        axes.plot(values.mean(axis=0), "o-", color=COLOURS[1], lw=2.5)
+        axes.set(xticks=[0, 1], xticklabels=map(shortened, names), xlim=(-0.4, 1.4), ylabel=name)
+    return Plot("Each thin line is one video, and the thick line is their mean.", figure)
+
+
+def _buttons(videos: list[Comparison], names: Names) -> Finding:
+    title, summary = "Button presses", "How often and when observers pressed the button."
+    presses = [row for each in videos for row in each.presses]
+    if not presses:
+        return Finding(title, summary, reason="The recordings hold no button presses.")
+    row = _difference("presses_per_observer", _values(videos, "presses_per_observer"), names)
+    parts: list[Part] = [
+        table("buttons", _caption(names), [row]),
+        partial(_plot_presses, presses, names),
+        table("presses", "The time of each press.", presses, shown=False),
+    ]
+    return Finding(title, summary, parts)
+
+
+def _plot_presses(presses: list[Row], names: Names) -> Plot:
+    figure, panels = new_figure(1, 2, height_in=2.6)
+    for axes, key in zip(panels, ("time_s", "share_of_video"), strict=True):
+        times = [[row[key] for row in presses if row["condition"] == name] for name in names]
+        end = 1 if key == "share_of_video" else max(row[key] for row in presses) or 1
+        axes.hist(times, _TIME_BINS, range=(0, end))
+        axes.set(xlabel=key, ylabel="presses")
+    panels[1].legend(panels[1].containers, map(shortened, names), frameon=False)
+    return Plot("Presses by their time in the video, in seconds and as a share of it.", figure)

@@ -1,0 +1,155 @@
+import shutil
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+import polars as pl
+import pytest
+
+import ecogaze
+import slow_maps
+from ecogaze import FrameClock, Gaze, density, metrics, scoring
+from ecogaze.dataset import open_dataset
+
+
+def in_frame(gaze, frame):
+    return gaze.take(FrameClock.regular(10, 12).frame_of(gaze.time_s) == frame)
+
+
+@pytest.mark.parametrize("sigma", [1.5, 5, 60])
+def test_each_predictor_against_the_definitions(sigma, vector_path):
+    rng, size = np.random.default_rng(4), (150, 90)
+    observer = np.repeat(range(6), 7)
+    points = rng.uniform(40, 80, (6, 2))[observer] + rng.normal(0, 4, (42, 2))
+    gaze = Gaze(np.zeros(42), *points.T, observer, size=size, fps=10)
+    prediction, prior = rng.random(size[::-1], np.float32), density.centre_prior(size)
+    found = scoring.score_video(prediction, gaze, sigma_px=sigma, metrics=scoring.METRICS).means
+    truth = slow_maps.density(points, size, sigma)
+    for name, values in [("prediction", prediction), ("centre", prior)]:
+        expected = slow_maps.scores(values, truth, points, prior, points)
+        assert found[name] == pytest.approx(
+            expected | {"emd": metrics.emd(values, truth)}, abs=1e-5
+        )
+
+    left_out = []
+    for own in (observer == number for number in range(6)):
+        others = slow_maps.density(points[~own], size, sigma)
+        scores = slow_maps.scores(others, truth, points[own], None, points)
+        mixed = slow_maps.unit(slow_maps.stretched(others)) * 5 / 6 + 1 / others.size / 6
+        gains = np.log2(mixed / (slow_maps.EPS + slow_maps.unit(slow_maps.stretched(prior))))
+        left_out.append(
+            scores | {"info_gain": gains[slow_maps.fixated(truth, points[own])[0]].mean()}
+        )
+    for name in ("nss", "auc_judd", "auc_borji", "auc_shuffled", "info_gain"):
+        expected = np.mean([each[name] for each in left_out])
+        assert found["ceiling"][name] == pytest.approx(expected, abs=1e-4), name
+
+
+def test_the_ceiling_of_maps_is_half_against_half():
+    points, size = [(20, 20), (26, 20)], (60, 40)
+    gaze = Gaze([0, 0], *np.transpose(points), [1, 2], size=size, fps=10)
+    one, other = (slow_maps.density(point, size, 4) for point in points)
+    found = scoring.score_video(one, gaze, sigma_px=4).means["ceiling"]
+    expected = metrics.cc(one, other), metrics.sim(one, other), metrics.kl(one + one.mean(), other)
+    assert (found["cc"], found["sim"], found["kl"]) == pytest.approx(expected, abs=1e-5)
+
+
+def test_one_person_has_no_ceiling_even_with_both_eyes():
+    both = {"size": (60, 40), "fps": 10, "metadata": {"eye": "both"}}
+    gaze = Gaze([0, 0], [20, 21], [9, 9], ["3:left", "3:right"], **both)
+    assert np.isnan([*scoring.score_video(np.eye(9), gaze).means["ceiling"].values()]).all()
+
+
+def test_every_form_of_prediction(gaze, tmp_path):
+    maps = density.frame_maps(gaze, FrameClock.regular(10, 12))
+    for name in ("maps.npy", "maps.mp4", "images"):
+        density.write_maps(maps, tmp_path / name)
+    ecogaze.write_gaze(gaze, tmp_path / "gaze.csv")
+
+    def in_one_array():
+        reused = np.empty_like(maps[0])
+        for each in maps:
+            reused[:] = each
+            yield reused
+
+    paths = [tmp_path / name for name in ("maps.npy", "maps.mp4", "images", "gaze.csv")]
+    for prediction in (gaze, maps, in_one_array(), *paths):
+        found = scoring.score_video(prediction, gaze, ceiling=False, threads=3)
+        assert found.scores["prediction"]["cc"].min() > 0.999
+
+
+def test_empty_and_constant_frames_are_counted_not_scored(gaze):
+    gaze = gaze.replace(x=np.where(np.floor(gaze.time_s * 10) == 2, np.nan, gaze.x))
+    maps = np.random.default_rng(1).random((12, 8, 12))
+    maps[5] = 0.3
+    found = scoring.score_video(maps, gaze, threads=1)
+    scores, row = found.scores["prediction"], {k: v[0] for k, v in found.per_video().items()}
+    assert np.flatnonzero(np.isnan(scores["cc"])).tolist() == [2, 5]
+    assert np.flatnonzero(np.isnan(scores["kl"])).tolist() == [2]
+    assert (row["frames"], row["empty_frames"], row["constant_frames"]) == (12, 1, 1)
+    assert row["nss"] == pytest.approx(np.nanmean(scores["nss"]))
+    assert scoring.score_video(maps, gaze, threads=4).means == found.means
+
+
+@pytest.mark.parametrize(("count", "words"), [(11, "only 11 maps"), (13, "more maps")])
+def test_maps_must_match_the_frames(gaze, count, words):
+    with pytest.raises(ValueError, match=words):
+        scoring.score_video(np.ones((count, 8, 9)), gaze, np.zeros((12, 64, 96), np.uint8))
+
+
+def test_a_dataset_in_other_processes(folder):
+    clips = open_dataset(folder)
+    with ProcessPoolExecutor(1, get_context("spawn")) as executor:
+        found = scoring.score_clips(clips, "spectral-residual", executor=executor)
+    assert found.means == scoring.score_clips(clips, "spectral-residual").means
+    assert found.means["ceiling"]["nss"] > found.means["centre"]["nss"]
+
+
+def test_score_command(cli, folder, tmp_path):
+    recording, video, output = folder / "a.free.csv", folder / "a.mp4", tmp_path / "s.csv"
+    done = cli("score", "itti-koch", recording, "--video", video, "-o", output)
+    assert (done.status, "ceiling" in done.out, "frame diagonal" in done.err) == (0, True, True)
+    frames, means = pl.read_csv(output), pl.read_csv(tmp_path / "s.videos.csv")
+    assert means["cc"].to_list() == pytest.approx(
+        [frames[name].mean() for name in ("cc", "centre_cc", "ceiling_cc")]
+    )
+    assert "is an input" in cli("score", "itti-koch", recording, "-o", recording).err
+    assert "needs the video" in cli("score", "itti-koch", recording).err
+    assert "nor one of" in cli("score", "ity", recording).err
+
+
+def test_a_missing_prediction_fails_only_its_video(cli, folder, tmp_path):
+    (tmp_path / "model").mkdir()
+    for name in "ab":
+        shutil.copy(folder / f"{name}.task.csv", tmp_path / "model" / f"{name}.csv")
+    done = cli("score", tmp_path / "model", folder, "-o", tmp_path / "s.csv")
+    assert (done.status, "no prediction named $<i>c$" in done.err) == (1, True)
+    assert set(pl.read_csv(tmp_path / "s.csv")["video"]) == {"a", "b"}
+
+
+def test_density_command(cli, folder, tmp_path):
+    given = "density", folder / "a.free.csv", "--video", folder / "a.mp4", "--sigma-px", 3
+    assert cli(*given, "-o", tmp_path / "all.npy", "--overlay", tmp_path / "o.mp4").status == 0
+    assert cli(*given, "-o", tmp_path / "mean.npy", "--average").status == 0
+    maps, gaze = np.load(tmp_path / "all.npy"), ecogaze.read_gaze(folder / "a.free.csv")
+    assert maps[7] == pytest.approx(slow_maps.density(in_frame(gaze, 7).points, gaze.size, 3))
+    assert np.load(tmp_path / "mean.npy") == pytest.approx(maps.mean(axis=0), abs=1e-8)
+    assert len(ecogaze.open_video(tmp_path / "o.mp4").clock()) == 12
+    assert "is an input" in cli(*given, "-o", folder / "a.mp4").err
+
+
+def test_density_and_score_of_a_still(cli, tmp_path):
+    (tmp_path / "g.csv").write_text("time_s,x,y\n0,10,10\n5,30,20\n")
+    given = tmp_path / "g.csv", "--size", "40x30", "--sigma-px", 2
+    assert "--fps" in cli("density", *given, "-o", tmp_path / "maps").err
+    assert cli("density", *given, "-o", tmp_path / "map.png").status == 0
+    assert cli("score", tmp_path / "map.png", *given).out.split()[6] == "1.0000"
+
+
+def test_density_of_a_dataset(cli, folder, tmp_path):
+    assert cli("density", folder, "-o", tmp_path / "out", "--frames", "png").status == 0
+    averages = [np.load(path) for path in (tmp_path / "out" / "averages").glob("*.npy")]
+    assert np.load(tmp_path / "out" / "average.npy") == pytest.approx(
+        np.mean(averages, 0), abs=1e-8
+    )
+    assert len(list((tmp_path / "out" / "frames").rglob("*.png"))) == 36
