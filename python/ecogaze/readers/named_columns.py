@@ -131,7 +131,7 @@ def _table(file: File, options: Options) -> Table:
     if given:
         raise file.error(f"no line has the column names {', '.join(options.columns.values())}")
     if not is_parquet(file) and not any(map(str.strip, file.head)):
-        raise file.error("is empty" if len(file.head) else "starts with too long a line")
+        raise file.error("is empty")
     raise file.error(
         "is in no known format, and has no columns named like time_s, x and y; "
         "name them with --column time=NAME --column x=NAME --column y=NAME"

@@ -39,7 +39,7 @@ class File:
         """The first lines, enough for any header."""
         with self.open() as stream:
             text = stream.read(_HEAD_CHARACTERS)
-        if "\0" in text:
+        if "\0" in text or (len(text) == _HEAD_CHARACTERS and "\n" not in text):
             raise self.error("is not text; export the recording as text (ASC, TSV or CSV)")
         lines = text.split("\n")
         return lines if len(text) < _HEAD_CHARACTERS else lines[:-1]
