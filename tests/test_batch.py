@@ -6,11 +6,13 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import ecogaze
 from clips import encode, numbered_frames
 from ecogaze import batch
+from ecogaze.dataset import open_dataset
 
 SETTINGS = {"observers": 2, "seed": 5, "model": "paper"}
 OPTIONS = [f"--{name}={value}" for name, value in SETTINGS.items()]
@@ -178,3 +180,49 @@ def test_a_record_that_is_broken_or_foreign_is_made_anew(tmp_path):
     for content in (record.read_bytes()[:-9], pickle.dumps(os.getcwd)):
         record.write_bytes(content)
         assert job() == ([0, 0.1, 0.2], "done")
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    for video in make_videos(tmp_path, "set/a.mp4", "set/b.mp4"):
+        gaze = ecogaze.simulate(video, 4, 1, "paper", px_per_degree=10).gaze
+        ecogaze.write_gaze(gaze, video.with_suffix(".gaze.csv"))
+    return tmp_path / "set"
+
+
+def test_scores_and_studies_are_kept_until_their_inputs_change(dataset, tmp_path):
+    prediction = tmp_path / "prediction.npy"
+
+    def analyse(executor):
+        clips = open_dataset(dataset)
+        scores = ecogaze.scoring.score_clips(clips, str(prediction), executor=executor)
+        bias = ecogaze.studies.center_bias(clips, points="samples", executor=executor)
+        stimuli = ecogaze.studies.stimuli(clips, executor=executor)
+        return [scores.per_frame(), bias.tables, stimuli.tables]
+
+    def rerun():
+        with ThreadPoolExecutor(2) as pool, batch.resuming(tmp_path, executor=pool) as jobs:
+            np.testing.assert_equal(analyse(jobs), analyse(None))
+        return " ".join(outcome.status for outcome in jobs.batch().outcomes)
+
+    np.save(prediction, np.arange(48.0).reshape(6, 8))
+    assert rerun() == "done done done done done done"
+    assert rerun() == "kept kept kept kept kept kept"
+    np.save(prediction, np.arange(48.0).reshape(8, 6))
+    encode(dataset / "b.mp4", numbered_frames(5)[::-1])
+    assert rerun() == "done done kept done kept done"
+
+
+@pytest.mark.parametrize(
+    ("words", "name", "table"),
+    [
+        (["score", "spectral-residual"], "scores.csv", "scores.videos.csv"),
+        (["study", "stimuli"], "report.html", "report.videos.csv"),
+    ],
+)
+def test_the_command_scores_and_studies(cli, dataset, tmp_path, words, name, table):
+    out, plain = tmp_path / "out", tmp_path / "plain"
+    assert cli(*words, dataset, "-o", plain / name).status == 0
+    for counts in ("2 done, 0 kept", "0 done, 2 kept"):
+        assert counts in cli("batch", *words, dataset, "-o", out, "--workers", 1).out
+        assert (out / table).read_bytes() == (plain / table).read_bytes()

@@ -18,8 +18,15 @@ def dask_executor(address: str) -> Iterator[Executor]:
     """
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise ImportError('Dask is not installed: install ecogaze with its "dask" extra') from None
+    try:
+        get_address_host_port(address)
+    except ValueError:
+        raise ValueError(
+            f"a scheduler's address is like tcp://host:8786, got {address!r}"
+        ) from None
     with Client(address, timeout=_CONNECT_TIMEOUT_S, set_as_default=False) as client:
         # A job depends on files, so Dask must never answer it from an earlier result.
         yield client.get_executor(pure=False)

@@ -1,5 +1,6 @@
 """Digests that change whenever a result could: with its settings, its files or the version."""
 
+import dataclasses
 import hashlib
 import io
 import pickle
@@ -23,7 +24,12 @@ def fingerprint(job: object) -> str:
 
 class _ContentPickler(pickle.Pickler):
     def persistent_id(self, value: Any) -> object:
-        return (value.name, _content(value)) if isinstance(value, Path) else None
+        if isinstance(value, Path):
+            return value.name, _content(value)
+        if dataclasses.is_dataclass(value) and not isinstance(value, type):
+            # Only its fields: what it has cached depends on what was asked of it before.
+            return type(value), [getattr(value, field.name) for field in dataclasses.fields(value)]
+        return None
 
 
 def _content(path: Path) -> object:

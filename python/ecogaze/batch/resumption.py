@@ -1,6 +1,7 @@
 """An executor that remembers its results, for scoring and studies over a dataset."""
 
 import dataclasses
+import os
 import pickle
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
@@ -84,10 +85,11 @@ def resuming(
 
 def _run_once(job: tuple[Any, Any, Any], records: Path, threads: int) -> tuple[Any, bool]:
     """Return a job's result, and whether it had to be computed."""
-    record = records / f"{fingerprint((FORMAT, job))}.pickle"
+    function, args, kwargs = job
+    named_files = [Path(text) for text in args if isinstance(text, str) and os.path.isfile(text)]  # noqa: PTH113
+    record = records / f"{fingerprint((FORMAT, job, named_files))}.pickle"
     with suppress(Exception), record.open("rb") as file:  # a record that fails is made anew
         return _ResultUnpickler(file).load(), False
-    function, args, kwargs = job
     with runtime.use_threads(threads):
         result = function(*args, **kwargs)
     with whole_file(record) as draft:
