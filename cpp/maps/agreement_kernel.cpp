@@ -1,25 +1,13 @@
 #include <algorithm>
 
-#include "base/simd.hpp"
 #include "maps/agreement.hpp"
+#include "maps/lanes.hpp"
 
 namespace ecogaze::ECOGAZE_PATH {
 namespace {
 
 // Sums in float32 are handed to float64 this often, before they lose digits.
 constexpr Index kRun = 32 * kLanes;
-
-template <typename T>
-ECOGAZE_INLINE Doubles load_doubles(const T* from) {
-#if defined(__AVX512F__)
-  if constexpr (sizeof(T) == 4) return _mm512_maskz_cvtps_pd(0xff, _mm256_loadu_ps(from));
-#elif defined(__AVX2__)
-  if constexpr (sizeof(T) == 4) return _mm256_cvtps_pd(_mm_loadu_ps(from));
-#endif
-  Vector<T, kDoubleLanes> values;
-  std::memcpy(&values, from, sizeof values);
-  return convert<Doubles>(values);
-}
 
 // (value - low) * scale. Doubles are narrowed last, so that a large offset costs no digits.
 template <typename T>

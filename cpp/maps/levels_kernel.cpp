@@ -4,30 +4,15 @@
 #include <bit>
 #include <limits>
 #include <numeric>
-#include <type_traits>
 #include <vector>
 
-#include "base/simd.hpp"
+#include "maps/lanes.hpp"
 #include "maps/levels.hpp"
 
 namespace ecogaze::ECOGAZE_PATH {
 namespace {
 
 constexpr Index kTileRows = 8;
-
-// A reduction by halves, which is quicker than lane by lane.
-template <typename V, typename Combine>
-ECOGAZE_INLINE auto fold(V values, Combine combine) {
-  using T = std::remove_cvref_t<decltype(values[0])>;
-  constexpr int kHalf = sizeof(V) / sizeof(T) / 2;
-  if constexpr (kHalf == 1) {
-    return combine(T{values[0]}, T{values[1]});
-  } else {
-    Vector<T, kHalf> halves[2];
-    std::memcpy(halves, &values, sizeof values);
-    return fold(combine(halves[0], halves[1]), combine);
-  }
-}
 
 // Sorts values into bins that seldom hold two levels. Bins follow the bits of a float, so they are
 // even among the lowest levels and widen above: that suits both flat and sharply peaked maps.
@@ -44,7 +29,7 @@ class Ranks {
     levels_before_.resize(bin(high_) + 2);
     for (const T level : levels) ++levels_before_[bin(level) + 1];
     std::partial_sum(levels_before_.begin(), levels_before_.end(), levels_before_.begin());
-    levels_.push_back(std::numeric_limits<T>::infinity());
+    levels_.insert(levels_.end(), 2, std::numeric_limits<T>::infinity());
   }
 
   ECOGAZE_INLINE std::uint32_t bin(T value) const {
@@ -54,13 +39,13 @@ class Ranks {
            shift_;
   }
 
-  ECOGAZE_INLINE Index rank(T value, std::uint32_t its_bin) const {
-    const T* next = &levels_[levels_before_[its_bin]];
-    next += value >= *next;
-    if (value >= *next) [[unlikely]] {
-      next = std::upper_bound(next, &levels_[levels_before_[its_bin + 1]], value);
+  ECOGAZE_INLINE std::uint32_t rank(T value, std::uint32_t its_bin) const {
+    const std::uint32_t reached = levels_before_[its_bin];
+    if (value < levels_[reached + 1]) [[likely]] {
+      return reached + (value >= levels_[reached]);
     }
-    return next - levels_.data();
+    const T* levels = levels_.data();
+    return std::upper_bound(levels + reached, levels + levels_before_[its_bin + 1], value) - levels;
   }
 
  private:
@@ -97,7 +82,11 @@ ECOGAZE_INLINE void rank_tile(const Vector<T> (&tile)[kTileRows], std::span<cons
   std::uint32_t bins[kPixels];
   std::memcpy(values, tile, sizeof values);
   for (Index i = 0; i < kPixels; ++i) bins[i] = ranks.bin(values[i]);
-  for (Index i = 0; i < kPixels; ++i) ++pixels_of_rank[ranks.rank(values[i], bins[i])];
+  // Counting apart from ranking keeps each count's address from waiting on a chain of loads.
+#pragma GCC unroll 4
+  for (Index i = 0; i < kPixels; ++i) bins[i] = ranks.rank(values[i], bins[i]);
+#pragma GCC unroll 4
+  for (const std::uint32_t rank : bins) ++pixels_of_rank[rank];
 }
 
 }  // namespace

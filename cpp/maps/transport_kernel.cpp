@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "base/simd.hpp"
+#include "maps/lanes.hpp"
 #include "maps/transport.hpp"
 
 namespace ecogaze::ECOGAZE_PATH {
@@ -12,6 +12,7 @@ namespace {
 using Mass = std::int64_t;
 constexpr double kUnits = 0x1p40;  // into which each side's mass is cut
 constexpr double kLeastGain = 1e-9;
+constexpr int kArcsPerStep = 2500;
 constexpr int kNone = -1;
 
 struct Pile {
@@ -40,8 +41,15 @@ class Network {
 
   // Returns the least sum of flow times distance.
   double solve() {
-    for (int source = 0, idle = 0; idle < sources_; source = (source + 1) % sources_) {
-      idle = improve(source) ? 0 : idle + 1;
+    // Looking for an arc should take about as long as bringing it in.
+    const int sources_per_step = kArcsPerStep / sinks_ + 1;
+    for (int source = 0, idle = 0; idle < sources_;) {
+      Arc best{};
+      for (int seen = 0; seen < sources_per_step; ++seen, ++idle) {
+        source = source + 1 < sources_ ? source + 1 : 0;
+        if (const Arc arc = best_arc(source); arc.gain > best.gain) best = arc;
+      }
+      if (best.gain > kLeastGain) pivot(best.source, sink_of(best), best.gain), idle = 0;
     }
     double total = 0;
     for (int node = 0; node < sources_ + sinks_; ++node) {
@@ -52,6 +60,12 @@ class Network {
   }
 
  private:
+  // The arc from `source` whose cost plus its sink's potential is `price`.
+  struct Arc {
+    int source;
+    double price, gain;
+  };
+
   struct Node {
     int parent = kNone, child = kNone, next = kNone, previous = kNone, depth = 0;
     Mass flow = 0;  // on the arc to the parent
@@ -118,28 +132,22 @@ class Network {
     }
   }
 
-  // Brings the source's best arc into the tree, if that lowers the cost.
-  bool improve(int source) {
+  Arc best_arc(int source) const {
     const float* costs = &costs_[source * stride_];
-    const auto prices = [&](int j) {
-      Vector<float, kDoubleLanes> some;
-      std::memcpy(&some, costs + j, sizeof some);
-      return convert<Doubles>(some) + load(&potentials_[sources_ + j]);
-    };
-    Doubles least = prices(0);
-    Longs places{};
-    for (int j = kDoubleLanes; j < stride_; j += kDoubleLanes) {
-      const Doubles price = prices(j);
-      places = price < least ? splat<std::int64_t>(j) : places;
-      least = min(least, price);
+    const double* potentials = &potentials_[sources_];
+    Doubles prices = splat(std::numeric_limits<double>::infinity());
+    for (int j = 0; j < stride_; j += kDoubleLanes) {
+      prices = min(prices, load_doubles(costs + j) + load(potentials + j));
     }
-    int lane = 0;
-    for (int other = 1; other < kDoubleLanes; ++other)
-      lane = least[other] < least[lane] ? other : lane;
-    const double gain = potentials_[source] - least[lane];
-    if (gain < kLeastGain) return false;
-    pivot(source, sources_ + static_cast<int>(places[lane]) + lane, gain);
-    return true;
+    const double least = fold(prices, [](auto a, auto b) { return min(a, b); });
+    return {source, least, potentials_[source] - least};
+  }
+
+  int sink_of(const Arc& arc) const {
+    int sink = sources_;
+    while (sink < sources_ + sinks_ - 1 && cost(arc.source, sink) + potentials_[sink] > arc.price)
+      ++sink;
+    return sink;
   }
 
   // Calls step(node, falls, on_source_side) for each arc of the tree's path between the two.
