@@ -32,8 +32,9 @@ def test_eyes_of_one_video(binocular):
     assert len(pairs) == 15
     assert "two or more videos" in reasons(study)["Differences between pairs"]
     assert pairs["dominant", "left"]["cc"] == pytest.approx(1)
+    apart = pl.DataFrame(study.tables["distances"])
     distances = [
-        pairs[one, other]["distance_deg"]
+        apart.filter(first=one, second=other)["distance_deg"].item()
         for one, other in [("left", "right"), ("left", "both"), ("binocular", "both")]
     ]
     assert distances == pytest.approx([1, 0.5, 0.5])
@@ -164,3 +165,16 @@ def test_a_report_names_a_bad_clip_and_escapes_names(cli, folder, tmp_path, name
 def test_the_real_samples_of_eyetrackuav1(shared):
     pairs = studies.eyes(open_dataset(shared / "formats" / "eyetrackuav1")).tables["pairs"]
     assert (len(pairs["cc"]), pairs["second"][pairs["cc"].argmin()]) == (6, "right")
+
+
+@pytest.mark.parametrize("name", studies.TABLES)
+@pytest.mark.parametrize("rows", ["0,,,,\n0.1,,,,\n", "0,5,5,,\n", "0,5,5,6,6\n"])
+def test_next_to_no_gaze_still_gives_a_report(cli, tmp_path, name, rows):
+    for condition in ("free", "task"):
+        (tmp_path / f"a.{condition}.csv").write_text(
+            "time_s,left_x,left_y,right_x,right_y\n" + rows
+        )
+    done = cli("study", name, tmp_path, "--size", "20x10", "--fps", 10, "-o", tmp_path / "r.html")
+    assert done.status == 0, done.err
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "Not shown" in page or (name, rows) == ("center-bias", "0,5,5,6,6\n")

@@ -11,6 +11,7 @@ from .. import checks, tables
 from ..clock import FrameClock
 from ..events import Fixations, eyemmv
 from ..gaze import Gaze, read_only
+from ..geometry import drop_outside
 from ..maps import Pixels, locate
 from .single import frame_size_of
 
@@ -86,7 +87,7 @@ def frame_points(
     size
         The frame's (width, height); by default that of the `Gaze`.
     points
-        "fixations" stands for the samples' EyeMMV fixations, with the default thresholds.
+        "fixations" stands for EyeMMV's, with its default thresholds, in the samples on the frame.
 
     Examples
     --------
@@ -101,7 +102,7 @@ def frame_points(
     frame = frame_size_of(gaze, size)
     source = gaze
     if checks.one_of("points", points, POINTS) == "fixations" and isinstance(gaze, Gaze):
-        source = eyemmv(gaze.replace(size=frame))
+        source = eyemmv(drop_outside(gaze.replace(size=frame)))
     codes, names = _people(source, gaze)
     pixels, inside = locate(source.x, source.y, frame)
     if isinstance(source, Gaze):

@@ -13,10 +13,11 @@ from ..maps import Map, describe_centre_prior, size_of
 from ..metrics.prepared import Prepared
 from ..reports import Plot, new_figure
 from ..scoring.mapping import map_clips, map_frames, mean_of_scored
-from ..scoring.settings import Settings
+from ..scoring.settings import GroundTruth, NoGazeError, Settings
 from .pictures import Panel, sheets, shortened, small_map
-from .study import AS_IN_THE_PAPER, Finding, Row, Study, chosen_conditions, grouped, table
+from .study import AS_IN_THE_PAPER, LEFT_OUT, Finding, Row, Study, chosen_conditions, grouped, table
 
+_SUMMARY = "How far gaze keeps to the middle of the frame."
 _SCORES = ("cc", "sim", "kl", "kl_reversed", "info_gain")
 
 
@@ -26,7 +27,6 @@ class _Viewing(NamedTuple):
     condition: str
     scores: Row
     average: Map
-    notes: tuple[str, ...]
 
 
 def center_bias(
@@ -45,7 +45,11 @@ def center_bias(
     """
     chosen = Settings(**{**AS_IN_THE_PAPER, **settings})
     found, failures = map_clips(measure, clips, lambda _: (chosen, condition), executor, progress)
-    viewings = [viewing for of_clip in found for viewing in of_clip]
+    viewings = [viewing for of_clip, _ in found for viewing in of_clip]
+    notes = [note for _, of_clip in found for note in of_clip]
+    if not viewings:
+        section = Finding("Against a centre prior", _SUMMARY, reason="No gaze falls on a frame.")
+        return Study("Centre bias", _SUMMARY, [section], notes, failures)
     groups = grouped((v for v in viewings if v.group), lambda each: (each.group, each.condition))
     groups |= grouped(viewings, lambda each: ("", each.condition))
     averages = {key: average_maps(v.average for v in members) for key, members in groups.items()}
@@ -95,23 +99,33 @@ def center_bias(
     ]
     return Study(
         "Centre bias",
-        "How far gaze keeps to the middle of the frame.",
+        _SUMMARY,
         sections,
-        [describe_centre_prior(chosen.centre_sigma), *(n for v in viewings for n in v.notes)],
+        [describe_centre_prior(chosen.centre_sigma), *notes],
         failures,
         {(each.video, each.condition): each.average for each in viewings}
         | {(f"{group}/", name): values for (group, name), values in averages.items()},
     )
 
 
-def measure(clip: Clip, settings: Settings, condition: str | None) -> list[_Viewing]:
-    """Return one clip's part of the study."""
-    return [_measure(clip, settings, name) for name in chosen_conditions(clip, condition)]
+def measure(
+    clip: Clip, settings: Settings, condition: str | None
+) -> tuple[list[_Viewing], list[str]]:
+    """Return one clip's part of the study, and notes on it."""
+    viewings, notes = [], []
+    for name in chosen_conditions(clip, condition):
+        gaze = clip.gaze(name)
+        try:
+            truth = settings.ground_truth(gaze, clip.clock(gaze))
+        except NoGazeError as error:
+            notes.append(f"{LEFT_OUT}{clip.name} in {name}, as {error}.")
+            continue
+        viewings.append(_measure(clip, name, truth, settings))
+        notes += truth.notes
+    return viewings, notes
 
 
-def _measure(clip: Clip, settings: Settings, condition: str) -> _Viewing:
-    gaze = clip.gaze(condition)
-    truth = settings.ground_truth(gaze, clip.clock(gaze))
+def _measure(clip: Clip, condition: str, truth: GroundTruth, settings: Settings) -> _Viewing:
     prior = settings.centre(truth.maps.size)
 
     def score_frame(frame: int) -> tuple[float, ...]:
@@ -124,7 +138,7 @@ def _measure(clip: Clip, settings: Settings, condition: str) -> _Viewing:
     scores = dict(zip(_SCORES, means, strict=True))
     scores |= {"frames": len(truth.maps), "empty_frames": len(truth.maps) - len(frames)}
     average = small_map(truth.maps.average())
-    return _Viewing(clip.name, clip.group, condition, scores, average, truth.notes)
+    return _Viewing(clip.name, clip.group, condition, scores, average)
 
 
 def _group_rows(groups: dict[tuple[str, str], list[_Viewing]]) -> list[Row]:

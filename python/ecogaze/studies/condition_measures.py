@@ -14,7 +14,7 @@ from ..gaze import Gaze
 from ..metrics.prepared import Prepared
 from ..scoring.ceiling import leave_one_out
 from ..scoring.mapping import map_frames, mean_of_scored
-from ..scoring.settings import GroundTruth, Settings
+from ..scoring.settings import GroundTruth, NoGazeError, Settings
 from .pictures import Panel, small_frame, small_map
 from .study import Row
 
@@ -41,11 +41,14 @@ class _Viewing(NamedTuple):
 
 def measure(
     clip: Clip, settings: Settings, between: tuple[str, str], frame: int | None
-) -> Comparison | None:
-    """Return one clip's part of the study, or None if it lacks one of the conditions."""
+) -> Comparison | str:
+    """Return one clip's part of the study, or why it has none."""
     if not set(between) <= set(clip.conditions):
-        return None
-    one, other = viewings = [_measure(clip, settings, condition) for condition in between]
+        return f"{clip.name} lacks one of the two conditions."
+    try:
+        one, other = viewings = [_measure(clip, settings, condition) for condition in between]
+    except NoGazeError as error:
+        return f"{clip.name}: in one condition, {error}."
     # Without a video, the two may cover different numbers of frames.
     frames = min(len(each.truth.maps) for each in viewings)
 

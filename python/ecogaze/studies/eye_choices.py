@@ -21,7 +21,7 @@ _TUKEY_SCORES = SCORES[:4]
 _LEVEL = 0.05
 # Scores come from float32 sums, so differences below this between videos are rounding.
 _LEAST_SPREAD = 1e-6
-_NO_TWO_EYES = "No recording has two eyes, or an eye and a binocular stream."
+_NO_TWO_EYES = "No recording has gaze from two eyes."
 
 
 class _Groups(NamedTuple):
@@ -42,8 +42,9 @@ def eyes(
 ) -> Study:
     """Compare the density maps of each two choices of eye, in one condition or in all.
 
-    The tables are "pairs" and "videos", and with two or more videos "anova" and "tukey". `settings`
-    are those of `scoring.Settings`, with rounded maps and fixations as points by default.
+    The tables are "pairs", "distances" and "videos", and with two or more videos "anova" and
+    "tukey". `settings` are those of `scoring.Settings`, with rounded maps and fixations as points
+    by default.
     """
     chosen = Settings(**{**AS_IN_THE_PAPER, **settings})
     found, failures = map_clips(
@@ -72,17 +73,26 @@ def _pairs_section(rows: list[Row]) -> Finding:
     )
     if not rows:
         return Finding(title, summary, reason=_NO_TWO_EYES)
-    names, keys = (*SCORES, "distance_px", "distance_deg"), ("condition", "first", "second")
-    means = [
-        {
-            **dict(zip(keys, key, strict=True)),
-            "videos": len(members),
-            **{name: mean_of_scored([row[name] for row in members]) for name in names},
-        }
-        for key, members in grouped(rows, lambda row: tuple(row[key] for key in keys)).items()
-    ]
+    keys = "condition", "first", "second"
+    by_pair = grouped(rows, lambda row: tuple(row[key] for key in keys))
+
+    def means(names: Sequence[str]) -> list[Row]:
+        return [
+            {
+                **dict(zip(keys, key, strict=True)),
+                "videos": len(members),
+                **{name: mean_of_scored([row[name] for row in members]) for name in names},
+            }
+            for key, members in by_pair.items()
+        ]
+
     parts: list[Part] = [
-        table("pairs", "The means of the videos' means.", means),
+        table("pairs", "The means of the videos' means.", means(SCORES)),
+        table(
+            "distances",
+            "The mean distance between the two at the same moment.",
+            means(("distance_px", "distance_deg")),
+        ),
         table("videos", "Each video's means over its frames.", rows, shown=False),
     ]
     if not any("dominant" in (row["first"], row["second"]) for row in rows):

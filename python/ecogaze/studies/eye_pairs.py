@@ -13,9 +13,9 @@ from ..density import to_bytes
 from ..eyes import SIDES, Recording
 from ..metrics.prepared import Prepared
 from ..scoring.mapping import map_frames, mean_of_scored
-from ..scoring.settings import GroundTruth, Settings
+from ..scoring.settings import GroundTruth, NoGazeError, Settings
 from .pictures import Panel, small_frame, small_map
-from .study import Row, chosen_conditions
+from .study import LEFT_OUT, Row, chosen_conditions
 
 SCORES = ("cc", "sim", "ig_first", "ig_second", "nss", "auc_judd", "auc_borji")
 # As in the paper's Table 5.
@@ -39,11 +39,20 @@ def measure(clip: Clip, settings: Settings, condition: str | None, example: bool
 
 def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> Pairs:
     recording = clip.recording(condition)
-    choices = [eye for eye in ORDER if eye in recording.eyes]
-    if len(choices) < 2:
-        return Pairs([], [], (f"Left out: recordings with one stream of gaze in {condition}.",))
+    found, notes = {}, []
+    offered = [eye for eye in ORDER if eye in recording.eyes]
+    if len(offered) < 2:
+        return Pairs([], [], (f"{LEFT_OUT}Recordings with one stream of gaze, in {condition}.",))
     clock = clip.clock(recording.samples)
-    truths = [settings.ground_truth(recording.gaze(eye), clock) for eye in choices]
+    for eye in offered:
+        try:
+            found[eye] = settings.ground_truth(recording.gaze(eye), clock)
+        except NoGazeError as error:
+            notes.append(f"{LEFT_OUT}Eye {eye!r} of {clip.name} in {condition}, as {error}.")
+    # With one eye lost throughout, "both" is just the other.
+    if len(found.keys() - {"both"}) < 2:
+        return Pairs([], [], tuple(notes))
+    choices, truths = list(found), list(found.values())
     pairs = list(itertools.combinations(range(len(choices)), 2))
     first, second = np.transpose(pairs)
 
@@ -79,8 +88,8 @@ def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> P
         }
         for row, (a, b) in enumerate(pairs)
     ]
-    panels = _example(clip, dict(zip(choices, truths, strict=True)), clock) if example else []
-    return Pairs(rows, panels, truths[0].notes)
+    panels = _example(clip, found, clock) if example else []
+    return Pairs(rows, panels, (*notes, *truths[0].notes))
 
 
 def _distances_px(recording: Recording, pairs: list[tuple[str, str]]) -> list[float]:

@@ -14,6 +14,8 @@ from .observers import count_samples, observer_sections, read_attributes, statis
 from .pictures import Panel, sheets, shortened, small_frame
 from .study import Finding, Row, Study, grouped, table
 
+_LENGTHS = ("frames", "duration_s")
+
 
 class _Stimulus(NamedTuple):
     row: Row
@@ -30,15 +32,15 @@ def stimuli(
 ) -> Study:
     """Describe the videos, their observers and the data that was lost.
 
-    The tables are "groups", "videos", "observers", "lost" and "lost-by-video". `attributes` is a
-    CSV file, a data frame or a dict of columns: ``observer``, ``condition`` if names repeat across
-    conditions, and any others, such as age.
+    The tables are "groups", "lengths", "videos", "observers", "lost" and "lost-by-video".
+    `attributes` is a CSV file, a data frame or a dict of columns: ``observer``, ``condition`` if
+    names repeat across conditions, and any others, such as age.
     """
     known = None if attributes is None else read_attributes(attributes)
     found, failures = map_clips(measure, clips, lambda _: (), executor, progress)
     rows = [each.row for each in found]
     groups = grouped((row for row in rows if row["group"]), lambda row: row["group"])
-    totals = [_totals(*group) for group in [*groups.items(), ("all", rows)]]
+    members = [*groups.items(), ("all", rows)]
     first_frames = [each.first_frame for each in found if each.first_frame]
     reason = None if first_frames else "No video was found; name their folder with --videos."
     sections = [
@@ -46,7 +48,13 @@ def stimuli(
             "Videos",
             "The size and length of what was watched. degree_share is the share of the frame that "
             "one square degree covers.",
-            [table("groups", "Each group.", totals), table("videos", "Each video.", rows)],
+            [
+                table(
+                    "groups", "Each group's totals and means.", (_totals(*each) for each in members)
+                ),
+                table("lengths", "The lengths of each group's videos.", _lengths(members)),
+                table("videos", "Each video.", rows),
+            ],
         ),
         Finding(
             "Spatial and temporal information",
@@ -88,16 +96,24 @@ def measure(clip: Clip) -> _Stimulus:
 
 def _totals(group: str, rows: list[Row]) -> Row:
     sizes = {f"{row['width']}x{row['height']}" for row in rows}
-    found: Row = {"group": group, "videos": len(rows)}
-    found["size"] = sizes.pop() if len(sizes) == 1 else f"{len(sizes)} sizes"
-    for name in ("frames", "duration_s"):
-        values = [row[name] for row in rows]
-        found[name] = sum(values)
-        found |= {f"{each}_{name}": value for each, value in statistics_of(values).items()}
-    return found | {
-        f"mean_{name}": mean_of_scored([row[name] for row in rows])
-        for name in ("degree_share", "si", "ti")
+    return {
+        "group": group,
+        "videos": len(rows),
+        "size": sizes.pop() if len(sizes) == 1 else f"{len(sizes)} sizes",
+        **{name: sum(row[name] for row in rows) for name in _LENGTHS},
+        **{
+            name: mean_of_scored([row[name] for row in rows])
+            for name in ("degree_share", "si", "ti")
+        },
     }
+
+
+def _lengths(groups: list[tuple[str, list[Row]]]) -> list[Row]:
+    return [
+        {"group": group, "measure": name, **statistics_of([row[name] for row in rows])}
+        for name in _LENGTHS
+        for group, rows in groups
+    ]
 
 
 def _plot_si_ti(rows: list[Row]) -> Plot:

@@ -20,13 +20,15 @@ Part = str | Table | Callable[[], Plot]
 
 # The tables that each study may have, so that their files can be checked before the work.
 TABLES = {
-    "eyes": ("pairs", "videos", "anova", "tukey"),
+    "eyes": ("pairs", "distances", "videos", "anova", "tukey"),
     "center-bias": ("groups", "videos"),
     "conditions": ("spread", "fixations", "agreement", "between", "videos", "buttons", "presses"),
-    "stimuli": ("groups", "videos", "observers", "lost", "lost-by-video"),
+    "stimuli": ("groups", "lengths", "videos", "observers", "lost", "lost-by-video"),
 }
 # The paper scores rounded maps of all samples at the fixations.
 AS_IN_THE_PAPER = {"points": "fixations", "rounded": True}
+# How a note begins if it is on something that had too little data.
+LEFT_OUT = "Left out: "
 
 _MOST_NOTES = 12
 
@@ -84,10 +86,12 @@ class Study:
             )
             for each in self.sections
         ]
-        if self.failures:
-            lines = [f"{name}: {reason}" for name, reason in self.failures.items()]
-            sections.insert(0, Section("Left out", "These videos could not be used.", lines))
-        if notes := list(dict.fromkeys(self.notes)):
+        notes = list(dict.fromkeys(self.notes))
+        left_out = [f"{name}: {reason}" for name, reason in self.failures.items()]
+        left_out += [note.removeprefix(LEFT_OUT) for note in notes if note.startswith(LEFT_OUT)]
+        if left_out:
+            sections.insert(0, Section("Left out", "These could not be used.", left_out))
+        if notes := [note for note in notes if not note.startswith(LEFT_OUT)]:
             more = ["Other videos have other sizes."] * (len(notes) > _MOST_NOTES)
             sections.append(
                 Section("Method", "How the numbers were made.", notes[:_MOST_NOTES] + more)

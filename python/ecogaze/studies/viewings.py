@@ -15,7 +15,7 @@ from ..scoring.mapping import map_clips, mean_of_scored
 from ..scoring.settings import Settings
 from .condition_measures import Comparison, measure
 from .pictures import sheets, shortened
-from .study import Finding, Part, Row, Study, table
+from .study import LEFT_OUT, Finding, Part, Row, Study, table
 
 Names = tuple[str, str]
 
@@ -76,11 +76,12 @@ def conditions(
     found, failures = map_clips(
         measure, clips, lambda _: (chosen, names, shown), executor, progress
     )
-    videos = [each for each in found if each is not None]
+    videos = [each for each in found if isinstance(each, Comparison)]
+    notes = [LEFT_OUT + each for each in found if isinstance(each, str)]
     if not videos:
-        reason = "No video was read with two conditions, such as clip.free.csv and clip.task.csv."
+        reason = "No video has gaze in two conditions, such as clip.free.csv and clip.task.csv."
         section = Finding("Two conditions", "The same videos, watched in two ways.", reason=reason)
-        return Study("Conditions", "How two viewings differ.", [section], (), failures)
+        return Study("Conditions", "How two viewings differ.", [section], notes, failures)
     panels = [panel for each in videos for panel in each.panels]
     sections = [
         *(_topic(name, videos, names) for name in _TOPICS),
@@ -104,7 +105,8 @@ def conditions(
         ),
     ]
     summary = f"{names[0]} against {names[1]}, on {len(videos)} of {len(clips)} videos."
-    return Study("Conditions", summary, sections, [n for v in videos for n in v.notes], failures)
+    notes += [note for each in videos for note in each.notes]
+    return Study("Conditions", summary, sections, notes, failures)
 
 
 def _names(clips: Sequence[Clip], between: Sequence[str] | None) -> Names:
