@@ -137,3 +137,32 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     pool.apply_async(copy).get(30)
 """
     run_python(script, tmp_path)
+
+
+@pytest.fixture
+def described(tmp_path):
+    clip = {"width": 64, "height": 48, "fps": 25, "pixels_per_degree": 8, "frames": 9}
+    (tmp_path / "bus.json").write_text(json.dumps(clip))
+    (tmp_path / "bus.gaze.csv").write_text("time_s,x,y\n0,5,6\n0.1,5,6\n")
+    return tmp_path / "bus.gaze.csv"
+
+
+def test_a_table_takes_the_stimulus_from_its_clips_json(described):
+    gaze = read_gaze(described, fps=50)
+    assert (gaze.size, gaze.fps, gaze.px_per_degree) == ((64, 48), 50, 8)
+    assert gaze.metadata["notes"] == ["bus.json gives size, px_per_degree."]
+
+
+def test_a_described_table_is_not_put_on_another_stimulus_unasked(described):
+    with pytest.raises(FormatError, match=r"64x48 pixels, but the stimulus is 128x96"):
+        read_gaze(described, size=(128, 96))
+    assert read_gaze(described, size=(128, 96), placement="stretch").x.tolist() == [10, 10]
+
+
+def test_a_json_file_about_something_else_does_not_stop_the_reading(described):
+    described.with_name("bus.json").write_text('{"fps": "fast"}')
+    assert "bus.json is not used" in read_gaze(described).metadata["notes"][0]
+
+
+def test_a_clips_json_is_never_replaced(cli, described):
+    assert "is an input" in cli("fit", described, "-o", described.with_name("bus.json")).err

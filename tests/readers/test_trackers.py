@@ -136,6 +136,12 @@ def test_fractions_need_a_size(tmp_path):
             read_gaze(made.write(tmp_path / "a.csv", lines))
 
 
+def test_a_gazepoint_row_of_totals_is_refused(tmp_path):
+    lines = [*made.gazepoint(), "Total,12.5,9000,40.5,30.5,57,"]
+    with pytest.raises(FormatError, match=f"line {len(lines)}: BPOGV must be 0 or 1"):
+        read_gaze(made.write(tmp_path / "a.csv", lines), size=made.SIZE)
+
+
 def test_gazepoint_fixations(tmp_path):
     lines = [
         "TIME(x),FPOGX,FPOGY,FPOGS,FPOGD,FPOGV,BPOGX,BPOGY,BPOGV",
@@ -154,7 +160,7 @@ def test_smi_events(tmp_path):
     assert gaze.points.tolist() == [[12, 20]] * 50
 
 
-def test_bids_pairs_its_files(tmp_path):
+def test_bids_pairs_its_files(cli, tmp_path):
     paths = []
     for number, (eye, points) in enumerate([("right", made.RIGHT), ("left", made.LEFT)], 1):
         stem = tmp_path / f"sub-1_task-a_recording-eye{number}_physio"
@@ -166,3 +172,5 @@ def test_bids_pairs_its_files(tmp_path):
     screen = {"ScreenResolution": [800, 600], "ScreenOrigin": ["bottom", "left"]}
     (tmp_path / "task-a_events.json").write_text(json.dumps({"StimulusPresentation": screen}))
     np.testing.assert_array_equal(read_gaze(paths[0]).y, 600 - made.RIGHT[:, 1])
+    described = tmp_path / "task-a_events.json"
+    assert "is an input" in cli("fit", paths[0], "-o", described).err

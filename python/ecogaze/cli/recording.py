@@ -113,11 +113,10 @@ def _gathered(command: Command, added: dict[str, Any]) -> Command:
 
 
 def recording_files(path: Path) -> list[Path]:
-    """Return a recording and its JSON file, which no output may replace."""
-    from ..gaze_file import find_sidecar
+    """Return a recording and its JSON files, which no output may replace."""
+    from ..readers.reading import files_of
 
-    found = find_sidecar(path)
-    return [path, found[0]] if found else [path]
+    return files_of(path)
 
 
 def read_with_notes(path: Path, reading: dict[str, Any], video: "Video | None" = None) -> "Gaze":

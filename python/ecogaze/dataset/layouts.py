@@ -1,7 +1,6 @@
 """Which files of a folder belong to which clip, condition and observer."""
 
 import dataclasses
-import json
 import os
 import re
 from collections import Counter, defaultdict
@@ -9,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .. import checks
 from ..errors import FormatError
 from ..outputs import PathLike
 from ..readers import Options, detect_format, eyetrackuav
+from ..readers.description import read_description
 from ..video.folders import natural_order
 from ..video.images import IMAGE_SUFFIXES
 from .clip import Clip
@@ -155,7 +154,7 @@ def _by_names(recordings: list[Path], root: Path, videos: _Videos, trusting: boo
         own_root = root if video is None else videos.root
         group = "/".join(key.parent.relative_to(own_root).parts)
         folders = [*(place.folder for place in places.values()), key.parent]
-        described = (_description(folder / f"{name}.json") for folder in dict.fromkeys(folders))
+        described = (read_description(folder / f"{name}.json") for folder in dict.fromkeys(folders))
         path_of_json, stated = next(filter(None, described), (None, {}))
         sources = _conditions(places, key.parent)
         clips.append(Clip(name, group, sources, video, stated, description_path=path_of_json))
@@ -277,25 +276,3 @@ def _shortened(files: dict[Path, int | str]) -> dict[Path, int | str]:
     if len(set(short)) < len(short):
         short = [f"{path.parent.name}/{path.name}" for path in files]
     return dict(zip(files, short, strict=True))
-
-
-def _description(path: Path) -> tuple[Path, dict[str, Any]] | None:
-    """Return what <clip>.json says, unless it belongs to a gaze file, which reads it itself."""
-    if not path.is_file():
-        return None
-    try:
-        record = json.loads(path.read_bytes())
-        if not isinstance(record, dict) or "table" in record:
-            return None
-        size = (record["width"], record["height"]) if {"width", "height"} <= record.keys() else None
-        stated: dict[str, Any] = {
-            "size": size or record.get("size"),
-            "fps": record.get("fps"),
-            "px_per_degree": record.get("px_per_degree") or record.get("pixels_per_degree"),
-        }
-        stated["size"] = Options(**stated).size
-        if record.get("frames") is not None:
-            stated["frames"] = checks.whole_number("frames", record["frames"], 1)
-    except (RecursionError, TypeError, ValueError) as error:
-        raise FormatError(path, str(error), getattr(error, "lineno", None)) from None
-    return path, stated

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,13 @@ from .options import TIME_UNITS, Options
 from .table import NUMBER, Table, unit_of
 from .text import File
 
-_NAME = re.compile(r"(.+)_physio\.tsv(\.gz)?")
+NAME = re.compile(r"(.+)_physio\.tsv(\.gz)?")
 _COLUMNS = ("timestamp", "x_coordinate", "y_coordinate")
 _LEVELS = 4  # the data type's, session's, subject's and dataset's folders
 
 
 def matches(file: File) -> bool:
-    return _NAME.fullmatch(file.path.name) is not None
+    return NAME.fullmatch(file.path.name) is not None
 
 
 def read(file: File, options: Options) -> Recording:
@@ -30,15 +31,24 @@ def read(file: File, options: Options) -> Recording:
         return Recording(gaze)
     streams = {eye: gaze}
     if options.eye not in (None, eye):
-        for path in file.path.parent.iterdir():
-            if path.name != file.path.name and _any_eye(path) == _any_eye(file.path):
-                other_eye, other = _read_eye(File(path), gaze.metadata)
-                streams.setdefault(other_eye, other)
+        for path in _other_eyes(file.path):
+            other_eye, other = _read_eye(File(path), gaze.metadata)
+            streams.setdefault(other_eye, other)
     return fixations.of_eyes(streams, options)
 
 
-def _any_eye(path: Path) -> str:
-    return re.sub(r"_recording-[A-Za-z0-9]+", "", path.name)
+def companions(path: Path) -> list[Path]:
+    """Return the JSON files that may be read with a table."""
+    tables = [path, *_other_eyes(path)]
+    return [each for t in tables for kind in ("physio", "events") for each in _sidecars(t, kind)]
+
+
+def _other_eyes(path: Path) -> list[Path]:
+    def any_eye(each: Path) -> str:
+        return re.sub(r"_recording-[A-Za-z0-9]+", "", each.name)
+
+    siblings = (each for each in path.parent.iterdir() if each.name != path.name)
+    return [each for each in siblings if any_eye(each) == any_eye(path)]
 
 
 def _read_eye(file: File, other_clock: Any = None) -> tuple[str, Gaze]:
@@ -89,17 +99,22 @@ def _geometry(screen: dict[str, Any]) -> tuple[checks.Size | None, float | None]
 
 def _inherited(path: Path, suffix: str) -> dict[str, Any]:
     """Return the JSON files that apply to `path`, merged so that the nearest one wins."""
-    entities = set(path.name.split("_")[:-1])
     merged: dict[str, Any] = {}
+    for sidecar in _sidecars(path, suffix):
+        try:
+            merged = {**json.loads(sidecar.read_bytes()), **merged}
+        except (RecursionError, TypeError, ValueError) as error:
+            line = getattr(error, "lineno", None)
+            raise FormatError(sidecar, "is not a valid JSON object", line) from None
+    return merged
+
+
+def _sidecars(path: Path, suffix: str) -> Iterator[Path]:
+    """Yield the JSON files that apply to `path`, the nearest first."""
+    entities = set(path.name.split("_")[:-1])
     for folder in path.absolute().parents[:_LEVELS]:
-        sidecars = [(each.name.split("_")[:-1], each) for each in folder.glob(f"*{suffix}.json")]
-        for own, sidecar in sorted(sidecars, key=lambda pair: -len(pair[0])):
-            if entities.issuperset(own):
-                try:
-                    merged = {**json.loads(sidecar.read_bytes()), **merged}
-                except (RecursionError, TypeError, ValueError) as error:
-                    line = getattr(error, "lineno", None)
-                    raise FormatError(sidecar, "is not a valid JSON object", line) from None
+        for sidecar in sorted(folder.glob(f"*{suffix}.json"), key=lambda p: -p.name.count("_")):
+            if entities.issuperset(sidecar.name.split("_")[:-1]):
+                yield sidecar
         if (folder / "dataset_description.json").exists():
             break
-    return merged

@@ -11,10 +11,12 @@ from .. import checks, geometry, tables
 from ..errors import FormatError
 from ..eyes import Recording
 from ..gaze import Gaze
+from ..gaze_file import find_sidecar
 from ..outputs import PathLike
 from . import (
     bids,
     crcns,
+    description,
     eyelink,
     eyetrackuav,
     gazecom,
@@ -92,13 +94,27 @@ def read_recording(path: PathLike, **options: Any) -> Recording:
         checks.one_of("format", settings.format, FORMATS)
     file = File(Path(path))
     name = settings.format or (not settings.columns and _detected(file)) or "table"
+    notes: list[str] = []
+    if name == "table":
+        settings = description.completed(settings, file.path, notes)
     # A number so large that it overflows ends as a lost sample, or as an error about its time.
     with _naming(path), np.errstate(over="ignore", invalid="ignore"):
         recording = _FORMATS[name].read(file, settings)
+        metadata = dict(recording.samples.metadata)
         if name != "table":
-            metadata = {"source_format": name, **recording.samples.metadata}
-            recording = recording.with_samples(metadata=metadata)
+            metadata.setdefault("source_format", name)
+        if notes:
+            metadata["notes"] = [*notes, *metadata.get("notes", ())]
+        recording = recording.with_samples(metadata=metadata)
         return _of_observer(_on_stimulus(trials.cut(recording, settings), settings), settings)
+
+
+def files_of(path: Path) -> list[Path]:
+    """Return a recording and the files beside it that are read with it."""
+    if bids.NAME.fullmatch(path.name):
+        return [path, *bids.companions(path)]
+    found = find_sidecar(path) or description.find_description(path, [])
+    return [path, found[0]] if found else [path]
 
 
 def check_one_viewing(path: PathLike, gaze: Gaze) -> int:

@@ -1,0 +1,75 @@
+"""The file <clip>.json, in which a dataset describes the stimulus of the tables beside it."""
+
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .. import checks
+from ..errors import FormatError
+from ..gaze_file import find_sidecar
+from .options import Options
+
+_MAX_BYTES = 1 << 20
+
+
+class Description(NamedTuple):
+    """A JSON file, and those of ``size``, ``fps``, ``px_per_degree`` and ``frames`` that it has."""
+
+    path: Path
+    stated: dict[str, Any]
+
+
+def read_description(path: Path) -> Description | None:
+    """Return what a JSON file says of a stimulus, if anything. A gaze file's own is passed over."""
+    if not path.is_file() or path.stat().st_size > _MAX_BYTES:
+        return None
+    try:
+        record = json.loads(path.read_bytes())
+        if not isinstance(record, dict) or "table" in record:
+            return None
+        size = (record["width"], record["height"]) if {"width", "height"} <= record.keys() else None
+        stated: dict[str, Any] = {
+            "size": size,
+            "fps": record.get("fps"),
+            "px_per_degree": record.get("px_per_degree") or record.get("pixels_per_degree"),
+        }
+        stated["size"] = Options(**stated).size
+        if record.get("frames") is not None:
+            stated["frames"] = checks.whole_number("frames", record["frames"], 1)
+    except (RecursionError, TypeError, ValueError) as error:
+        raise FormatError(path, str(error), getattr(error, "lineno", None)) from None
+    stated = {key: value for key, value in stated.items() if value is not None}
+    return Description(path, stated) if stated else None
+
+
+def find_description(table: Path, notes: list[str]) -> Description | None:
+    """Return the description for <clip>.csv or <clip>.<condition>.csv, unless it has our JSON."""
+    if find_sidecar(table):
+        return None
+    stem = Path(table.name.removesuffix(".gz")).stem
+    for clip in dict.fromkeys([stem, Path(stem).stem]):
+        try:
+            if found := read_description(table.with_name(f"{clip}.json")):
+                return found
+        except FormatError as error:
+            # It may well be about something else, and must not keep the table from being read.
+            notes.append(f"{clip}.json is not used: {error.reason}.")
+    return None
+
+
+def completed(options: Options, table: Path, notes: list[str]) -> Options:
+    """Return `options` with what the caller left open taken from the table's description."""
+    found = find_description(table, notes)
+    if found is None:
+        return options
+    stated = {key: value for key, value in found.stated.items() if key != "frames"}
+    if options.size and options.size != stated.get("size", options.size):
+        # The gaze is on other pixels than the caller's stimulus, so a placement has to say how.
+        stated["display"] = stated["size"]
+    if "display" in stated or options.screen_mm is not None:
+        stated.pop("px_per_degree", None)
+    taken = {key: value for key, value in stated.items() if getattr(options, key) is None}
+    if taken:
+        notes.append(f"{found.path.name} gives {', '.join(taken)}.")
+    return dataclasses.replace(options, **taken)
