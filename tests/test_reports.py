@@ -47,3 +47,33 @@ def test_a_table_never_replaces_an_input(tmp_path):
 def test_malformed_tables_are_refused(name, columns):
     with pytest.raises(ValueError, match="table"):
         Table(name, "", columns)
+
+
+def test_a_rewritten_report_leaves_no_table_of_the_old_one(tmp_path):
+    kept, gone, read = (Table(name, "", {"n": [1]}) for name in ("kept", "gone", "read"))
+    reports.write_report(report_of(kept, gone, read), tmp_path / "r é.html")
+    (tmp_path / "copy.html").write_bytes((tmp_path / "r é.html").read_bytes())
+    reports.write_report(report_of(), tmp_path / "copy.html")
+    assert (tmp_path / "r é.gone.csv").exists()
+    reports.write_report(report_of(kept), tmp_path / "r é.html", [tmp_path / "r é.read.csv"])
+    assert {file.name for file in tmp_path.glob("*.csv")} == {"r é.kept.csv", "r é.read.csv"}
+
+
+def test_a_table_does_not_replace_other_data_of_its_name(tmp_path):
+    theirs = tmp_path / "bus.fixations.csv"
+    theirs.write_text("observer,start_s,duration_s,x,y\n")
+    for _ in range(2):
+        report = report_of(Table("fixations", "", {"n": [1]}))
+        page, table = reports.write_report(report, tmp_path / "bus.html")
+        assert table.name == "bus.fixations-2.csv"
+        assert f'href="{table.name}"' in page.read_text()
+        page.unlink()
+    assert theirs.read_text().startswith("observer")
+
+
+def test_minor_ticks_of_log_axes_are_plain_numbers():
+    figure, (axes,) = reports.new_figure()
+    axes.plot([0.3, 1.5], [1, 2])
+    reports.log_axes(axes, "x")
+    figure.draw_without_rendering()
+    assert "0.6" in [label.get_text() for label in axes.get_xticklabels(minor=True)]

@@ -15,7 +15,7 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[object] =
 
     Outputs that are None and inputs that are not paths are passed over.
     """
-    sources = [Path(path) for path in inputs if isinstance(path, str | os.PathLike)]
+    sources = list(inputs)
     seen: set[Path] = set()
     for output in (Path(path) for path in outputs if path is not None):
         if output.resolve() in seen:
@@ -23,10 +23,16 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[object] =
         seen.add(output.resolve())
         if not output.exists():
             continue
-        if any(source.exists() and output.samefile(source) for source in sources):
+        if is_among(output, sources):
             raise ValueError(f"{output} is an input; choose another name for the output")
         if not output.is_file():
             raise ValueError(f"{output} is not a regular file; the output needs a file name")
+
+
+def is_among(file: Path, inputs: Iterable[object]) -> bool:
+    """Return whether a file that exists is one of `inputs`, under whatever name."""
+    paths = (Path(path) for path in inputs if isinstance(path, str | os.PathLike))
+    return any(path.exists() and file.samefile(path) for path in paths)
 
 
 @contextmanager

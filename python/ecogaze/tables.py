@@ -1,7 +1,7 @@
 """Named columns written as CSV or Parquet."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,12 @@ def write_table(path: PathLike, columns: Mapping[str, ArrayLike]) -> None:
         fill(draft, columns, is_parquet(path))
 
 
+def check_table_path(path: PathLike) -> None:
+    """Refuse, before any work, a name that promises a format which is not written."""
+    if Path(path).suffix.lower() not in (".csv", ".parquet"):
+        raise ValueError(f"{path}: the name must end in .csv or .parquet")
+
+
 def is_parquet(path: PathLike) -> bool:
     """Return whether an output's name asks for Parquet."""
     return Path(path).suffix.lower() == ".parquet"
@@ -43,6 +49,11 @@ def fill(draft: Path, columns: Mapping[str, ArrayLike], as_parquet: bool) -> Non
     else:
         with draft.open("wb") as file:
             file.writelines(_csv_pieces(arrays))
+
+
+def header_line(names: Iterable[str]) -> bytes:
+    """Return the first line of a CSV file with these columns."""
+    return b",".join(map(_field, names)) + b"\n"
 
 
 def encode(values: NDArray[Any]) -> tuple[NDArray[np.int64], list[Any]]:
@@ -71,7 +82,7 @@ def unguarded(text: str) -> str:
 
 
 def _csv_pieces(columns: Mapping[str, NDArray[Any]]) -> Iterator[bytes]:
-    yield b",".join(map(_field, columns)) + b"\n"
+    yield header_line(columns)
     step = _CELLS_AT_ONCE // max(len(columns), 1) + 1
     for start in range(0, max(map(len, columns.values()), default=0), step):
         pieces = (values[start : start + step] for values in columns.values())

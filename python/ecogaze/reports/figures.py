@@ -34,11 +34,17 @@ def log_axes(axes: "Axes", which: str = "xy") -> None:
     """Make the x axis, the y axis or both logarithmic, labelled with plain numbers."""
     from matplotlib.ticker import LogFormatter
 
+    class Minor(LogFormatter):
+        """Labels the ticks that Matplotlib would, but as 0.6 and not 6e-01."""
+
+        def __call__(self, x: float, pos: int | None = None) -> str:
+            return super().__call__(x, pos) and f"{x:g}"
+
     for name in which:
         axes.set(**{f"{name}scale": "log"})
         axis = axes.xaxis if name == "x" else axes.yaxis
         axis.set_major_formatter("{x:g}")
-        axis.set_minor_formatter(LogFormatter())
+        axis.set_minor_formatter(Minor())
 
 
 def png_of(figure: "Figure") -> bytes:

@@ -1,17 +1,19 @@
 """A report as HTML that needs no other file, no network and no script."""
 
 import base64
+import itertools
 import math
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from importlib import resources
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import numpy as np
 
-from ..outputs import PathLike, check_outputs, whole_file
-from ..tables import write_table
+from ..outputs import PathLike, check_outputs, is_among, whole_file
+from ..tables import header_line, write_table
 from ..version import __version__
 from .content import Plot, Report, Section, Table
 from .figures import png_of
@@ -41,19 +43,49 @@ def check_report_path(path: PathLike, tables: Iterable[str], inputs: Iterable[ob
 def write_report(report: Report, path: PathLike, inputs: Iterable[object] = ()) -> list[Path]:
     """Write the page and its tables, and return their paths, the page first.
 
-    Nothing is written if one of them would replace a file among `inputs`.
+    Nothing is written if one of them would replace a file among `inputs`. The tables of an earlier
+    page at `path` are replaced or removed. Where any other data has a table's name, the table gets
+    a number, as in ``report.fixations-2.csv``.
     """
-    check_report_path(path, [table.name for table in report.tables], inputs)
-    tables = [table_path(path, table.name) for table in report.tables]
+    check_report_path(path, [table.name for table in report.tables], inputs := list(inputs))
+    earlier = _linked_tables(Path(path))
+    files = {table.name: _free_path(path, table, earlier) for table in report.tables}
+    check_outputs(files.values(), inputs)
     with whole_file(path) as draft:
         # File names that are not valid Unicode must not cost the report.
-        draft.write_text("\n".join(_page(report, path)), encoding="utf-8", errors="replace")
-        for table, file in zip(report.tables, tables, strict=True):
-            write_table(file, table.columns)
-    return [Path(path), *tables]
+        draft.write_text("\n".join(_page(report, files)), encoding="utf-8", errors="replace")
+        for table in report.tables:
+            write_table(files[table.name], table.columns)
+        for stale in earlier - {*files.values()}:
+            if not is_among(stale, inputs):
+                stale.unlink()
+    return [Path(path), *files.values()]
 
 
-def _page(report: Report, path: PathLike) -> Iterator[str]:
+def _linked_tables(page: Path) -> set[Path]:
+    """Return the tables that were written with the page now at this path, if there is one."""
+    text = page.read_text(encoding="utf-8", errors="replace") if page.is_file() else ""
+    links = re.findall(r'<a href="([^"]+)\.([a-z0-9_-]+)\.csv">CSV</a>', text)
+    # A copied or renamed page links to another page's tables.
+    names = [name for stem, name in links if unquote(stem, errors="surrogateescape") == page.stem]
+    return {file for name in names if (file := table_path(page, name)).is_file()}
+
+
+def _free_path(page: PathLike, table: Table, earlier: set[Path]) -> Path:
+    """Return the first name for a table that is new, or holds an older version of it."""
+    header = header_line(table.columns)
+
+    def is_free(file: Path) -> bool:
+        if file in earlier or not file.is_file():
+            return True
+        with file.open("rb") as stream:
+            return stream.read(len(header)) == header
+
+    names = itertools.chain([table.name], (f"{table.name}-{n}" for n in itertools.count(2)))
+    return next(filter(is_free, (table_path(page, name) for name in names)))
+
+
+def _page(report: Report, files: Mapping[str, Path]) -> Iterator[str]:
     style = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
     yield '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">'
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -64,18 +96,18 @@ def _page(report: Report, path: PathLike) -> Iterator[str]:
     yield "</nav>"
     for number, section in enumerate(report.sections, 1):
         yield f'<section id="section-{number}">'
-        yield from _section(section, path)
+        yield from _section(section, files)
         yield "</section>"
     yield f"<footer>Made by ecogaze {__version__}</footer>\n</body>\n</html>\n"
 
 
-def _section(section: Section, path: PathLike) -> Iterator[str]:
+def _section(section: Section, files: Mapping[str, Path]) -> Iterator[str]:
     yield f"<h2>{escape(section.title)}</h2>\n<p>{escape(section.summary)}</p>"
     if section.reason is not None:
         yield f'<p class="reason"><b>Not shown:</b> {escape(section.reason)}</p>'
     for part in section.parts:
         if isinstance(part, Table):
-            yield from _table(part, table_path(path, part.name).name)
+            yield from _table(part, files[part.name].name)
         elif isinstance(part, Plot):
             picture, caption = base64.b64encode(png_of(part.figure)).decode(), escape(part.caption)
             yield f'<figure><img alt="{caption}" src="data:image/png;base64,{picture}">'
