@@ -35,7 +35,6 @@ def write_gaze(gaze: Gaze, path: PathLike) -> None:
     """
     if not isinstance(gaze, Gaze):
         raise TypeError(f"gaze must be a Gaze, got {type(gaze).__name__}")
-    check_gaze_path(path)
     if taken := [key for key in _OWN_KEYS if key in gaze.metadata]:
         raise ValueError(f"metadata may not use the names {', '.join(taken)}")
     columns = gaze.to_dict()
@@ -57,18 +56,12 @@ def write_gaze(gaze: Gaze, path: PathLike) -> None:
         sidecar.write_text(json.dumps(record, indent=1, default=_plain) + "\n", encoding="utf-8")
 
 
-def check_gaze_path(path: PathLike) -> None:
-    """Refuse, before any work, a name under which gaze cannot be written."""
-    if Path(path).suffix.lower() not in (".csv", ".parquet"):
-        raise ValueError(f"{path}: the name of a gaze file must end in .csv or .parquet")
-
-
 def sidecar_path(path: PathLike) -> Path:
     """Return where `write_gaze` puts the JSON for `path`.
 
     That is gaze.json for gaze.csv, or gaze.csv.json if another file has the first name.
     """
-    check_gaze_path(path)
+    tables.check_table_path(path)
     names = _sidecar_names(Path(path))
     ours = [name for name in names if _record_for(Path(path), name)]
     usable = ours or [name for name in names if not name.exists()]

@@ -1,3 +1,5 @@
+import cv2
+import numpy as np
 import polars as pl
 import pytest
 from numpy.testing import assert_allclose
@@ -57,3 +59,16 @@ def test_bad_options_write_nothing(cli, recording, tmp_path, arguments, cause):
 def test_never_replaces_the_recording(cli, recording, tmp_path):
     outcome = cli("events", recording, "-o", tmp_path / "out.csv", "--saccades", recording)
     assert "is an input" in outcome.err
+
+
+def test_a_table_is_not_written_under_another_formats_name(cli, recording, tmp_path):
+    assert "must end in .csv" in cli("events", recording, "-o", tmp_path / "events.xlsx").err
+
+
+def test_a_folder_of_frames_is_opened_at_the_given_rate(cli, tmp_path):
+    (tmp_path / "frames").mkdir()
+    for index in range(3):
+        cv2.imwrite(str(tmp_path / f"frames/{index}.png"), np.zeros((48, 64), np.uint8))
+    (tmp_path / "a.csv").write_text("time_s,x,y\n0,5,5\n0.05,5,5\n0.1,5,5\n")
+    watched = ["--video", tmp_path / "frames", "--fps", 10]
+    assert "1 fix" in cli("events", tmp_path / "a.csv", "-o", tmp_path / "f.csv", *watched).out

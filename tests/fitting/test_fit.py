@@ -142,3 +142,38 @@ def test_the_recordings_description_is_never_replaced(cli, recording):
     before = description.read_bytes()
     assert cli("fit", recording, "-o", description).status == 1
     assert description.read_bytes() == before
+
+
+def test_files_that_name_nobody_are_different_people(cli, tmp_path):
+    paths = [tmp_path / "ann.csv", tmp_path / "bo.csv"]
+    for path, (_, gaze) in zip(paths, three_kinds(2).by_observer(), strict=True):
+        ecogaze.write_gaze(gaze.replace(observer=None), path)
+    assert "1,198 shifts" in cli("fit", *paths, paths[0], "-o", tmp_path / "fit.html").out
+    assert set(pl.read_csv(tmp_path / "fit.observers.csv")["observer"]) == {"ann", "bo"}
+
+
+def test_files_at_different_frame_rates_need_one_rate(cli, tmp_path):
+    for fps in (30, 60):
+        ecogaze.write_gaze(three_kinds().replace(fps=fps), tmp_path / f"{fps}.csv")
+    assert "--fps 30" in cli("fit", *tmp_path.glob("*.csv"), "-o", tmp_path / "fit.json").err
+
+
+@pytest.mark.parametrize("seconds", [(10, 1), (1, 10)])
+def test_each_tracker_is_stepped_at_the_frame_rate(seconds):
+    times = [np.arange(rate * span) / rate for rate, span in zip((30, 60), seconds, strict=True)]
+    time_s = np.concatenate(times)
+    gaze = Gaze(time_s, 30 * time_s, 0 * time_s, np.repeat([0, 1], [len(each) for each in times]))
+    assert_allclose(fitting.measure_shifts(gaze, 30).amplitude_px, np.ones(30 * 11 - 2))
+
+
+def test_a_table_of_fixations_gives_the_jumps_between_them(tmp_path):
+    rows = ["a,0,0.3,10,10", "a,0.36,0.3,40,50", "a,2,0.3,90,50", "b,0,0.3,70,70"]
+    (tmp_path / "a.csv").write_text("\n".join(["observer,start_s,duration_s,x,y", *rows]))
+    shifts = fitting.measure_shifts(ecogaze.read_gaze(tmp_path / "a.csv"), 30)
+    assert shifts.amplitude_px[shifts.label == "saccade"].tolist() == [50]
+    assert not shifts.amplitude_px[shifts.label == "fixation"].any()
+
+
+def test_a_still_tracker_with_samples_along_its_saccades_is_not_held():
+    x = np.cumsum(np.arange(3000) % 300 < 12)
+    assert fitting.measure_shifts(Gaze(np.arange(3000) / 600, x, x), 30).label is None

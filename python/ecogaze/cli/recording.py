@@ -119,6 +119,15 @@ def recording_files(path: Path) -> list[Path]:
     return files_of(path)
 
 
+def open_watched(
+    video: Path | None, reading: dict[str, Any], threads: int | None = None
+) -> "Video | None":
+    """Open --video, if it was given, at any --fps."""
+    from ..video import open_video
+
+    return None if video is None else open_video(video, reading.get("fps"), threads=threads)
+
+
 def read_with_notes(path: Path, reading: dict[str, Any], video: "Video | None" = None) -> "Gaze":
     """Read a recording of `video`, and print whatever the reader had to infer."""
     from ..readers import read_gaze
@@ -154,6 +163,30 @@ def load_gaze(path: Path, reading: dict[str, Any], video: "Video | None" = None)
         )
     _note_outside(path, gaze)
     return gaze
+
+
+def load_pooled(paths: Sequence[Path], reading: dict[str, Any], video: "Video | None") -> "Gaze":
+    """Read several recordings as one. A file's nameless observer is named after the file."""
+    from ..gaze import concatenate
+
+    files = list({path.resolve(): path for path in paths}.values())
+    names = [path.stem for path in files]
+    if len(set(names)) < len(names):
+        names = [str(path) for path in files]
+    parts = [load_gaze(path, reading, video) for path in files]
+    # Containers round a rate, as 29.97 or 30; other differences would change the steps' lengths.
+    rates = sorted({part.fps for part in parts if part.fps})
+    if rates and rates[-1] > 1.01 * rates[0]:
+        raise ValueError(
+            f"the recordings are of videos at {rates[0]:g} and {rates[-1]:g} frames a second; "
+            f"measure all at one rate with --fps {rates[0]:g}"
+        )
+    return concatenate(
+        [
+            part.replace(observer=name) if len(parts) > 1 and part.observers == [0] else part
+            for name, part in zip(names, parts, strict=True)
+        ]
+    )
 
 
 def load_dataset(folder: Path, reading: dict[str, Any]) -> "list[Clip]":

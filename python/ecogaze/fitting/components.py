@@ -89,7 +89,7 @@ def split_components(
         return np.zeros(np.shape(amplitude_px), np.intp)
     found = mixture.fit_student_t(moves, components, seed=seed)
     # A handful of stray values must not use up a component.
-    strays = (found.weights < min(MIN_VALUES / len(moves), _STRAY_SHARE))[found.assign(moves)]
+    strays = (found.weights < min(MIN_SHIFTS / len(moves), _STRAY_SHARE))[found.assign(moves)]
     if strays.any() and np.ptp(moves[~strays]) > 0:
         found = mixture.fit_student_t(moves[~strays], components, seed=seed)
     limits = []
@@ -220,7 +220,10 @@ def _without_ties(amplitude_px: ArrayLike) -> Doubles:
 
 def _require(what: str, count: int, needed: int) -> None:
     if count < needed:
-        raise ValueError(f"too few {what} to fit: {count}, where at least {needed} are needed")
+        raise ValueError(
+            f"too few {what} to fit: {count}, where at least {needed} are needed; "
+            "pool more recordings"
+        )
 
 
 def _component(name: str, amplitudes: Doubles, others: Doubles, seed: int) -> Component:

@@ -1,6 +1,7 @@
 """The amplitudes of gaze shifts, as in sections IV-B and IV-E of Boccignone & Ferraro (2014)."""
 
 import dataclasses
+import itertools
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,8 @@ from ..geometry import drop_outside
 
 # Samples further apart than this many usual steps have a lost one between them.
 _LONGEST_STEP = 1.5
+# With this share of steps that are exactly 0, the samples only repeat the places of fixations.
+_HELD_SHARE = 0.7
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -66,6 +69,7 @@ def measure_shifts(gaze: Gaze, fps: float | None = None, *, labelled: bool = Tru
     Without labels, a shift is the step from one frame's first sample to the next frame's. With a
     ``label`` column, saccades are measured end to end, and such steps are taken only within a
     fixation or a pursuit. With a simulation's ``action`` column, each step has its action.
+    Where samples only repeat the places of fixations, the jumps between those are the saccades.
     Samples that are lost or off the frame give no shift.
 
     Parameters
@@ -97,6 +101,8 @@ def measure_shifts(gaze: Gaze, fps: float | None = None, *, labelled: bool = Tru
         tracks.pick(gaze.observer, origins), tracks.distances(origins, targets),
         None, step_s, gaze.size, f"steps of {step_s * 1000:.3g} ms",
     )  # fmt: skip
+    if labelled and column != "action" and _are_held(steps, tracks):
+        return _between_held(steps, tracks)
     if column is None:
         return steps
     if column == "label" or (targets - origins > 1).any():
@@ -139,14 +145,39 @@ def _by_event(steps: Shifts, tracks: Tracks, origins: Rows, targets: Rows, colum
     )
 
 
+def _are_held(steps: Shifts, tracks: Tracks) -> bool:
+    if np.count_nonzero(steps.amplitude_px == 0) <= _HELD_SHARE * len(steps):
+        return False
+    # A coarse tracker also stands still, but has samples along its saccades.
+    moves = (np.diff(tracks.x) != 0) | (np.diff(tracks.y) != 0)
+    has_saccades = SACCADE in tracks.gaze.columns.get("label", ())
+    return not has_saccades and 2 * int((moves[1:] & moves[:-1]).sum()) <= int(moves.sum())
+
+
+def _between_held(steps: Shifts, tracks: Tracks) -> Shifts:
+    """Return the steps that stay in place, and the jumps, during which there are no samples."""
+    origins = np.arange(len(tracks) - 1)
+    is_brief = np.diff(tracks.time_s) <= MAX_GAP_S + steps.step_s
+    is_brief[tracks.edges[1:-1] - 1] = False
+    jumps_px = tracks.distances(origins, origins + 1)
+    jumps, still = origins[is_brief & (jumps_px > 0)], steps.amplitude_px == 0
+    return dataclasses.replace(
+        steps,
+        observer=np.concatenate([steps.observer[still], tracks.pick(tracks.gaze.observer, jumps)]),
+        amplitude_px=np.concatenate([steps.amplitude_px[still], jumps_px[jumps]]),
+        label=np.repeat([FIXATION, SACCADE], [still.sum(), len(jumps)]),
+        method=f"jumps between held positions as saccades, and {steps.method} on them",
+    )
+
+
 def _frame_steps(tracks: Tracks, fps: float) -> tuple[Rows, Rows, float]:
     """Return the samples at which the steps start and end, and the usual time between them."""
-    periods_s = np.diff(tracks.time_s[:100_000])
-    if (periods_s > 0).any() and np.median(periods_s[periods_s > 0]) * fps > 0.9:
-        # One sample a frame at most: jitter must not make a frame lose its sample to a neighbour.
-        frames = tracks.time_s
-    else:
-        frames = np.floor((tracks.time_s + ROUNDING_S) * fps)
+    frames = np.floor((tracks.time_s + ROUNDING_S) * fps)
+    for start, end in itertools.pairwise(tracks.edges):
+        periods_s = np.diff(tracks.time_s[start:end][:1000])
+        if 2 * np.count_nonzero(periods_s * fps > 0.9) > np.count_nonzero(periods_s):
+            # One sample a frame at most: jitter must not make a frame lose it to a neighbour.
+            frames[start:end] = tracks.time_s[start:end]
     firsts = tracks.cut(frames)[:-1]
     same_track = np.diff(tracks.stretch_of(firsts)) == 0
     origins, targets = firsts[:-1][same_track], firsts[1:][same_track]

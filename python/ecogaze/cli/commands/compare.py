@@ -7,7 +7,7 @@ import click
 import ecogaze
 
 from .. import options
-from ..recording import load_gaze, recording_files, recording_options
+from ..recording import load_gaze, open_watched, recording_files, recording_options
 
 
 @click.command("compare")
@@ -37,7 +37,7 @@ def command(
     inputs = [*recording_files(gaze_a), *recording_files(gaze_b), video]
     reports.check_report_path(output, ecogaze.comparison.TABLES, inputs)
     with ecogaze.runtime.use_threads(threads):
-        opened = None if video is None else ecogaze.open_video(video, fps=reading.get("fps"))
+        opened = open_watched(video, reading)
         a, b = (load_gaze(path, reading, opened) for path in (gaze_a, gaze_b))
         result = ecogaze.comparison.compare(
             a, b, opened, names=_names(gaze_a, gaze_b), reference=reference, progress=True

@@ -6,7 +6,7 @@ import click
 import ecogaze
 
 from .. import options
-from ..recording import read_with_notes, recording_files, recording_options
+from ..recording import open_watched, read_with_notes, recording_files, recording_options
 
 
 @click.command("convert")
@@ -25,8 +25,7 @@ def command(
     from ...outputs import check_outputs
 
     check_outputs([output, sidecar_path(output)], [*recording_files(recording), video])
-    frames_fps = reading.get("fps") if video and video.is_dir() else None
-    watched = None if video is None else ecogaze.open_video(video, frames_fps)
+    watched = open_watched(video, reading)
     gaze = read_with_notes(recording, {**reading, "observer": observer}, watched)
     # The notes have been shown, and are no longer true of the new file.
     metadata = {key: value for key, value in gaze.metadata.items() if key != "notes"}

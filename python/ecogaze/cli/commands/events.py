@@ -6,7 +6,7 @@ import click
 import ecogaze
 
 from .. import options
-from ..recording import load_gaze, recording_files, recording_options
+from ..recording import load_gaze, open_watched, recording_files, recording_options
 
 _PATH = click.Path(path_type=Path)
 # Each threshold in degrees, and the detector's argument in pixels that it stands for.
@@ -65,20 +65,20 @@ def command(
     **thresholds: Any,
 ) -> None:
     """Find fixations, saccades and smooth pursuit in a recording."""
-    from ...gaze_file import check_gaze_path, sidecar_path
+    from ...gaze_file import sidecar_path
     from ...outputs import check_outputs
-    from ...tables import write_table
+    from ...tables import check_table_path, write_table
 
     given = {name: value for name, value in thresholds.items() if value is not None}
     for name in given.keys() - {"max_gap_s", *_OPTIONS[method]}:
         raise click.UsageError(f"--{name.replace('_', '-')} does not go with --method {method}")
     saccades, samples = given.pop("saccades", None), given.pop("samples", None)
-    if samples is not None:
-        check_gaze_path(samples)
+    for table in filter(None, (output, saccades)):
+        check_table_path(table)
     outputs = [output, saccades, samples, samples and sidecar_path(samples)]
     check_outputs(outputs, [*recording_files(recording), video])
 
-    gaze = load_gaze(recording, reading, None if video is None else ecogaze.open_video(video))
+    gaze = load_gaze(recording, reading, open_watched(video, reading))
     if gaze.size is not None and not keep_outside:
         gaze = ecogaze.geometry.drop_outside(gaze)
     for degrees, pixels in _IN_PIXELS.items():

@@ -6,7 +6,7 @@ import click
 import ecogaze
 
 from .. import options
-from ..recording import load_gaze, recording_files, recording_options
+from ..recording import load_pooled, open_watched, recording_files, recording_options
 
 
 def _count_or_auto(context: click.Context, option: click.Parameter, text: Any) -> int | None:
@@ -48,7 +48,6 @@ def command(
 ) -> None:
     """Fit α-stable laws to gaze shifts, and write parameters for simulate."""
     from ... import fitting, reports
-    from ...gaze import concatenate
     from ...outputs import check_outputs
 
     if classify and unlabelled:
@@ -62,8 +61,8 @@ def command(
     if report is not None:
         reports.check_report_path(report, fitting.TABLES, inputs)
 
-    watched = None if video is None else ecogaze.open_video(video, threads=threads)
-    gaze = concatenate([load_gaze(path, reading, watched) for path in recordings])
+    watched = open_watched(video, reading, threads)
+    gaze = load_pooled(recordings, reading, watched)
     if classify:
         gaze = ecogaze.events.classify(gaze, threads=threads)
     shifts = fitting.measure_shifts(gaze, labelled=not unlabelled)
