@@ -153,3 +153,10 @@ def test_density_of_a_dataset(cli, folder, tmp_path):
         np.mean(averages, 0), abs=1e-8
     )
     assert len(list((tmp_path / "out" / "frames").rglob("*.png"))) == 36
+
+
+def test_gaze_on_a_trackers_clock_is_refused(cli, tmp_path):
+    (tmp_path / "g.csv").write_text("time_s,x,y\n100000,5,5\n100001,6,6\n")
+    given = "density", tmp_path / "g.csv", "--size", "8x8", "--fps", 30, "-o", tmp_path / "m.npy"
+    assert "--from-first-sample" in cli(*given).err
+    assert "31 frames" in cli(*given, "--from-first-sample").out
