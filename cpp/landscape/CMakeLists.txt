@@ -1,1 +1,1 @@
-ecogaze_sources(BINDINGS landscape.cpp)
+ecogaze_sources(SOURCES layers.cpp KERNELS layers_kernel.cpp BINDINGS landscape.cpp)

@@ -1,0 +1,76 @@
+"""The landscape's weights, by penalised likelihood of where people looked."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..model.calibrated.cues import CUES
+from ..model.calibrated.parameters import Weights
+from ..model.streams import Doubles
+from ..saliency.filters import Floats
+from .watching import Watched
+
+_EXAMPLE_GAP_S = 0.35
+_MOST_EXAMPLES = 700
+# The prior on the features' weights, for features of variance 1; more clips outweigh it.
+_RIDGE_CLIPS = 6.0
+_CUE_RIDGE = 1e-4
+_MOST_STEPS = 25
+
+
+def fit_weights(clips: Sequence[Watched], cues: Sequence[str] = CUES) -> Weights:
+    """Return the weights of the `cues`, and of the features that the clips' looks have."""
+    from scipy.optimize import minimize
+
+    most = math.ceil(_MOST_EXAMPLES / len(clips))
+    examples = [example for clip in clips for example in _examples(clip, cues, most)]
+    total = sum(weight for _, _, weight in examples)
+    gram = sum(
+        weight * maps[:, ::5] @ maps[:, ::5].T / maps[0, ::5].size for maps, _, weight in examples
+    )
+    covariance = np.asarray(gram, np.float64) / total
+    ridge = np.full(len(covariance), _CUE_RIDGE)
+    if len(ridge) > len(cues):
+        ridge[len(cues) :] += _RIDGE_CLIPS / len(clips) * covariance.diagonal()[len(cues) :].mean()
+    # In these coordinates the loss is nearly round, so that a few steps reach its bottom.
+    unwhiten = np.linalg.inv(np.linalg.cholesky(covariance + np.diag(2 * ridge))).T
+
+    def loss(white: Doubles) -> tuple[float, Doubles]:
+        weights = unwhiten @ white
+        value, slope = float(ridge @ weights**2), 2 * ridge * weights
+        for maps, gaze, weight in examples:
+            level = weights.astype(np.float32) @ maps
+            level -= level.max()
+            shares = np.exp(np.maximum(level, -40))
+            value += weight / total * (math.log(shares.sum()) - float(gaze @ level))
+            slope += weight / total * (maps @ (shares / shares.sum() - gaze))
+        return value, slope @ unwhiten
+
+    start = np.zeros(len(ridge))
+    found = minimize(
+        loss, start, jac=True, method="L-BFGS-B", tol=1e-5, options={"maxiter": _MOST_STEPS}
+    )
+    weights = [float(f"{weight:.4g}") for weight in unwhiten @ found.x]
+    return Weights(dict(zip(cues, weights, strict=False)), tuple(weights[len(cues) :]))
+
+
+def _examples(
+    clip: Watched, cues: Sequence[str], most: int
+) -> Iterator[tuple[Floats, Floats, float]]:
+    """Yield [measure, cell] values less their means, each cell's share of gaze, and a weight."""
+    chosen, features, last_s = [], None, -math.inf
+    for look, gaze in zip(clip.looks, clip.followed, strict=True):
+        features = features if look.features is None else look.features
+        if gaze.any() and (look.features is not None or look.time_s > last_s + _EXAMPLE_GAP_S):
+            chosen.append((look.cues, features, gaze))
+            last_s = look.time_s
+    picked = np.linspace(0, len(chosen) - 1, min(most, len(chosen))).round().astype(int)
+    for measured, features, gaze in (chosen[index] for index in picked):
+        maps = measured[[CUES.index(name) for name in cues]]
+        maps = (maps if features is None else np.concatenate([maps, features])).reshape(
+            -1, gaze.size
+        )
+        # A long clip says more than a short one, but its moments are much alike.
+        weight = math.sqrt(len(chosen)) / len(picked)
+        yield maps - maps.mean(axis=1, keepdims=True), gaze.ravel() / gaze.sum(), weight

@@ -1,0 +1,52 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import ecogaze
+
+from .. import options
+from ..recording import dataset_options, load_dataset
+
+
+@click.command("calibrate")
+@click.argument("folders", type=options.INPUT, nargs=-1, required=True)
+@options.output("The parameter file to write, NAME.json. NAME.scores.csv has each clip's figures.")
+@click.option("--folds", default=5, show_default=True, help="Sets of clips to leave out in turn.")
+@click.option("--seconds", default=12.0, show_default=True, help="How much of each clip to fit.")
+@click.option("--condition", help="Which viewing of the dataset.  [default: the first]")
+@click.option("--saliency", metavar="deep", help="Also fit the deep extra's read-out.")
+@click.option("--deep-model", metavar="NAME|FOLDER", help="The DINOv2 model for --saliency deep.")
+@click.option("--parameters", type=options.INPUT, help="Keep what is not fitted from this file.")
+@dataset_options
+@options.seed
+@options.threads
+def command(
+    folders: tuple[Path, ...],
+    output: Path,
+    reading: dict[str, Any],
+    seed: int | None,
+    **settings: Any,
+) -> None:
+    """Fit the calibrated model to folders of videos and recordings."""
+    from ...outputs import check_outputs
+    from ...tables import write_table
+
+    if output.suffix.lower() != ".json":
+        raise ValueError(f"{output}: the name of a parameter file must end in .json")
+    clips = [clip for folder in folders for clip in load_dataset(folder, reading)]
+    table = output.with_suffix(".scores.csv")
+    inputs = [settings["parameters"], *(file for clip in clips for file in clip.files)]
+    check_outputs([output, table], inputs)
+
+    seed = 1 if seed is None else seed
+    result = ecogaze.calibration.calibrate(clips, **settings, seed=seed, progress=True)
+    ecogaze.model.save_parameters(result.parameters, output)
+    write_table(table, result.table())
+
+    click.echo(f"{len(clips)} clips; each new figure is from a fit that left its clip out.")
+    click.echo(f"{'parameters':<12}{'skill':>8}{'cc':>8}{'moves_ks':>10}")
+    for row, score in result.summary.items():
+        click.echo(f"{row:<12}{score.skill:>8.3f}{score.cc:>8.3f}{score.moves_ks:>10.3f}")
+    click.echo(f"{output}: parameters for ecogaze simulate --parameters")
+    click.echo(f"{table}: each clip's figures")

@@ -1,0 +1,130 @@
+"""The calibrated model: the paper's cycle, on a landscape and with eyes fitted to people."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ... import saliency
+from ...saliency.filters import Floats
+from ..action import FIXATION
+from ..forager import Moment, Setting
+from ..shift import reflect
+from ..streams import Doubles
+from .crowd import Course, Crowd, Decision, coordinates
+from .cues import ROUNDING_S, TICK_S, Appearance, Look, Lookout
+from .deep import DEEP, DeepFeatures
+from .landscape import Landscape
+from .network import network_features
+from .parameters import CalibratedParameters
+from .saccades import Cells
+
+# Of a longer wait between two frames, only the last minute is played out.
+_MOST_TICKS = 600
+
+
+@dataclass(frozen=True, eq=False)
+class CalibratedStages:
+    """Every stage's result for one frame.
+
+    Attributes
+    ----------
+    look, decision
+        The latest measures of the picture, and the latest tick's stages.
+    action
+        Each observer's index into ACTIONS: a saccade if one was under way since the last frame.
+    position
+        The (x, y) gaze at this frame's time.
+    """
+
+    look: Look
+    decision: Decision
+    action: Cells
+    position: Doubles
+
+    @property
+    def saliency(self) -> Floats:
+        """The landscape as [1, row, column]: one map for all observers."""
+        return self.decision.landscape[None]
+
+
+class Viewers:
+    """A crowd on its own clock of ticks, whatever the times at which pictures come."""
+
+    def __init__(
+        self, parameters: CalibratedParameters, setting: Setting, seed: int, start_s: float
+    ) -> None:
+        self._crowd = Crowd(parameters, setting, seed, start_s)
+        self._size, self._start_s, self._ticks = setting.size, start_s, 0
+        self._seen: tuple[Floats, Look] | None = None
+        self._courses: list[Course] = []
+
+    def show(self, landscape: Floats, look: Look) -> Decision:
+        """Plan every tick up to the look's. Those before it go by what was seen before."""
+        last = math.floor((look.time_s - self._start_s + ROUNDING_S) / TICK_S)
+        self._courses = self._courses[-1:]
+        for tick in range(max(self._ticks, last - _MOST_TICKS), last):
+            assert self._seen is not None
+            waiting = self._crowd.plan(self._start_s + tick * TICK_S, *self._seen, fresh=False)
+            self._courses.append(waiting.course)
+        decision = self._crowd.plan(self._start_s + last * TICK_S, landscape, look)
+        self._courses.append(decision.course)
+        self._ticks, self._seen = last + 1, (landscape, look)
+        return decision
+
+    def trace(self, times_s: Doubles) -> tuple[Doubles, Cells]:
+        """Return positions (observers, times, 2) and actions, since the look before the last."""
+        observers = len(self._courses[0].origin)
+        points = np.empty((observers, len(times_s)), np.complex128)
+        actions = np.empty(points.shape, np.intp)
+        which = np.searchsorted([course.start_s for course in self._courses[1:]], times_s, "right")
+        for index in set(which.tolist()):
+            course, during = self._courses[index], which == index
+            moments_s = times_s[during, None]
+            points[:, during] = course.positions(moments_s).T
+            flying = course.flying(moments_s, moments_s)
+            actions[:, during] = np.where(flying, course.kind, FIXATION).T
+        return reflect(coordinates(points), self._size), actions
+
+    def at(self, since_s: float, time_s: float) -> tuple[Doubles, Cells]:
+        """Return the positions at `time_s`, and the latest saccades since `since_s` as actions."""
+        action = np.full(len(self._courses[0].origin), FIXATION)
+        for course in self._courses:
+            np.copyto(action, course.kind, where=course.flying(since_s, time_s))
+        return reflect(coordinates(course.positions(time_s)), self._size), action
+
+
+class CalibratedForager:
+    """Observers who fixate, pursue and make saccades on one landscape."""
+
+    def __init__(self, parameters: CalibratedParameters, setting: Setting) -> None:
+        self._parameters, self._setting = parameters, setting
+        self._source, weights = None, parameters.landscape
+        appearance: Appearance | None = None
+        if setting.saliency is None:
+            appearance = network_features
+        elif setting.saliency == DEEP:
+            appearance, weights = DeepFeatures(parameters.deep_model), parameters.deep_landscape
+        elif setting.saliency != "maps":
+            self._source = saliency.open_source(setting.saliency, setting.size, setting.fps)
+        self._lookout = Lookout(setting.size, appearance)
+        self._landscape = Landscape(weights, parameters.centre_weight, parameters.focus)
+        self._viewers: Viewers
+        self._latest: tuple[Look, Decision] | None = None
+
+    def step(self, moment: Moment) -> CalibratedStages:
+        """Move every observer on to this frame's time."""
+        frame = moment.frame
+        if self._latest is None:
+            seed = moment.streams.seed
+            self._viewers = Viewers(self._parameters, self._setting, seed, frame.time_s)
+        given = moment.saliency if self._source is None else self._source.step(frame)
+        if look := self._lookout.step(frame):
+            self._latest = look, self._viewers.show(self._landscape.step(look, given), look)
+        assert self._latest is not None
+        position, action = self._viewers.at(frame.time_s - moment.elapsed_s, frame.time_s)
+        return CalibratedStages(*self._latest, action, position)
+
+    def trace(self, times_s: Doubles) -> tuple[Doubles, Cells]:
+        """Return positions (observers, times, 2) and actions between the last two frames."""
+        return self._viewers.trace(times_s)

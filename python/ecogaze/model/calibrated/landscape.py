@@ -1,0 +1,75 @@
+"""The landscape: where people are likely to look, as one map for all observers."""
+
+import numpy as np
+
+from ...saliency.filters import Floats, blurring, grid_of, resizing
+from .cues import CENTRE_CUES, CUES, Look
+from .motion import warp
+from .parameters import Weights
+
+# Each new reading of appearance is mixed with the earlier ones, which evens out their noise.
+_APPEARANCE_KEPT = 0.4
+# Floors keep every cell within reach, and products clear of slow denormals.
+_LEAST_LEVEL, _LEAST_SHARE = -16.0, 1e-10
+_FOCUS_SIGMA_CELLS = 3.0
+_SALIENCY_FLOOR = 0.01  # of the map's mean
+
+
+class Landscape:
+    """Weighs the measures of one video's looks, in order."""
+
+    def __init__(self, weights: Weights, centre_weight: float = 1.0, focus: float = 1.0) -> None:
+        self._focus = focus
+        self._features = np.array(weights.features, np.float32)
+        self._cues = np.array([weights.cues.get(name, 0) for name in CUES], np.float32)
+        self._cues[: len(CENTRE_CUES)] *= centre_weight
+        self._appearance: Floats | None = None
+
+    def step(self, look: Look, saliency: Floats | None = None) -> Floats:
+        """Return each [row, column] cell's share of gaze.
+
+        A `saliency` map of any size takes the place of all but the centre prior.
+        """
+        if saliency is None:
+            level = _weighted(self._cues, look.cues) + self._follow_appearance(look)
+        else:
+            centre = slice(len(CENTRE_CUES))
+            level = _weighted(self._cues[centre], look.cues[centre]) + _level_of(saliency, look)
+        return _shares(level, self._focus if saliency is None else 1.0)
+
+    def _follow_appearance(self, look: Look) -> Floats:
+        """Between the network's readings, its map moves with the picture."""
+        known = None if self._appearance is None or look.cut else warp(self._appearance, -look.flow)
+        if look.features is not None:
+            if len(look.features) != len(self._features):
+                raise ValueError(
+                    f"the parameters weigh {len(self._features)} features, but the network gives "
+                    f"{len(look.features)}; `ecogaze calibrate` fits weights for it"
+                )
+            fresh = _weighted(self._features, look.features)
+            known = fresh if known is None else fresh + _APPEARANCE_KEPT * (known - fresh)
+        self._appearance = known
+        return np.zeros_like(look.cues[0]) if known is None else known
+
+
+def _shares(level: Floats, focus: float) -> Floats:
+    """Return exp(level), summing to 1, with each neighbourhood's share gathered to its peak."""
+    level = np.maximum(level - level.max(), _LEAST_LEVEL)
+    broad, sharp = np.exp(level), np.exp(focus * level)
+    blur = blurring(grid_of(level), _FOCUS_SIGMA_CELLS)
+    shares: Floats = sharp * blur(broad / blur(sharp[None]))[0]
+    return np.maximum(shares / shares.sum(), _LEAST_SHARE, out=shares)
+
+
+def _weighted(weights: Floats, maps: Floats) -> Floats:
+    total: Floats = np.einsum("m,mrc->rc", weights, maps)
+    return total
+
+
+def _level_of(saliency: Floats, look: Look) -> Floats:
+    """Return the logarithm of the map above its minimum; 0 throughout if it is flat."""
+    raised = saliency.astype(np.float64) - saliency.min()
+    scaled = np.ascontiguousarray(raised / (raised.mean() or 1), np.float32)
+    resized = resizing(grid_of(scaled), grid_of(look.cues))(scaled[None])
+    level: Floats = np.log(resized[0] + _SALIENCY_FLOOR)
+    return level

@@ -1,0 +1,149 @@
+"""The calibrated model's constants. `ecogaze calibrate` fits them, and wrote defaults.json."""
+
+import functools
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar
+
+from ... import checks
+from ..action import ActionParameters
+from ..complexity import ComplexityParameters
+from ..forager import Forager, Setting
+from ..parameters import from_record, read_record
+from ..patches import PatchParameters
+from .cues import CUES
+
+LEAST_FIXATION_S = 0.08
+_MOST_WEIGHT = 1000.0
+
+
+@dataclass(frozen=True)
+class Weights:
+    """The landscape's logarithm is a weighted sum of the named `cues` and a network's features."""
+
+    cues: dict[str, float] = field(default_factory=dict)
+    features: tuple[float, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name in self.cues:
+            checks.one_of("a cue", name, CUES)
+        for weight in (*self.cues.values(), *self.features):
+            checks.number("a weight", weight, -_MOST_WEIGHT, _MOST_WEIGHT)
+
+
+@dataclass(frozen=True)
+class FixationParameters:
+    """How long gaze stays, and how it moves meanwhile.
+
+    Attributes
+    ----------
+    median_s, spread, observer_spread
+        Durations are log-normal. The spreads are the standard deviations of their logarithm within
+        one observer and between observers.
+    pursuit_gain
+        The share of the measured image motion that gaze follows.
+    drift_deg
+        The standard deviation of a second's random drift along each axis.
+    start_spread
+        That of the first gaze around the centre, as a share of the width and of the height.
+    impatience
+        How much faster time runs out, for each factor of e by which the place has lost its value.
+    reaction_s
+        No fixation outlasts a cut by more than about this.
+    """
+
+    median_s: float = 0.26
+    spread: float = 0.55
+    observer_spread: float = 0.15
+    pursuit_gain: float = 1.0
+    drift_deg: float = 0.15
+    start_spread: float = 0.1
+    impatience: float = 0.5
+    reaction_s: float = 0.2
+
+    def __post_init__(self) -> None:
+        checks.number("median_s", self.median_s, 0.01, 3600)
+        for name in ("spread", "observer_spread", "pursuit_gain", "drift_deg", "start_spread"):
+            checks.number(name, getattr(self, name), 0, 10)
+        checks.number("impatience", self.impatience, 0, 100)
+        checks.number("reaction_s", self.reaction_s, 0, 3600)
+
+
+@dataclass(frozen=True)
+class SaccadeParameters:
+    """Where gaze goes next.
+
+    Attributes
+    ----------
+    alpha, short_deg, long_deg, upright
+        A shift has two independent α-stable components, weighted by the landscape. The horizontal
+        one has its action's scale γ, and the vertical one `upright` times that.
+    returns
+        The share of saccades that go back to the fixation before.
+    crowding
+        How strongly an observer shuns places that have more than their share of earlier-numbered
+        observers. At 0 observers are independent.
+    """
+
+    alpha: float = 1.5
+    short_deg: float = 1.2
+    long_deg: float = 5.0
+    upright: float = 0.7
+    returns: float = 0.05
+    crowding: float = 4.0
+
+    def __post_init__(self) -> None:
+        checks.number("alpha", self.alpha, 0.5, 2)
+        for name in ("short_deg", "long_deg", "upright"):
+            checks.number(name, getattr(self, name), 0.01, 1000)
+        checks.number("returns", self.returns, 0, 1)
+        checks.number("crowding", self.crowding, 0, 8)
+
+
+@dataclass(frozen=True)
+class CalibratedParameters:
+    """Every constant of the calibrated model, grouped by stage.
+
+    Attributes
+    ----------
+    landscape, deep_landscape
+        The weights with the built-in network, and with the deep extra's.
+    deep_model
+        The extra's network: a name on Hugging Face, or a folder.
+    centre_weight
+        Multiplies the centre prior: 1 as fitted, 0 for none.
+    focus
+        The power to which the landscape is raised within each neighbourhood, whose share of gaze
+        stays the same. A fit by likelihood spreads its bets wider than people look.
+    """
+
+    model: ClassVar[str] = "calibrated"
+
+    centre_weight: float = 1.0
+    focus: float = 1.6
+    fixation: FixationParameters = field(default_factory=FixationParameters)
+    saccade: SaccadeParameters = field(default_factory=SaccadeParameters)
+    patches: PatchParameters = field(default_factory=PatchParameters)
+    complexity: ComplexityParameters = field(default_factory=ComplexityParameters)
+    action: ActionParameters = field(default_factory=ActionParameters)
+    landscape: Weights = field(default_factory=Weights)
+    deep_model: str = "facebook/dinov2-small"
+    deep_landscape: Weights = field(default_factory=Weights)
+
+    def __post_init__(self) -> None:
+        checks.number("centre_weight", self.centre_weight, 0, 100)
+        checks.number("focus", self.focus, 0.25, 4)
+
+    def forager(self, setting: Setting) -> Forager:
+        """Return observers who have seen nothing yet."""
+        from .forager import CalibratedForager
+
+        return CalibratedForager(self, setting)
+
+
+def default_parameters() -> CalibratedParameters:
+    """Return the values that were fitted to public recordings."""
+    return from_record(CalibratedParameters, _default_record())
+
+
+_default_record = functools.cache(lambda: read_record(Path(__file__).with_name("defaults.json")))
