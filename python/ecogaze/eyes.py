@@ -61,7 +61,10 @@ class Recording:
         if "binocular" not in streams and len(streams) == 2:
             (left_x, left_y), (right_x, right_y) = streams["left"], streams["right"]
             streams["binocular"] = (left_x + right_x) / 2, (left_y + right_y) / 2
-        x, y = streams.get("binocular") or next(iter(streams.values()))
+        # Exports have the columns of both eyes even if one was never tracked.
+        choices = [streams[eye] for eye in ("binocular", *SIDES) if eye in streams]
+        tracked = ((x, y) for x, y in choices if _is_seen(x, y))
+        x, y = next(tracked, choices[0])
         return cls(Gaze(time_s, x, y, **attributes), streams)
 
     @property
@@ -174,3 +177,7 @@ def pair(left: Gaze, right: Gaze) -> Recording:
 def _named_for_side(gaze: Gaze, side: str) -> Gaze:
     codes, names = tables.encode(gaze.observer)
     return gaze.replace(observer=np.array([f"{name}:{side}" for name in names], str)[codes])
+
+
+def _is_seen(x: NDArray[np.float64], y: NDArray[np.float64]) -> bool:
+    return bool((np.isfinite(x) & np.isfinite(y)).any())

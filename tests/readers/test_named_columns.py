@@ -138,3 +138,25 @@ def test_numbers_read_as_python_reads_them(read, numbers, style):
     fields = [repr(number) if style == "r" else format(number, style) for number in numbers]
     gaze = read("time_s,x,y\n" + "".join(f"{field},5,5\n" for field in fields))
     assert gaze.time_s.tolist() == [float(field) for field in fields]
+
+
+@pytest.mark.parametrize("name", ["pid", "ID", "who", "Persons"])
+@pytest.mark.parametrize("interleaved", [False, True])
+def test_people_under_an_unknown_name_are_kept_apart(tmp_path, name, interleaved):
+    people = "ab" if name == "who" else "12"
+    rows = [f"{tick / 10},{person},5,5" for tick in range(10) for person in people]
+    rows = rows if interleaved else rows[::2] + rows[1::2]
+    (tmp_path / "a.csv").write_text("\n".join([f"time_s,{name},x,y", *rows]))
+    assert [str(each) for each in read_gaze(tmp_path / "a.csv").observers] == list(people)
+
+
+def test_row_numbers_and_states_are_not_people(tmp_path):
+    rows = [f"{row // 2},{row},{'on' if row % 20 < 10 else 'off'},5,5" for row in range(60)]
+    (tmp_path / "a.csv").write_text("\n".join(["ms,id,state,x,y", *rows]))
+    gaze = read_gaze(tmp_path / "a.csv")
+    assert (gaze.observers, gaze.time_s[-1]) == ([0], 0.029)
+
+
+def test_an_eye_that_was_never_tracked_does_not_lose_the_other(tmp_path):
+    (tmp_path / "a.csv").write_text("time_s,left_x,left_y,right_x,right_y\n0,.,.,5,6\n")
+    assert read_gaze(tmp_path / "a.csv").points.tolist() == [[5, 6]]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks, gaze_file
+from .. import checks, gaze_file, tables
 from ..eyes import SIDES, Position, Recording
 from ..gaze import Gaze
 from . import fixations, units, values
@@ -28,7 +28,7 @@ _ROLES = {
     "duration": [f"{_EVENT}dur(ation)?"],
     "observer": [
         "observer",
-        "(observer|obs|subject|subj|sub|participant|viewer|user)(id|name|n[ro]|number)?",
+        "(observer|obs|subject|subj|sub|participant|viewer|user|person)s?(id|name|n[ro]|number)?",
         "recordingsessionlabel",
     ],
     "trial": ["trial(id|index|n[ro]|number)?", "(stimulus|video|clip|image|media)(id|name)?"],
@@ -52,6 +52,8 @@ _ROLES = {
 }
 _PREFIXES = {"binocular": "", "left": "left_", "right": "right_"}
 _MAX_FURTHER_COLUMNS = 500
+_MAX_CANDIDATES = 8
+_IDENTIFIER = re.compile(r"(id|name|code)$", re.I)
 _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 _NUMERIC = re.compile(r"time|start|end|duration|(.*_)?[xy]")
 
@@ -81,6 +83,11 @@ def read(file: File, options: Options) -> Recording:
     if duration_s is not None:
         further["duration_s"] = duration_s
     positions, size = _positions(table, names, by_role, options, notes)
+    if by_role.keys().isdisjoint(("observer", "trial", "eye")) and (
+        name := _separating_column(time_s, further)
+    ):
+        notes.append(f"Column {name!r} is read as the observer, as each has times of their own.")
+        by_role["observer"] = values.recode(further.pop(name), str)
     if "observer" in by_role:
         table.require(by_role["observer"] != "", "the row names no observer")
         _refuse_summary(table, by_role["observer"])
@@ -133,8 +140,8 @@ def _table(file: File, options: Options) -> Table:
     if not is_parquet(file) and not any(map(str.strip, file.head)):
         raise file.error("is empty")
     raise file.error(
-        "is in no known format, and has no columns named like time_s, x and y; "
-        "name them with --column time=NAME --column x=NAME --column y=NAME"
+        "is in no known format, and has no columns named like time_s, x and y; add such a "
+        "first line, or name them with --column time=NAME --column x=NAME --column y=NAME"
     )
 
 
@@ -159,6 +166,22 @@ def _roles(table: Table, options: Options) -> dict[str, str]:
         if found:
             names[role] = found[0]
     return names
+
+
+def _separating_column(time_s: NDArray[np.float64], further: Columns) -> str | None:
+    """Return a column of names that parts the rows into streams which run side by side in time."""
+    named = [name for name, v in further.items() if v.dtype == object or _IDENTIFIER.search(name)]
+    if not named or (time_s[1:] > time_s[:-1]).all():
+        return None
+    in_time = np.argsort(time_s, kind="stable")
+    for name in named[:_MAX_CANDIDATES]:
+        codes, words = tables.encode(further[name])
+        rows = np.argsort(codes, kind="stable")
+        each_rises = ((np.diff(time_s[rows]) > 0) | (np.diff(codes[rows]) > 0)).all()
+        take_turns = np.count_nonzero(np.diff(codes[in_time])) > len(codes) / 3
+        if each_rises and take_turns and len(words) <= len(codes) / 5:
+            return name
+    return None
 
 
 def _refuse_summary(table: Table, observer: NDArray[Any]) -> None:

@@ -57,6 +57,8 @@ def parse_name(name: str) -> Name:
         .casefold()
         .strip()
     )
+    if len(spaced) > 1 and (unit := unit_of(spaced)) in ("s", "ms"):
+        return Name("time", unit)
     bracketed = re.fullmatch(r"(.+?)[\[(](.*)[\])]", spaced)
     stem, last = spaced, None
     if parts := bracketed or re.fullmatch(r"(.+)[_ ./-](\w+)", spaced):
