@@ -134,8 +134,10 @@ def test_a_rerun_completes_a_killed_batch(tmp_path, stop):
     for video in videos[1:]:
         video.write_bytes(first.read_bytes())
     command = [sys.executable, "-c", "from ecogaze.cli import main; main()", "batch", *videos]
-    with subprocess.Popen([*command, "-o", out, *OPTIONS], stderr=subprocess.PIPE) as process:
-        while not (out / "1.csv").exists():
+    with subprocess.Popen(
+        [*command, "-o", out, "--workers=2", *OPTIONS], stderr=subprocess.PIPE
+    ) as process:
+        while not (out / "3.csv").exists():
             assert process.poll() is None
             time.sleep(0.002)
         process.send_signal(getattr(signal, stop))

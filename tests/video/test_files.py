@@ -133,16 +133,17 @@ def test_very_short_clips_under_any_name(tmp_path, name, count):
     assert len(pickle.loads(pickle.dumps(video)).clock()) == count
 
 
-@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize(("mirrored", "rgb"), [(False, False), (True, False), (False, True)])
 @pytest.mark.parametrize("quarters", [0, 1, 2, 3])
-def test_rotation_and_pixel_aspect(tmp_path, quarters, mirrored):
+def test_rotation_and_pixel_aspect(tmp_path, quarters, mirrored, rgb):
     def prepare(stream):
         stream.set_display_rotation(90 * quarters, hflip=mirrored)
         stream.codec_context.sample_aspect_ratio = Fraction(4, 3)
 
     stored = np.zeros((64, 96, 3), np.uint8)
     stored[:16, :32] = (250, 120, 30)
-    video = open_video(encode(tmp_path / "clip.mp4", [stored], prepare=prepare))
+    coding = {"codec": "png", "pixels": "rgb24"} if rgb else {}
+    video = open_video(encode(tmp_path / "clip.mov", [stored], prepare=prepare, **coding))
     upright = np.rot90(stored, quarters)[:, :: -1 if mirrored else 1]
     [frame] = video
     assert video.size == frame.size == upright.shape[1::-1]

@@ -1,4 +1,5 @@
 import pickle
+import zlib
 
 import cv2
 import numpy as np
@@ -58,6 +59,20 @@ def test_a_photograph_is_turned_as_its_exif_says(tmp_path):
     [frame] = open_video(path, fps=1, duration_s=1)
     assert frame.size == (64, 96)
     assert frame.shrunk_grey((4, 1))[0, 3] == pytest.approx(20, abs=2)
+
+
+def test_a_png_may_have_a_colour_profile(tmp_path):
+    path, chunk = (
+        save(tmp_path / "still.png", FRAMES[0]),
+        b"iCCPname\0\0" + zlib.compress(bytes(200)),
+    )
+    data, framed = (
+        path.read_bytes(),
+        (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4),
+    )
+    path.write_bytes(data[:33] + framed + data[33:])
+    for _ in range(5):
+        np.testing.assert_array_equal(open_video(path, 1, 1).frame(0).rgb(), FRAMES[0])
 
 
 def test_arrays_lists_iterators_and_npy_files_agree(tmp_path):

@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
 # Decoders check their padded size, so the exact limit is checked apart.
 _DECODER_LIMITS = {"max_pixels": str(checks.MAX_FRAME_PIXELS * 9 // 8)}
+_QUARTER_TURNS = (  # anticlockwise
+    UPRIGHT,
+    Orientation(transposed=True, step_y=-1),
+    Orientation(step_x=-1, step_y=-1),
+    Orientation(transposed=True, step_x=-1),
+)
 
 
 @contextmanager
@@ -95,6 +101,10 @@ def orientation_of(frame: "av.VideoFrame") -> Orientation:
     """Return the quarter turn and flips nearest to the frame's display matrix."""
     from av.sidedata.sidedata import SideDataContainer
 
+    if not frame.format.name.startswith("yuv"):
+        # PyAV crashes on side data that has a name, as a PNG's colour profile does. The angle is
+        # safe to ask for, but tells nothing of mirroring.
+        return _QUARTER_TURNS[round(frame.rotation / 90) % 4]
     # `frame.side_data` would tie the frame into a cycle, which only the garbage collector frees.
     matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if matrix is None:
