@@ -64,7 +64,7 @@ class Recording:
         # Exports have the columns of both eyes even if one was never tracked.
         choices = [streams[eye] for eye in ("binocular", *SIDES) if eye in streams]
         tracked = ((x, y) for x, y in choices if _is_seen(x, y))
-        x, y = next(tracked, choices[0])
+        x, y = next(tracked, choices[0]) if len(choices) > 1 else choices[0]
         return cls(Gaze(time_s, x, y, **attributes), streams)
 
     @property

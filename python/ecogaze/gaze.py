@@ -90,7 +90,7 @@ class Gaze:
             if values.shape != times.shape:
                 raise ValueError(f"{name} has shape {values.shape}, but time_s has {times.shape}")
         seen = np.isfinite(xs) & np.isfinite(ys)
-        if not (seen | (np.isnan(xs) & np.isnan(ys))).all():
+        if not seen.all() and not (seen | (np.isnan(xs) & np.isnan(ys))).all():
             xs, ys = (read_only(np.where(seen, values, np.nan)) for values in (xs, ys))
         vars(self).update(
             time_s=times,

@@ -12,7 +12,7 @@ from ..eyes import SIDES, Position, Recording
 from ..gaze import Gaze
 from . import fixations, units, values
 from .options import Options
-from .table import ANY, INTEGER, NUMBER, TEXT, Columns, Table, find_table, is_parquet
+from .table import ANY, INTEGER, NAMES, NUMBER, TEXT, Columns, Table, find_table, is_parquet
 from .text import File
 
 _FILLER = (
@@ -71,7 +71,7 @@ def read(file: File, options: Options) -> Recording:
     counts = Counter(table.names[:_MAX_FURTHER_COLUMNS])
     kinds = {name: ANY for name, count in counts.items() if name and count == 1}
     for role, name in names.items():
-        kinds[name] = NUMBER if _NUMERIC.fullmatch(role) else TEXT if role == "observer" else ANY
+        kinds[name] = NUMBER if _NUMERIC.fullmatch(role) else NAMES if role == "observer" else ANY
     columns = table.read(kinds)
     by_role = {role: columns[name] for role, name in names.items()}
     further = {name: column for name, column in columns.items() if name not in names.values()}
@@ -88,15 +88,16 @@ def read(file: File, options: Options) -> Recording:
     ):
         notes.append(f"Column {name!r} is read as the observer, as each has times of their own.")
         by_role["observer"] = values.recode(further.pop(name), str)
-    if "observer" in by_role:
-        table.require(by_role["observer"] != "", "the row names no observer")
-        _refuse_summary(table, by_role["observer"])
+    observer = values.observers(by_role["observer"]) if "observer" in by_role else None
+    if observer is not None and observer.dtype.kind == "U":
+        table.require(observer != "", "the row names no observer")
+        _refuse_summary(table, observer)
     if notes:
         attributes["metadata"] = {**attributes.get("metadata", {}), "notes": notes}
     recording = Recording.of(
         time_s,
         positions,
-        observer=values.observers(by_role["observer"]) if "observer" in by_role else None,
+        observer=observer,
         columns={name: further[name] for name in further if name not in ("x", "y", "time_s")},
         **attributes | ({"size": size} if size else {}),
     )

@@ -100,12 +100,12 @@ def read_recording(path: PathLike, **options: Any) -> Recording:
     # A number so large that it overflows ends as a lost sample, or as an error about its time.
     with _naming(path), np.errstate(over="ignore", invalid="ignore"):
         recording = _FORMATS[name].read(file, settings)
-        metadata = dict(recording.samples.metadata)
+        metadata = recording.samples.metadata
         if name != "table":
-            metadata.setdefault("source_format", name)
-        if notes:
-            metadata["notes"] = [*notes, *metadata.get("notes", ())]
-        recording = recording.with_samples(metadata=metadata)
+            recording = recording.with_samples(metadata={"source_format": name, **metadata})
+        elif notes:
+            notes += metadata.get("notes", ())
+            recording = recording.with_samples(metadata={**metadata, "notes": notes})
         return _of_observer(_on_stimulus(trials.cut(recording, settings), settings), settings)
 
 

@@ -17,7 +17,9 @@ from ..errors import FormatError
 from .text import File, is_number
 
 # How a column is parsed. ANY takes the first of the three others that suits all of its values.
-INTEGER, NUMBER, TEXT, ANY = "i", "n", "t", "?"
+# NAMES is text that becomes what `as_names` makes of it.
+INTEGER, NUMBER, TEXT, ANY, NAMES = "i", "n", "t", "?", "names"
+_FIRST_TRIED = {ANY: INTEGER, NAMES: TEXT}
 _WIDER = {INTEGER: NUMBER, NUMBER: TEXT}
 _SEPARATORS = "\t;,|"
 _MAX_TITLE_LINES = 200
@@ -68,6 +70,12 @@ def parse_name(name: str) -> Name:
     return Name(re.sub(r"[\W_]", "", stem), last)
 
 
+def as_names(words: list[str]) -> NDArray[Any]:
+    """Return names as whole numbers if that changes none of them, as it would change 007."""
+    whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", word) for word in words)
+    return np.array(words, np.int64 if whole else str)
+
+
 def unit_of(word: str) -> str | None:
     """Return our name for a unit, however it is spelt."""
     spelt = word.casefold().strip()
@@ -108,7 +116,7 @@ class Table:
         wanted = {name: kind for name, kind in kinds.items() if name is not None}
         if twice := [name for name in wanted if self.names.count(name) > 1]:
             raise self.header_error(f"two columns are named {twice[0]!r}")
-        trying = {name: INTEGER if kind == ANY else kind for name, kind in wanted.items()}
+        trying = {name: _FIRST_TRIED.get(kind, kind) for name, kind in wanted.items()}
         for attempt in itertools.count():
             layout = "".join(trying.get(name, "-") for name in self.names)
             parser = _core.readers.TableParser(
@@ -131,7 +139,9 @@ class Table:
         for name, kind in trying.items():
             values, words = parser.take(self.names.index(name))
             if kind == TEXT:
-                values = np.array([tables.unguarded(word) for word in words], object)[values]
+                words = [tables.unguarded(word) for word in words]
+                distinct = as_names(words) if wanted[name] == NAMES else np.array(words, object)
+                values = distinct[values]
             columns[name] = values
         return columns
 
@@ -160,7 +170,7 @@ class ParquetTable(Table):
         super().__init__(file, parquet.column_names(file.path), "", 0)
 
     def read(self, kinds: Mapping[Any, str], aside_marker: str = "") -> Columns:
-        types = {NUMBER: float, TEXT: str}
+        types = {NUMBER: float, TEXT: str, NAMES: str}
         wanted = {name: types.get(kind) for name, kind in kinds.items() if name is not None}
         return parquet.read(self.file.path, wanted)
 

@@ -17,7 +17,9 @@ from .table import Columns, Table
 _SAMPLE_STEPS_S = (1 / 2500, 1 / 8)
 _FIXATION_STEPS_S = (0.04, 10.0)
 _FAR_MARKERS = (-32768.0, 32767.0, -9999.0, 9999.0, -99999.0, 99999.0, 1e8)
+_LEAST_FAR = min(map(abs, _FAR_MARKERS))
 _NEAR_MARKERS = (0.0, -1.0)
+_ROWS_SURVEYED = 20_000
 _ENOUGH_TO_DOUBT_OURS = 10  # rows; our own column names promise pixels
 
 
@@ -51,9 +53,10 @@ def is_marker(
     x: NDArray[Any], y: NDArray[Any], zero_is_a_place: bool, notes: list[str]
 ) -> NDArray[np.bool_]:
     """Return where positions are what trackers write for a lost sample."""
-    lost: NDArray[np.bool_] = (
-        np.isin(x, _FAR_MARKERS) | np.isin(y, _FAR_MARKERS) | ((x == -999) & (y == -999))
-    )
+    lost: NDArray[np.bool_] = (x == -999) & (y == -999)
+    for axis in (x, y):
+        far = np.flatnonzero((axis <= -_LEAST_FAR) | (axis >= _LEAST_FAR))
+        lost[far[np.isin(axis[far], _FAR_MARKERS)]] = True
     if not zero_is_a_place:
         lost |= (x == y) & np.isin(x, _NEAR_MARKERS)
     if lost.any():
@@ -69,7 +72,8 @@ def whole_if_fractions(
     key, stated = table.parsed[name]
     unit = options.position_unit or stated or ("fraction" if "norm" in key else None)
     if unit is None:
-        sizes = np.maximum(np.abs(x), np.abs(y))
+        some = slice(None, None, len(x) // _ROWS_SURVEYED | 1)
+        sizes = np.maximum(np.abs(x[some]), np.abs(y[some]))
         seen = sizes[sizes > 0]
         is_small = np.count_nonzero(seen <= 1.5) > 0.9 * len(seen)
         if is_small and len(seen) >= (_ENOUGH_TO_DOUBT_OURS if is_ours else 1) and (seen % 1).any():

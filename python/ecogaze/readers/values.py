@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .. import tables
 from ..eyes import Position
 from .options import TIME_UNITS
-from .table import Table
+from .table import Table, as_names
 
 _LABEL_SPELLINGS = {
     "fixation": ("fix", "fixations"),
@@ -79,10 +79,11 @@ def coded_labels(table: Table, codes: NDArray[Any], names: tuple[str, ...]) -> N
 
 
 def observers(words: NDArray[Any]) -> NDArray[Any]:
-    """Return names as whole numbers if that changes none of them, as it would change 007."""
+    """Return a column of text as observers' names, unless it was read as such."""
+    if words.dtype != object:
+        return words
     codes, names = tables.encode(words)
-    whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names)
-    return np.array(names, np.int64 if whole else str)[codes]
+    return as_names(names)[codes]
 
 
 def is_invalid(flags: NDArray[Any]) -> NDArray[np.bool_]:
