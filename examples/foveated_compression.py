@@ -9,7 +9,7 @@ video, folder = ecogaze.open_video(sys.argv[1]), Path(sys.argv[2])
 plain, foveated = folder / "plain.mp4", folder / "foveated.mp4"
 encoder = {"crf": 23, "preset": "veryfast"}
 
-gaze = ecogaze.simulate(video, observers=10, seed=1).gaze
+gaze = ecogaze.simulate(video, observers=10, seed=1, model="calibrated").gaze
 ecogaze.video.write_video(plain, video, video.fps, pixel_aspect=video.pixel_aspect, **encoder)
 ecogaze.rendering.foveated_view(video, gaze, foveated, **encoder)
 

@@ -45,6 +45,4 @@ def test_foveated_compression(clip, tmp_path):
 
 
 def test_rank_drone_clip(clip):
-    lines = run("rank_drone_clip.py", clip).splitlines()
-    assert len(lines) == 2
-    assert lines[0].endswith("x 53-107, y 30-60")
+    assert run("rank_drone_clip.py", clip).endswith("in second 1: x 53-107, y 30-60\n")

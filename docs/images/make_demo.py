@@ -12,7 +12,7 @@ from ecogaze.demo import run_demo
 FRAME = 150
 
 with tempfile.TemporaryDirectory() as folder:
-    scene, gaze, trails, _ = run_demo(folder, observers=30)
+    scene, gaze, trails, _ = run_demo(folder, observers=30, model="calibrated")
     heat = Path(folder) / "heat.mp4"
     ecogaze.rendering.overlay(scene, ecogaze.read_gaze(gaze), heat, "heat", crf=12)
     halves = [
