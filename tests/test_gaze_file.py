@@ -166,3 +166,10 @@ def test_a_json_file_about_something_else_does_not_stop_the_reading(described):
 
 def test_a_clips_json_is_never_replaced(cli, described):
     assert "is an input" in cli("fit", described, "-o", described.with_name("bus.json")).err
+
+
+def test_durations_become_seconds_and_masked_positions_are_lost():
+    gaze = Gaze(np.array([0, 20], "m8[ms]"), np.ma.masked_equal([5, -1], -1), [5, -1])
+    np.testing.assert_array_equal([gaze.time_s, gaze.y], [[0, 0.02], [5, np.nan]])
+    with pytest.raises(TypeError, match="dates"):
+        Gaze(np.array([0], "M8[ms]"), [1], [1])

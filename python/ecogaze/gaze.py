@@ -77,7 +77,7 @@ class Gaze:
         pixel_aspect: float = 1.0,
         metadata: Mapping[str, Any] | None = None,
     ) -> None:
-        times, xs, ys = (read_only(values, np.float64) for values in (time_s, x, y))
+        times, xs, ys = map(_numbers, (time_s, x, y))
         if times.ndim != 1:
             raise ValueError(f"time_s must have one dimension, got shape {times.shape}")
         if not np.isfinite(times).all():
@@ -211,6 +211,18 @@ def concatenate(parts: Sequence[Gaze]) -> Gaze:
 def _mean(values: Sequence[float]) -> float | None:
     """Return a mean that is exact where all values are equal, or None if there are none."""
     return values[0] + float(np.mean(np.subtract(values, values[0]))) if values else None
+
+
+def _numbers(values: ArrayLike) -> NDArray[np.float64]:
+    """Return floats, with durations in seconds and masked values as NaN."""
+    array = np.asanyarray(values)
+    if array.dtype.kind == "M":
+        raise TypeError("time_s must count from the first frame, got dates; subtract the first")
+    if array.dtype.kind == "m":
+        array = array / np.timedelta64(1, "s")
+    if hasattr(array, "mask"):
+        array = np.ma.filled(array.astype(np.float64), np.nan)
+    return read_only(array, np.float64)
 
 
 def _observer_column(observer: ArrayLike | None, count: int) -> NDArray[Any]:

@@ -72,3 +72,10 @@ def test_a_folder_of_frames_is_opened_at_the_given_rate(cli, tmp_path):
     (tmp_path / "a.csv").write_text("time_s,x,y\n0,5,5\n0.05,5,5\n0.1,5,5\n")
     watched = ["--video", tmp_path / "frames", "--fps", 10]
     assert "1 fix" in cli("events", tmp_path / "a.csv", "-o", tmp_path / "f.csv", *watched).out
+
+
+def test_samples_too_far_apart_for_any_event_are_an_error(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("time_s,x,y\n0,5,5\n4,5,5\n8,5,5\n")
+    arguments = ["events", tmp_path / "a.csv", "-o", tmp_path / "f.csv", "--radius-px", 9]
+    assert "samples are 4 s apart" in cli(*arguments).err
+    assert "1 fix" in cli(*arguments, "--max-gap-s", 5).out

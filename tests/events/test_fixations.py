@@ -200,3 +200,9 @@ def test_saccade_angles_run_from_down_to_right():
     moves = events.saccades(events.eyemmv(Gaze(np.arange(100) / 100, *corners.T), 10))
     assert moves.angle_deg.tolist() == [0, 90, 180, 270]
     assert not moves.angle_deg.flags.writeable
+
+
+def test_a_trial_may_be_missing():
+    trial = np.repeat(np.array([None, "a"], object), 4)
+    gaze = Gaze(np.arange(8) / 20, [5] * 8, [5] * 8, columns={"trial": trial})
+    assert events.eyemmv(gaze, radius_px=9).columns["trial"].tolist() == [None, "a"]

@@ -177,3 +177,10 @@ def test_a_table_of_fixations_gives_the_jumps_between_them(tmp_path):
 def test_a_still_tracker_with_samples_along_its_saccades_is_not_held():
     x = np.cumsum(np.arange(3000) % 300 < 12)
     assert fitting.measure_shifts(Gaze(np.arange(3000) / 600, x, x), 30).label is None
+
+
+@pytest.mark.parametrize("label", ["cat", 1])
+def test_labels_that_are_not_eye_movements_are_ignored(label):
+    gaze = three_kinds(1, 50)
+    shifts = fitting.measure_shifts(gaze.replace(columns={"label": [label] * 50}))
+    assert (len(shifts), shifts.label) == (49, None)

@@ -122,7 +122,11 @@ def _gather(gaze: Gaze) -> tuple[Rows | None, Rows]:
 
     track = np.zeros(len(starts), np.int64)
     for key in keys:
-        names, codes = np.unique(key[starts], return_inverse=True)
+        heads = key[starts]
+        # Objects such as None cannot be sorted among text.
+        names, codes = np.unique(
+            heads.astype(str) if heads.dtype == object else heads, return_inverse=True
+        )
         _, first_runs, track = np.unique(
             track * len(names) + codes, return_index=True, return_inverse=True
         )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks
+from .. import checks, tables
 from ..events.labels import FIXATION, PURSUIT, SACCADE, from_labels
 from ..events.tracks import (
     MAX_GAP_S,
@@ -96,7 +96,7 @@ def measure_shifts(gaze: Gaze, fps: float | None = None, *, labelled: bool = Tru
         raise ValueError("shifts are measured from frame to frame: give fps (--fps or --video)")
     tracks = split_tracks(gaze, None)
     origins, targets, step_s = _frame_steps(tracks, rate)
-    column = next((name for name in ("label", "action") if labelled and name in gaze.columns), None)
+    column = _event_column(gaze) if labelled else None
     steps = Shifts(
         tracks.pick(gaze.observer, origins), tracks.distances(origins, targets),
         None, step_s, gaze.size, f"steps of {step_s * 1000:.3g} ms",
@@ -143,6 +143,15 @@ def _by_event(steps: Shifts, tracks: Tracks, origins: Rows, targets: Rows, colum
         label=np.concatenate([label[slow], np.full(len(leaps), SACCADE)]),
         method=f"saccades end to end, and {steps.method} within fixation and pursuit",
     )
+
+
+def _event_column(gaze: Gaze) -> str | None:
+    """Return the column that names eye movements; one of these names may hold anything else."""
+    for name in ("label", "action"):
+        _, words = tables.encode(gaze.columns.get(name, np.empty(0)))
+        if any(str(word).lower().endswith((FIXATION, PURSUIT, SACCADE)) for word in words):
+            return name
+    return None
 
 
 def _are_held(steps: Shifts, tracks: Tracks) -> bool:

@@ -83,11 +83,10 @@ def read(file: File, options: Options) -> Recording:
     if duration_s is not None:
         further["duration_s"] = duration_s
     positions, size = _positions(table, names, by_role, options, notes)
-    if by_role.keys().isdisjoint(("observer", "trial", "eye")) and (
-        name := _separating_column(time_s, further)
-    ):
-        notes.append(f"Column {name!r} is read as the observer, as each has times of their own.")
-        by_role["observer"] = values.recode(further.pop(name), str)
+    is_one_stream = by_role.keys().isdisjoint(("observer", "trial", "eye"))
+    if is_one_stream and (who := _separating_column(time_s, further)):
+        notes.append(f"Column {who!r} is read as the observer, as each has times of their own.")
+        by_role["observer"] = values.recode(further.pop(who), str)
     observer = values.observers(by_role["observer"]) if "observer" in by_role else None
     if observer is not None and observer.dtype.kind == "U":
         table.require(observer != "", "the row names no observer")

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -7,6 +7,9 @@ import ecogaze
 
 from .. import options
 from ..recording import load_gaze, open_watched, recording_files, recording_options
+
+if TYPE_CHECKING:
+    from ...gaze import Gaze
 
 _PATH = click.Path(path_type=Path)
 # Each threshold in degrees, and the detector's argument in pixels that it stands for.
@@ -65,6 +68,7 @@ def command(
     **thresholds: Any,
 ) -> None:
     """Find fixations, saccades and smooth pursuit in a recording."""
+    from ...events.tracks import MAX_GAP_S
     from ...gaze_file import sidecar_path
     from ...outputs import check_outputs
     from ...tables import check_table_path, write_table
@@ -96,9 +100,22 @@ def command(
     else:
         found, kind = getattr(ecogaze.events, method)(gaze, **given, threads=threads), "fixations"
 
+    if not len(found):
+        _check_rate(recording, gaze, given.get("max_gap_s", MAX_GAP_S))
     write_table(output, found.table())
     click.echo(f"{output}: {len(found):,} {kind}. {found.method}")
     if isinstance(found, ecogaze.events.Fixations) and saccades is not None:
         write_table(saccades, ecogaze.events.saccades(found).table())
     if samples is not None:
         ecogaze.write_gaze(gaze, samples)
+
+
+def _check_rate(recording: Path, gaze: "Gaze", max_gap_s: float) -> None:
+    """Refuse gaze in which no event could have been found."""
+    from ...readers.values import typical_step
+
+    if (step_s := typical_step(gaze.time_s)) and step_s > max_gap_s:
+        raise ValueError(
+            f"{recording}: samples are {step_s:.3g} s apart, and no event spans a gap of over "
+            f"{max_gap_s:g} s; check that times are in seconds, or raise --max-gap-s"
+        )
