@@ -21,8 +21,24 @@ def size_of(values: NDArray[Any]) -> Size:
     return values.shape[1], values.shape[0]
 
 
+def frame_of_points(points: Any, size: Size | None) -> Size | None:
+    """Return `size`, or the frame that a `Gaze` or fixations carry; the two must agree."""
+    own = getattr(points, "size", None)
+    return agreed_size(own if isinstance(own, tuple) else None, size)
+
+
+def agreed_size(own: Size | None, size: Size | None) -> Size | None:
+    """Return whichever is known. Points on another frame would land in the wrong places."""
+    given = None if size is None else checks.frame_size(size)
+    if given and own and given != own:
+        raise ValueError("the points are on a frame of {}x{}, not {}x{}".format(*own, *given))
+    return given or own
+
+
 def locate_points(points: Any, size: Size) -> tuple[Pixels, NDArray[np.bool_]]:
-    """`locate` rows of (x, y), one such pair, a `Gaze` or fixations."""
+    """`locate` rows of (x, y), one such pair, a `Gaze`, fixations, or a data frame's x and y."""
+    if {"x", "y"} <= set(getattr(points, "columns", ())):
+        points = np.column_stack([points["x"], points["y"]])
     array = np.asarray(getattr(points, "points", points))
     if array.dtype.kind not in "iuf":
         raise TypeError(f"points must hold real numbers, got {array.dtype}")

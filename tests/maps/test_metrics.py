@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -172,3 +173,32 @@ def test_overshoot_of_resizing_does_not_spoil_kl():
 def test_bad_input(call, error, words):
     with pytest.raises(error, match=words):
         call(np.arange(12.0).reshape(3, 4))
+
+
+def test_points_keep_their_own_frame_and_columns():
+    points, size = np.array([(50.0, 10), (44, 14), (20, 30)]), (64, 48)
+    full, prior = density_map(points, size, 6), density.centre_prior(size)
+    small = density.resize(full, (16, 12))
+    table = pl.DataFrame({"time_s": [0, 1, 2], "y": points[:, 1], "x": points[:, 0]})
+    assert metrics.nss(full, table.select("y", "x")) == metrics.nss(full, points)
+    assert metrics.nss(full, table) == metrics.nss(full, points)
+    assert metrics.info_gain(small, points, prior) == metrics.info_gain(
+        small, points, prior, size=size
+    )
+    gaze = Gaze([0, 1, 2], *points.T, size=size)
+    for cropping in (density_map, density.fixation_map):
+        with pytest.raises(ValueError, match="on a frame of 64x48, not 32x24"):
+            cropping(gaze, (32, 24))
+
+
+def test_maps_as_networks_and_image_readers_give_them():
+    grey, truth = np.random.default_rng(1).integers(0, 256, (2, 12, 16), np.uint8)
+    scores = metrics.score(grey, truth, [(3, 4)])
+    assert tuple(scores) == tuple(dict(scores).values())
+    assert "nss" in scores
+    for given_as in (grey[None, None], grey[..., None], np.dstack([grey] * 3)):
+        assert metrics.score(given_as, truth, [(3, 4)]) == scores
+    with pytest.raises(ValueError, match="row, column"):
+        metrics.cc(np.dstack([grey, truth, grey]), truth)
+    with pytest.raises(ValueError, match="masked"):
+        metrics.cc(np.ma.masked_less(grey, 99), truth)

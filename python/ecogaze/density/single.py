@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _core, checks, geometry
 from ..checks import Size
-from ..maps import Map, Pixels, locate_points, resize, size_of
+from ..maps import Map, Pixels, frame_of_points, locate_points, resize, size_of
 
 SIGMA_DEG = 0.5
 SIGMA_SHARE = 0.022
@@ -21,6 +21,7 @@ def density_map(
     size: Size | None = None,
     sigma_px: float | None = None,
     *,
+    sigma_deg: float | None = None,
     weights: ArrayLike | None = None,
     rounded: bool = False,
 ) -> Map:
@@ -33,10 +34,10 @@ def density_map(
     Parameters
     ----------
     points
-        Rows of (x, y), a `Gaze` or fixations.
+        Rows of (x, y), a `Gaze`, fixations, or a data frame with columns x and y.
     size
-        (width, height); by default that of the `Gaze`.
-    sigma_px
+        (width, height). A `Gaze` that knows its frame needs none, and takes no other.
+    sigma_px, sigma_deg
         By default 0.5° if the `Gaze` has a scale, else 0.022 of the frame's diagonal.
     weights
         One for each point, such as the durations of fixations.
@@ -50,7 +51,7 @@ def density_map(
     ((48, 64), (10, 30), 1.0)
     """
     frame = frame_size_of(points, size)
-    sigma = sigma_of(points, frame, sigma_px).px
+    sigma = sigma_of(points, frame, sigma_px, sigma_deg).px
     pixels, inside = locate_points(points, frame)
     amounts = None if weights is None else _as_weights(weights, len(inside))[inside]
     return gaussian(frame, sigma).density(pixels, amounts, rounded)
@@ -80,7 +81,7 @@ def average_maps(maps: Iterable[ArrayLike], size: Size | None = None) -> Map:
     """
     total = None
     for values in map(_as_density, maps):
-        size = size or size_of(values)
+        size = size_of(values) if size is None else size
         total = np.zeros(checks.frame_size(size)[::-1]) if total is None else total
         if values.any():
             stretched = resize(values, size).clip(min=0)
@@ -118,10 +119,10 @@ def gaussian(size: Size, sigma_px: float) -> _core.maps.Gaussian:
 
 def frame_size_of(points: Any, size: Size | None) -> Size:
     """Return `size`, or else the frame size that the points carry."""
-    known = getattr(points, "size", None) if size is None else size
-    if size is None and not isinstance(known, tuple):
+    known = frame_of_points(points, size)
+    if known is None:
         raise ValueError("a map needs the frame size: give size (--size or --video)")
-    return checks.frame_size(known)  # type: ignore[arg-type]
+    return known
 
 
 def sigma_of(

@@ -1,6 +1,8 @@
 """The metrics of one map. Bylinskii et al. (2019) compare them; ε is 2⁻⁵²."""
 
 import dataclasses
+import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,14 +10,13 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..checks import Size
-from ..gaze import Gaze
-from ..maps import Pixels, locate_points, size_of
+from ..maps import Pixels, agreed_size, frame_of_points, locate_points, size_of
 from .prepared import EMD_DOWNSIZE, POINT_SCORES, Prepared
 
 
 @dataclasses.dataclass(frozen=True)
 class Scores:
-    """The five usual metrics, as attributes or by name."""
+    """The five usual metrics, as attributes, by name, or unpacked in this order."""
 
     cc: float
     sim: float
@@ -26,6 +27,12 @@ class Scores:
     def __getitem__(self, name: str) -> float:
         value: float = vars(self)[name]
         return value
+
+    def __iter__(self) -> Iterator[float]:
+        return iter(vars(self).values())
+
+    def __contains__(self, name: str) -> bool:
+        return name in vars(self)
 
     def keys(self) -> list[str]:
         """Return the names, so that ``dict(scores)`` works."""
@@ -161,16 +168,18 @@ def info_gain(
     """Return the mean of log2(ε + p) - log2(ε + b) over the fixated pixels, in bits.
 
     Each map is first shifted to a least value of 0 and scaled to a sum of 1, so one point on a
-    map's lowest value costs about 35 bits. `size` is as for `nss`.
+    map's lowest value costs about 35 bits. `size` is as for `nss`, but bare points are taken to be
+    on the larger of the two maps.
 
     Examples
     --------
     >>> round(info_gain([[0, 0, 1]], [(2, 0)], baseline=[[0, 1, 1]]), 5)
     1.0
     """
-    predicted, pixels = _paired(prediction, points, size)
-    base = Prepared.of(baseline, "baseline").resized(predicted.size)
-    return float(predicted.at([pixels])[0, -1] - base.at([pixels])[0, -1])
+    both = Prepared.of(prediction, "prediction"), Prepared.of(baseline, "baseline")
+    pixels, frame = _pixels(points, size, max((each.size for each in both), key=math.prod))
+    predicted_bits, base_bits = (each.resized(frame).at([pixels])[0, -1] for each in both)
+    return float(predicted_bits - base_bits)
 
 
 def _mass(values: ArrayLike, name: str, metric: str) -> Prepared:
@@ -193,20 +202,17 @@ def _paired(prediction: ArrayLike, points: Any, size: Size | None) -> tuple[Prep
 
 def _pixels(points: Any, size: Size | None, default: Size) -> tuple[Pixels, Size]:
     """Return the points' pixels, and the size of their frame."""
-    given = None if size is None else checks.frame_size(size)
-    is_map = _is_fixation_map(points)
-    own = size_of(points) if is_map else points.size if isinstance(points, Gaze) else None
-    if given and own and given != own:
-        raise ValueError("the points are on a frame of {}x{}, not {}x{}".format(*own, *given))
-    frame = given or own or default
-    if is_map:
-        return np.flatnonzero(points).astype(np.int32), frame
+    if _is_fixation_map(points):
+        return np.flatnonzero(points).astype(np.int32), agreed_size(
+            size_of(points), size
+        ) or default
+    frame = frame_of_points(points, size) or default
     return locate_points(points, frame)[0], frame
 
 
 def _is_fixation_map(points: Any) -> bool:
     """Points given as (2, n), which have many values, must not pass for a map."""
-    if not isinstance(points, np.ndarray) or points.ndim != 2:
+    if not isinstance(points, np.ndarray) or points.ndim != 2 or not points.size:
         return False
     if points.dtype == np.bool_:
         return True

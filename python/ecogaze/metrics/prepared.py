@@ -37,6 +37,9 @@ class Prepared(NamedTuple):
         array = np.asarray(values)
         if array.dtype.kind not in "biuf":
             raise TypeError(f"{name} must hold real numbers, got {array.dtype}")
+        if np.ma.is_masked(values):
+            raise ValueError(f"{name} has masked pixels; fill them, as every pixel is scored")
+        array = _one_plane(array)
         if array.ndim != 2:
             raise ValueError(f"{name} must be [row, column], got shape {array.shape}")
         checks.frame_size(size_of(array), name)
@@ -88,3 +91,12 @@ class Prepared(NamedTuple):
             return math.nan
         one, other = (resize(each.values, (columns, rows)).astype(float) for each in (self, truth))
         return _core.maps.transport_cost(one / one.sum() - other / other.sum())
+
+
+def _one_plane(array: NDArray[Any]) -> NDArray[Any]:
+    """Return the map in a network's batch of one, or in a grey image read as colour."""
+    while array.ndim > 2 and len(array) == 1:
+        array = array[0]
+    if array.ndim == 3 and array.shape[2] in (1, 3) and (array[..., 1:] == array[..., :1]).all():
+        return array[..., 0]
+    return array
