@@ -160,3 +160,14 @@ def test_gaze_on_a_trackers_clock_is_refused(cli, tmp_path):
     given = "density", tmp_path / "g.csv", "--size", "8x8", "--fps", 30, "-o", tmp_path / "m.npy"
     assert "--from-first-sample" in cli(*given).err
     assert "31 frames" in cli(*given, "--from-first-sample").out
+
+
+def test_a_model_that_stopped_after_one_map_is_not_taken_for_a_still(tmp_path):
+    gaze = Gaze(np.arange(10) / 10, [9] * 10, [9] * 10, size=(32, 24), fps=10)
+    one = density.centre_prior((32, 24))
+    density.write_map(one, tmp_path / "0.png")
+    for stopped in (tmp_path, iter([one])):
+        with pytest.raises(ValueError, match="10 frames, but the prediction has only 1 "):
+            scoring.score_video(stopped, gaze)
+    means = scoring.score_video(tmp_path / "0.png", gaze, metrics="all").means
+    assert tuple(means["prediction"]) == scoring.METRICS

@@ -16,6 +16,7 @@ from ..metrics.prepared import Prepared
 from ..readers import read_gaze
 from ..saliency import SOURCES, video_maps
 from ..video import Video, open_maps
+from ..video.images import STILL_SUFFIXES
 
 # Called on a worker thread. None stands for a frame for which nothing was predicted.
 Predicted = Callable[[], Prepared | None]
@@ -30,7 +31,7 @@ def open_prediction(prediction: Any, truth: FrameMaps, video: Video | None) -> I
     if isinstance(prediction, str) and prediction in SOURCES:
         if video is None:
             raise ValueError(f"the saliency source {prediction} needs the video (--video)")
-        return _from_maps(video_maps(video, prediction), truth, 0)
+        return _from_maps(video_maps(video, prediction), truth, 0, False)
     if isinstance(prediction, str | os.PathLike):
         path = Path(prediction)
         if not path.exists():
@@ -43,7 +44,15 @@ def open_prediction(prediction: Any, truth: FrameMaps, video: Video | None) -> I
     if isinstance(prediction, Iterator):
         # It may put its next map in the same array while a thread still reads this one.
         maps = map(np.copy, maps)
-    return _from_maps(maps, truth, _SLACK_FRAMES if video is None else 0)
+    return _from_maps(maps, truth, _SLACK_FRAMES if video is None else 0, _may_be_still(prediction))
+
+
+def _may_be_still(prediction: Any) -> bool:
+    """A lone map in a folder, video or stream is what a model leaves when it stops early."""
+    if isinstance(prediction, str | os.PathLike):
+        path = Path(prediction)
+        return path.is_file() and path.suffix.lower() in {*STILL_SUFFIXES, ".png", ".npy"}
+    return hasattr(prediction, "__array__")
 
 
 def _from_gaze(gaze: Gaze, truth: FrameMaps) -> Iterator[Predicted]:
@@ -60,12 +69,14 @@ def _from_gaze(gaze: Gaze, truth: FrameMaps) -> Iterator[Predicted]:
     return (partial(predicted, frame) for frame in range(len(maps)))
 
 
-def _from_maps(maps: Iterator[Any], truth: FrameMaps, slack: int) -> Iterator[Predicted]:
+def _from_maps(
+    maps: Iterator[Any], truth: FrameMaps, slack: int, may_be_still: bool
+) -> Iterator[Predicted]:
     def prepared(values: Any) -> Prepared:
         return Prepared.of(values, "prediction").resized(truth.size)
 
     first = list(itertools.islice(maps, 2))
-    if len(first) == 1:
+    if may_be_still and len(first) == 1:
         for_all_frames = prepared(first[0])
         yield from itertools.repeat(lambda: for_all_frames, len(truth))
         return

@@ -43,7 +43,7 @@ class Settings:
     centre_sigma
         Makes the centre prior a Gaussian with this share of each side as σ, not a paraboloid.
     metrics, ceiling
-        For scoring: some of `METRICS`, and whether to find the human ceiling.
+        For scoring: some of `METRICS` or "all", and whether to find the human ceiling.
     """
 
     sigma_px: float | None = None
@@ -62,7 +62,8 @@ class Settings:
         for name in ("maps_from", "points"):
             checks.one_of(name, getattr(self, name), POINTS)
         centre_prior((1, 1), self.centre_sigma)
-        names = [self.metrics] if isinstance(self.metrics, str) else self.metrics
+        names = [self.metrics] if isinstance(self.metrics, str) else list(self.metrics)
+        names = list(METRICS) if names == ["all"] else names
         chosen = dict.fromkeys(checks.one_of("a metric", name, METRICS) for name in names)
         if not chosen:
             raise ValueError(f"metrics must be one or more of {', '.join(METRICS)}")
