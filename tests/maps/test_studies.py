@@ -125,6 +125,8 @@ def test_conditions(folder):
     [
         "observer,age,sex\np0,20,f\np1,30.5,F\np2,,m\n",
         "People\n\nSex;Age;Participant\nf;20;P0\nF;30,5;P1\n;;\nm;;P2\n",
+        "observer,age,sex\np0,20,f\np1,30.5,F\np2,N/A,m\n",
+        "observer;age;sex\np0;20;f\np1;30,5;F\np2;thirty;m\n",
     ],
 )
 def test_stimuli(folder, tmp_path, text):
@@ -178,3 +180,11 @@ def test_next_to_no_gaze_still_gives_a_report(cli, tmp_path, name, rows):
     assert done.status == 0, done.err
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "Not shown" in page or (name, rows) == ("center-bias", "0,5,5,6,6\n")
+
+
+def test_words_among_numbers_are_counted_beside_their_statistics(folder):
+    given = {"Participant": ["p0", "p1", "p2", "p3"], "Age": [20.0, "30", "3O", np.nan]}
+    table = studies.stimuli(open_dataset(folder), attributes=given).tables["observers"]
+    people = dict(zip(table["statistic"], table["free"], strict=True))
+    assert (people["age n"], people["age mean"], people["age: 3o"]) == (2, 25, 1)
+    assert "age: nan" not in people

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import partial
@@ -12,8 +13,8 @@ import numpy as np
 
 from .. import geometry, tables
 from ..dataset import Clip
-from ..readers.table import ANY, TEXT, Table, first_row
-from ..readers.text import File
+from ..readers.table import TEXT, Table, first_row, parse_name
+from ..readers.text import File, is_number
 from ..reports import Plot, new_figure
 from ..scoring.mapping import columns_of
 from .pictures import shortened
@@ -23,6 +24,9 @@ from .study import Finding, Part, Row, grouped, table
 Attributes = dict[tuple[str, str], Row]
 
 _OBSERVER_COLUMN = "(observer|participant|subject)(id)?"
+_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "?", "."}
+# It may be a thousand or one, so it is shown as it was written.
+_AMBIGUOUS_NUMBER = r"[+-]?[1-9]\d{0,2},\d{3}"
 _KEY = ("group", "condition", "observer")
 
 
@@ -53,16 +57,20 @@ def count_samples(clip: Clip, condition: str) -> list[Row]:
 def read_attributes(source: Any) -> Attributes:
     """Return the rows of a file, a data frame or a dict of columns."""
     if isinstance(source, str | os.PathLike):
-        columns = _read_columns(Path(source))
-    else:
-        columns = {str(name): source[name] for name in getattr(source, "columns", source)}
+        source = _read_columns(Path(source))
+    columns = {
+        _column_name(str(name)): map(_word, source[name])
+        for name in getattr(source, "columns", source)
+    }
     if "observer" not in columns:
         raise ValueError("attributes need a column named observer")
     found: Attributes = {}
     for values in zip(*columns.values(), strict=True):
-        row = dict(zip(columns, values, strict=True))
-        condition, observer = row.pop("condition", None) or "", row.pop("observer")
-        if found.setdefault(_identity(condition, observer), row) is not row:
+        row = {name: word for name, word in zip(columns, values, strict=True) if word}
+        condition, observer = row.pop("condition", ""), row.pop("observer", "")
+        if row and not observer:
+            raise ValueError(f"the attributes have a row without an observer: {row}")
+        if observer and found.setdefault(_identity(condition, observer), row) is not row:
             raise ValueError(f"the attributes have two rows for observer {observer}")
     return found
 
@@ -75,9 +83,21 @@ def _read_columns(path: Path) -> Mapping[str, Any]:
     if not matches:
         raise file.error("there is no column 'observer'")
     header = [each for each in matches if each.names == matches[0].names][-1]
-    keys = {header.find(_OBSERVER_COLUMN): "observer", header.find("condition"): "condition"}
-    columns = header.read({name: TEXT if name in keys else ANY for name in header.names if name})
-    return {keys.get(name, name.casefold()): values for name, values in columns.items()}
+    return header.read({name: TEXT for name in header.names if name})
+
+
+def _column_name(name: str) -> str:
+    key = parse_name(name).key
+    known = {_OBSERVER_COLUMN: "observer", "condition": "condition", "dominanteye": "dominant_eye"}
+    matches = (ours for pattern, ours in known.items() if re.fullmatch(pattern, key))
+    return next(matches, name.strip().casefold())
+
+
+def _word(cell: Any) -> str:
+    """Return a cell as plain text, which is empty if its value is missing."""
+    is_whole = isinstance(cell, float) and cell.is_integer()
+    word = "" if cell is None else str(int(cell) if is_whole else cell).strip().casefold()
+    return "" if word in _MISSING else word
 
 
 def _identity(condition: Any, observer: Any) -> tuple[str, str]:
@@ -145,13 +165,17 @@ def _describe(people: list[Row], attributes: Attributes) -> dict[str, float]:
     rows = [{"dominant_eye": each["dominant_eye"]} | _own(each, attributes) for each in people]
     found: dict[str, float] = {"observers": len(people)}
     for name in dict.fromkeys(name for row in rows for name in row):
-        given = [v for row in rows if (v := row.get(name)) not in (None, "") and v == v]
-        if given and np.array(given).dtype.kind in "iuf":
-            found |= {f"{name} {each}": value for each, value in statistics_of(given).items()}
-        else:
-            words = Counter(str(value).strip().casefold() for value in given)
-            found |= {f"{name}: {word}": count for word, count in sorted(words.items())}
+        cells = grouped(filter(None, (row.get(name) for row in rows)), _is_plain_number)
+        if numbers := [float(cell.replace(",", ".")) for cell in cells.get(True, ())]:
+            summary = {"n": len(numbers), **statistics_of(numbers)}
+            found |= {f"{name} {each}": value for each, value in summary.items()}
+        words = Counter(cells.get(False, ()))
+        found |= {f"{name}: {word}": count for word, count in sorted(words.items())}
     return found
+
+
+def _is_plain_number(cell: str) -> bool:
+    return is_number(cell) and not re.fullmatch(_AMBIGUOUS_NUMBER, cell)
 
 
 def _cell(statistic: str, described: dict[str, float]) -> float:
