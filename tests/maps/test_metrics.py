@@ -162,7 +162,7 @@ def test_overshoot_of_resizing_does_not_spoil_kl():
     [
         (lambda ok: metrics.cc(ok * np.nan, ok), ValueError, "prediction must be finite"),
         (lambda ok: metrics.cc(ok, ok + np.inf), ValueError, "truth must be finite"),
-        (lambda ok: metrics.cc(ok[None], ok), ValueError, "row, column"),
+        (lambda ok: metrics.cc([ok, ok], ok), ValueError, "row, column"),
         (lambda ok: metrics.cc(ok[:0], ok), ValueError, "height"),
         (lambda ok: metrics.cc([["a"]], ok), TypeError, "real numbers"),
         (lambda ok: metrics.kl(-ok, ok), ValueError, "not negative"),

@@ -66,8 +66,9 @@ def read_attributes(source: Any) -> Attributes:
         raise ValueError("attributes need a column named observer")
     found: Attributes = {}
     for values in zip(*columns.values(), strict=True):
-        row = {name: word for name, word in zip(columns, values, strict=True) if word}
-        condition, observer = row.pop("condition", ""), row.pop("observer", "")
+        row = dict(zip(columns, values, strict=True))
+        condition, observer = row.pop("condition", ""), row.pop("observer")
+        row = {name: word for name, word in row.items() if word not in _MISSING}
         if row and not observer:
             raise ValueError(f"the attributes have a row without an observer: {row}")
         if observer and found.setdefault(_identity(condition, observer), row) is not row:
@@ -94,10 +95,10 @@ def _column_name(name: str) -> str:
 
 
 def _word(cell: Any) -> str:
-    """Return a cell as plain text, which is empty if its value is missing."""
+    """Return a cell as plain text, which is empty for a data frame's missing value."""
     is_whole = isinstance(cell, float) and cell.is_integer()
     word = "" if cell is None else str(int(cell) if is_whole else cell).strip().casefold()
-    return "" if word in _MISSING else word
+    return "" if word in _MISSING and not isinstance(cell, str) else word
 
 
 def _identity(condition: Any, observer: Any) -> tuple[str, str]:
