@@ -12,6 +12,8 @@ from .gaze import Gaze, concatenate
 
 SIDES = ("left", "right")
 EYES = (*SIDES, "binocular", "dominant", "non-dominant", "both")
+# In fewer samples than this, an eye may merely have been lost for a moment.
+_FEWEST_TO_MISS_AN_EYE = 10
 
 Position = tuple[NDArray[np.float64], NDArray[np.float64]]
 
@@ -61,10 +63,7 @@ class Recording:
         if "binocular" not in streams and len(streams) == 2:
             (left_x, left_y), (right_x, right_y) = streams["left"], streams["right"]
             streams["binocular"] = (left_x + right_x) / 2, (left_y + right_y) / 2
-        # Exports have the columns of both eyes even if one was never tracked.
-        choices = [streams[eye] for eye in ("binocular", *SIDES) if eye in streams]
-        tracked = ((x, y) for x, y in choices if _is_seen(x, y))
-        x, y = next(tracked, choices[0]) if len(choices) > 1 else choices[0]
+        x, y = _default_stream(streams)
         return cls(Gaze(time_s, x, y, **attributes), streams)
 
     @property
@@ -179,5 +178,9 @@ def _named_for_side(gaze: Gaze, side: str) -> Gaze:
     return gaze.replace(observer=np.array([f"{name}:{side}" for name in names], str)[codes])
 
 
-def _is_seen(x: NDArray[np.float64], y: NDArray[np.float64]) -> bool:
-    return bool((np.isfinite(x) & np.isfinite(y)).any())
+def _default_stream(streams: Mapping[str, Position]) -> Position:
+    """Exports have the columns of both eyes even if one was never tracked; take the other then."""
+    choices = [streams[eye] for eye in ("binocular", *SIDES) if eye in streams]
+    if len(choices) == 1 or len(choices[0][0]) < _FEWEST_TO_MISS_AN_EYE:
+        return choices[0]
+    return next(((x, y) for x, y in choices if (np.isfinite(x) & np.isfinite(y)).any()), choices[0])

@@ -158,5 +158,5 @@ def test_row_numbers_and_states_are_not_people(tmp_path):
 
 
 def test_an_eye_that_was_never_tracked_does_not_lose_the_other(tmp_path):
-    (tmp_path / "a.csv").write_text("time_s,left_x,left_y,right_x,right_y\n0,.,.,5,6\n")
-    assert read_gaze(tmp_path / "a.csv").points.tolist() == [[5, 6]]
+    (tmp_path / "a.csv").write_text("time_s,left_x,left_y,right_x,right_y\n" + "0,.,.,5,6\n" * 10)
+    assert read_gaze(tmp_path / "a.csv").points.tolist() == [[5, 6]] * 10

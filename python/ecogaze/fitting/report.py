@@ -144,6 +144,9 @@ def _frame_tail(axes: "Axes", component: Component) -> None:
         log_axes(axes)
         axes.set_xlim(np.quantile(moves, 0.02) / 1.2, moves.max() * 1.5)
         axes.set_ylim(0.5 / len(component.amplitude_px), 1.3)
+    else:
+        axes.set(xticks=[], yticks=[])
+        axes.text(0.5, 0.5, "no step above 0", ha="center", transform=axes.transAxes)
 
 
 def _title(component: Component) -> str:
