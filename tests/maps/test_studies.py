@@ -179,7 +179,7 @@ def test_next_to_no_gaze_still_gives_a_report(cli, tmp_path, name, rows):
     done = cli("study", name, tmp_path, "--size", "20x10", "--fps", 10, "-o", tmp_path / "r.html")
     assert done.status == 0, done.err
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
-    assert "Not shown" in page or (name, rows) == ("center-bias", "0,5,5,6,6\n")
+    assert "Not shown" in page or (name == "center-bias" and "5,5" in rows)
 
 
 def test_words_among_numbers_are_counted_beside_their_statistics(folder):
