@@ -10,7 +10,7 @@ from . import options
 _OPTIONS = [
     click.option("--observers", type=int, default=30, show_default=True, help="How many."),
     options.seed,
-    click.option("--model", help="calibrated, paper or argmax.  [default: paper]"),
+    click.option("--model", help="calibrated, paper or argmax.  [default: calibrated]"),
     click.option("--parameters", type=options.INPUT, help="A file from `fit` or `calibrate`."),
     click.option(
         "--saliency",

@@ -1,6 +1,7 @@
 """Virtual observers: the engine, the models and their stages."""
 
 from .action import ACTIONS
+from .calibrated import CalibratedParameters, CalibratedStages
 from .paper import PaperParameters, PaperStages
 from .parameters import DEFAULT_MODEL, MODELS, default_parameters, load_parameters, save_parameters
 from .regions import fit_ellipse, label
@@ -11,6 +12,8 @@ __all__ = [
     "ACTIONS",
     "DEFAULT_MODEL",
     "MODELS",
+    "CalibratedParameters",
+    "CalibratedStages",
     "PaperParameters",
     "PaperStages",
     "Run",

@@ -13,7 +13,7 @@ from ..outputs import PathLike, whole_file
 from .forager import Parameters
 
 MODELS = ("paper", "calibrated", "argmax")
-DEFAULT_MODEL = "paper"
+DEFAULT_MODEL = "calibrated"
 FORMAT = 1
 _MAX_FILE_BYTES = 20_000_000
 
