@@ -29,6 +29,11 @@ def output(description: str, required: bool = True) -> Callable[[Any], Any]:
     return click.option("-o", "--output", type=path, required=required, help=description)
 
 
+def batch_executor() -> Any:
+    """Return the executor on which `ecogaze batch` runs this command; None if it runs alone."""
+    return click.get_current_context().obj
+
+
 video = click.option("--video", type=INPUT, help="The video that was watched.")
 size = click.option("--size", type=SIZE, help="Frame size in pixels, where no file gives it.")
 fps = click.option("--fps", type=float, help="Frame rate, where no file gives it.")

@@ -73,7 +73,11 @@ def command(
         )
     recordings = [] if gaze_file is None else recording_files(gaze_file)
     check_outputs([output], [video, given.get("parameters"), *recordings])
-    timing: dict[str, Any] = {"fps": reading.get("fps"), "duration_s": duration_s, "threads": threads}
+    timing: dict[str, Any] = {
+        "fps": reading.get("fps"),
+        "duration_s": duration_s,
+        "threads": threads,
+    }
 
     if gaze_file is None:
         rendering.check_figure_path(output)

@@ -66,7 +66,12 @@ def command(
             clips, files = truth.load_clips(recording, video, reading)
             check_outputs(outputs, [*inputs, *files])
             found = scoring.score_clips(
-                clips, prediction, condition=condition, progress=True, **settings
+                clips,
+                prediction,
+                condition=condition,
+                executor=options.batch_executor(),
+                progress=True,
+                **settings,
             )
         else:
             if condition is not None:

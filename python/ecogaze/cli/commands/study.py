@@ -27,7 +27,9 @@ def _study(name: str, description: str, *own_options: Callable[[Any], Any]) -> N
             inputs.append(given["attributes"])
         check_report_path(output, studies.TABLES[name], inputs)
         with ecogaze.runtime.use_threads(threads):
-            study = getattr(studies, name.replace("-", "_"))(clips, **given, progress=True)
+            study = getattr(studies, name.replace("-", "_"))(
+                clips, **given, executor=options.batch_executor(), progress=True
+            )
         _, *tables = write_report(study.report(), output, inputs)
         click.echo(f"{output}, with {len(tables)} tables as CSV beside it")
         reasons = [f"{each.title}: {each.reason}" for each in study.sections if each.reason]
