@@ -11,9 +11,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-from inputs import footage
 
 import ecogaze
+from inputs import footage
 
 REPORT_MEMORY = "from ecogaze.cli import main; main(); print(open('/proc/self/status').read())"
 

@@ -4,11 +4,11 @@ import av
 import cv2
 import numpy as np
 import pytest
-from inputs import footage
 
 import ecogaze
 from ecogaze import rendering
 from ecogaze.video import Frame, write_video
+from inputs import footage
 
 FULL_HD = (1920, 1080)
 FRAMES = 150

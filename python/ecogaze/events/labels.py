@@ -62,8 +62,11 @@ def kappa(first: ArrayLike, second: ArrayLike) -> float:
     one, other = np.asarray(first), np.asarray(second)
     if one.ndim != 1 or one.shape != other.shape or not len(one):
         raise ValueError(f"kappa needs two lists of one length, got {one.shape} and {other.shape}")
-    names, codes = np.unique(np.concatenate([one, other]), return_inverse=True)
+    starts = np.flatnonzero(np.append(True, (one[1:] != one[:-1]) | (other[1:] != other[:-1])))
+    shares = np.diff(starts, append=len(one)) / len(one)
+    # Labels come in long runs, so only the first of each is sorted.
+    names, codes = np.unique(np.concatenate([one[starts], other[starts]]), return_inverse=True)
     halves = codes.reshape(2, -1)
-    shares = [np.bincount(half, minlength=len(names)) / len(one) for half in halves]
-    chance, agreed = float(shares[0] @ shares[1]), float(np.mean(halves[0] == halves[1]))
+    totals = [np.bincount(half, shares, len(names)) for half in halves]
+    chance, agreed = float(totals[0] @ totals[1]), float(shares @ (halves[0] == halves[1]))
     return (agreed - chance) / (1 - chance) if chance < 1 else math.nan
