@@ -55,3 +55,13 @@ def test_info_names_the_vector_path(cli, vector_path):
 def test_a_wrong_command_gets_one_line(cli, arguments):
     result = cli(*arguments)
     assert (result.status, result.err.count("\n")) == (2, 1)
+
+
+def test_no_picture_goes_into_a_folder_of_frames(tmp_path):
+    (tmp_path / "1.png").touch()
+    for name in ("1.png", "plot.PNG"):
+        with pytest.raises(ValueError, match="among the input's frames"):
+            check_outputs([tmp_path / name], [tmp_path])
+    check_outputs([tmp_path / "gaze.csv", tmp_path / "plots" / "1.png"], [tmp_path])
+    with pytest.raises(ValueError, match="is not a folder"):
+        check_outputs([tmp_path / "1.png" / "new" / "gaze.csv"])

@@ -1,5 +1,6 @@
 """Outputs that appear whole or not at all, and never in place of an input."""
 
+import errno
 import os
 import secrets
 import shutil
@@ -7,12 +8,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from .suffixes import MAP_SUFFIXES
+
 PathLike = str | os.PathLike[str]
 
 
 def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[object] = ()) -> None:
     """Refuse, before any work, output files that are inputs, folders or each other.
 
+    A picture may not go into an input folder, where it would replace a frame or become one.
     Outputs that are None and inputs that are not paths are passed over.
     """
     sources = list(inputs)
@@ -21,12 +25,24 @@ def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[object] =
         if output.resolve() in seen:
             raise ValueError(f"{output} is named for two outputs")
         seen.add(output.resolve())
+        _check_folder(output, sources)
         if not output.exists():
             continue
         if is_among(output, sources):
             raise ValueError(f"{output} is an input; choose another name for the output")
         if not output.is_file():
             raise ValueError(f"{output} is not a regular file; the output needs a file name")
+
+
+def _check_folder(output: Path, inputs: list[object]) -> None:
+    folder = output.resolve().parent
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not nearest.is_dir():
+        raise ValueError(f"{output} cannot be written, as {nearest} is not a folder")
+    if not os.access(nearest, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), os.fspath(output))
+    if output.suffix.lower() in MAP_SUFFIXES and nearest == folder and is_among(folder, inputs):
+        raise ValueError(f"{output} would be among the input's frames; choose another folder")
 
 
 def is_among(file: Path, inputs: Iterable[object]) -> bool:

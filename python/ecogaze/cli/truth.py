@@ -109,7 +109,7 @@ def load_viewing(
 
 def is_image(path: Path) -> bool:
     """Return whether the name is that of a still image."""
-    from ..video.images import STILL_SUFFIXES
+    from ..suffixes import STILL_SUFFIXES
 
     return path.suffix.lower() in {*STILL_SUFFIXES, ".png"}
 

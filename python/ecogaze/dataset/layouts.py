@@ -12,13 +12,12 @@ from ..errors import FormatError
 from ..outputs import PathLike
 from ..readers import Options, detect_format, eyetrackuav
 from ..readers.description import read_description
+from ..suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
 from ..video.folders import natural_order
-from ..video.images import IMAGE_SUFFIXES
 from .clip import Clip
 
 MAIN_CONDITION = "gaze"
 RECORDING_NAME = re.compile(r"(.+)\.(csv|tsv|txt|asc|arff|coord|parquet|e-ceyes)(\.gz)?", re.I)
-_VIDEO = re.compile(r"\.(mp4|m4v|mov|mkv|webm|avi|wmv|mpe?g|m2ts|m?ts|flv|ogv|y4m|mxf|3gp)", re.I)
 _OBSERVER = r"(?:o|obs|observer|p|participant|s|sub|subj|subject|user)[_-]?\d+"
 _CLIP_THEN_OBSERVER = re.compile(rf"(.+?)[_ .-]({_OBSERVER})(?:[_ .-].*)?", re.I)
 _FRAME_FOLDERS = ("img", "images", "frames")
@@ -115,7 +114,7 @@ def _walk(root: Path) -> Iterator[Path]:
 def _videos(files: list[Path], root: Path) -> _Videos:
     by_name = defaultdict(list)
     for path in files:
-        if _VIDEO.fullmatch(path.suffix):
+        if path.suffix.lower() in FOOTAGE_SUFFIXES:
             by_name[path.stem.casefold()].append(path)
     images = Counter(path.parent for path in files if path.suffix.lower() in IMAGE_SUFFIXES)
     for folder in (folder for folder, count in images.items() if count > 1 and folder != root):

@@ -15,8 +15,8 @@ from ..gaze import Gaze
 from ..metrics.prepared import Prepared
 from ..readers import read_gaze
 from ..saliency import SOURCES, video_maps
+from ..suffixes import STILL_SUFFIXES
 from ..video import Video, open_maps
-from ..video.images import STILL_SUFFIXES
 
 # Called on a worker thread. None stands for a frame for which nothing was predicted.
 Predicted = Callable[[], Prepared | None]

@@ -7,18 +7,13 @@ import numpy as np
 
 from .. import checks
 from ..errors import FormatError
+from ..suffixes import TIFF_SUFFIXES
 from .container import open_stream, orientation_of
 from .decoding import Reading
 from .picture import Picture
 
 if TYPE_CHECKING:
     import av
-
-_TIFF_SUFFIXES = {".tif", ".tiff"}
-# Files with these endings never move; a .png or .gif file may.
-STILL_SUFFIXES = _TIFF_SUFFIXES | {".bmp", ".exr", ".jp2", ".jpeg", ".jpg", ".tga"}
-STILL_SUFFIXES |= {".pbm", ".pfm", ".pgm", ".pnm", ".ppm"}
-IMAGE_SUFFIXES = STILL_SUFFIXES | {".gif", ".png", ".webp"}
 
 _TIFF_LAYOUTS = {
     ("uint8", 2): "gray",
@@ -38,7 +33,7 @@ def read_image(path: Path) -> Picture:
 
 def decode_image(path: Path) -> "av.VideoFrame":
     """Return the one picture in a file, as it is stored."""
-    if path.suffix.lower() in _TIFF_SUFFIXES:
+    if path.suffix.lower() in TIFF_SUFFIXES:
         return _decode_tiff(path)
     with open_stream(path) as (container, stream):
         frames = Reading(path, container, stream, None).frames()

@@ -10,12 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import checks, runtime
 from ..errors import FormatError
+from ..suffixes import MAP_SUFFIXES, STILL_SUFFIXES
 from .colour import Coding, grey_mix
 from .container import orientation_of
 from .decoding import VideoFile
 from .folders import list_frames, read_ahead
 from .frame import Frame
-from .images import IMAGE_SUFFIXES, STILL_SUFFIXES, decode_image
+from .images import decode_image
 from .picture import Picture, is_one_picture
 from .sources import Video, load_array
 
@@ -72,7 +73,7 @@ def open_maps(source: Any, threads: int | None = None) -> Iterator[Map]:
 
 def _from_path(path: Path, threads: int) -> Iterator[Map]:
     if path.is_dir():
-        return read_ahead(_read_map, list_frames(path, IMAGE_SUFFIXES | {".npy"}), threads)
+        return read_ahead(_read_map, list_frames(path, MAP_SUFFIXES), threads)
     if path.suffix.lower() == ".npy":
         return _named(path, open_maps(load_array(path)))
     if path.suffix.lower() in STILL_SUFFIXES:

@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 from .. import checks, runtime
 from ..clock import MAX_FRAMES, FrameClock
 from ..errors import FormatError
+from ..suffixes import IMAGE_SUFFIXES, STILL_SUFFIXES
 from .decoding import VideoFile
 from .folders import list_frames, read_ahead
 from .frame import Frame
-from .images import IMAGE_SUFFIXES, STILL_SUFFIXES, read_image
+from .images import read_image
 from .picture import Picture, is_one_picture
 
 MAX_FPS = 100_000
