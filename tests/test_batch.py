@@ -1,3 +1,4 @@
+import json
 import os
 import pickle
 import signal
@@ -213,6 +214,9 @@ def test_scores_and_studies_are_kept_until_their_inputs_change(dataset, tmp_path
     np.save(prediction, np.arange(48.0).reshape(8, 6))
     encode(dataset / "b.mp4", numbered_frames(5)[::-1])
     assert rerun() == "done done kept done kept done"
+    described = dataset / "a.gaze.json"
+    described.write_text(json.dumps(json.loads(described.read_text()) | {"px_per_degree": 5}))
+    assert rerun() == "done kept done kept done kept"
 
 
 @pytest.mark.parametrize(

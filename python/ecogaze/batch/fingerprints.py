@@ -1,12 +1,14 @@
 """Digests that change whenever a result could: with its settings, its files or the version."""
 
 import dataclasses
+import functools
 import hashlib
 import io
 import pickle
 from pathlib import Path
 from typing import Any
 
+from ..dataset import Clip
 from ..version import __version__
 
 # Beside a batch's outputs, this folder holds what tells a rerun which of them are done.
@@ -16,19 +18,23 @@ RECORDS = ".ecogaze-batch"
 def fingerprint(job: object) -> str:
     """Return a digest of anything that pickles. Each `Path` in it counts with its content."""
     pickled = io.BytesIO()
-    pickler = _ContentPickler(pickled, protocol=5)
-    pickler.fast = True  # equal values then give equal bytes, whether they are shared or not
-    pickler.dump((__version__, job))
+    _ContentPickler(pickled).dump((__version__, job))
     return hashlib.sha256(pickled.getvalue()).hexdigest()
 
 
 class _ContentPickler(pickle.Pickler):
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file, protocol=5)
+        self.fast = True  # equal values then give equal bytes, whether they are shared or not
+        self._content = functools.cache(_content)
+
     def persistent_id(self, value: Any) -> object:
         if isinstance(value, Path):
-            return value.name, _content(value)
+            return value.name, self._content(value)
         if dataclasses.is_dataclass(value) and not isinstance(value, type):
             # Only its fields: what it has cached depends on what was asked of it before.
-            return type(value), [getattr(value, field.name) for field in dataclasses.fields(value)]
+            fields = [getattr(value, field.name) for field in dataclasses.fields(value)]
+            return type(value), fields, value.files if isinstance(value, Clip) else None
         return None
 
 

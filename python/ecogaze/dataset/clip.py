@@ -13,7 +13,7 @@ from .. import checks, eyes
 from ..clock import FrameClock
 from ..eyes import Recording
 from ..gaze import Gaze
-from ..readers.reading import check_one_viewing, read_recording
+from ..readers.reading import check_one_viewing, files_of, read_recording
 from ..video import Video, open_video
 
 
@@ -72,7 +72,10 @@ class Clip:
     def files(self) -> list[Path]:
         """Every file that the clip is read from."""
         others = [path for path in (self.video_path, self.description_path) if path]
-        return [*others, *(path for files in self.sources.values() for path in files)]
+        read = (
+            file for files in self.sources.values() for path in files for file in files_of(path)
+        )
+        return list(dict.fromkeys([*others, *read]))
 
     @property
     def size(self) -> checks.Size:
