@@ -232,3 +232,20 @@ def test_the_command_scores_and_studies(cli, dataset, tmp_path, words, name, tab
     for counts in ("2 done, 0 kept", "0 done, 2 kept"):
         assert counts in cli("batch", *words, dataset, "-o", out, "--workers", 1).out
         assert (out / table).read_bytes() == (plain / table).read_bytes()
+
+
+def test_a_folder_of_videos_stands_for_them(tmp_path):
+    make_videos(tmp_path, "set/b.mp4", "set/a.mkv")
+    (tmp_path / "set/a.jpg").touch()
+    outcomes = run([tmp_path / "set"], tmp_path / "out")
+    assert [outcome.output.name for outcome in outcomes] == ["a.csv", "b.csv"]
+
+
+def test_a_result_that_was_edited_is_set_aside(tmp_path):
+    videos, out = make_videos(tmp_path, "a.mp4"), tmp_path / "out"
+    run(videos, out)
+    run(videos, out, seed=6)
+    assert not list(out.glob("*.old"))
+    (out / "a.csv").write_text("my own work")
+    assert statuses(videos, out) == ["done"]
+    assert (out / "a.csv.old").read_text() == "my own work"

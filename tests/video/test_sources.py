@@ -159,3 +159,10 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(ValueError, match="frame 1 is 96x8"):
         write_video(path, [FRAMES[0], FRAMES[0, :8]], 25)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_folder_with_each_frame_in_two_formats_is_refused(tmp_path):
+    for name in ("1.png", "2.png", "1.jpg", "2.jpg"):
+        save(tmp_path / name, FRAMES[0])
+    with pytest.raises(FormatError, match=r"twice, as 1\.jpg and 1\.png"):
+        open_video(tmp_path, fps=1)

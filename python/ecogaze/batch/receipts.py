@@ -26,7 +26,9 @@ def write_receipt(output: Path, video: Path, job: str) -> None:
 
 def claim(output: Path, video: Path) -> None:
     """Make `output` the video's to write. A file there that no batch wrote is renamed, not lost."""
-    if not _read(_receipt_path(output.parent, output.stem)):
+    job = _read(_receipt_path(output.parent, output.stem)).get("job")
+    # An empty job is a claim whose run was killed; what it left is its own.
+    if job is None or (job and not is_done(output, job)):
         for path in filter(Path.exists, [sidecar_path(output), output]):
             spare = (path.with_name(f"{path.name}.old{n or ''}") for n in itertools.count())
             path.rename(next(name for name in spare if not name.exists()))

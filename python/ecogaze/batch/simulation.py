@@ -3,7 +3,7 @@
 import inspect
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,8 @@ from .. import checks, model, runtime, saliency
 from ..gaze_file import sidecar_path, write_gaze
 from ..outputs import PathLike, check_outputs
 from ..progress import track
+from ..suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
+from ..video.folders import list_files
 from .executors import choose_executor
 from .fingerprints import RECORDS, fingerprint
 from .outcomes import Batch, Outcome, failure
@@ -36,7 +38,8 @@ def simulate(
     Parameters
     ----------
     videos
-        Files, or folders of frames. Where names are equal, folders or suffixes are added to them.
+        Files, folders of videos or folders of frames. Where names are equal, folders or suffixes
+        are added to them.
     workers
         How many local processes; by default as many as fill the cores.
     executor
@@ -48,7 +51,8 @@ def simulate(
     """
     if isinstance(videos, str | os.PathLike):
         raise TypeError("videos must be a list of paths, not one path")
-    names = {Path(os.path.abspath(video)): os.fspath(video) for video in videos}  # noqa: PTH100
+    listed = (video for given in videos for video in _videos_in(given))
+    names = {Path(os.path.abspath(video)): os.fspath(video) for video in listed}  # noqa: PTH100
     if not names:
         raise ValueError("there are no videos")
     settings, root = _settled(settings), Path(folder).absolute()
@@ -71,6 +75,18 @@ def simulate(
             for _, _, future in jobs:
                 future.cancel()
     return Batch(tuple(outcomes))
+
+
+def _videos_in(given: PathLike) -> Sequence[PathLike]:
+    """Return a folder's video files, unless it has more images and so is itself a video."""
+    if not Path(given).is_dir():
+        return [given]
+    footage = list_files(Path(given), FOOTAGE_SUFFIXES)
+    return (
+        [given]
+        if len(list_files(Path(given), IMAGE_SUFFIXES)) > len(footage)
+        else footage or [given]
+    )
 
 
 def _settled(settings: dict[str, Any]) -> dict[str, Any]:

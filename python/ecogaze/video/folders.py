@@ -1,5 +1,6 @@
 """Folders of numbered images."""
 
+import itertools
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -21,16 +22,21 @@ def natural_order(path: Path) -> tuple[list[str | int], str]:
     return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.name
 
 
+def list_files(folder: Path, suffixes: set[str]) -> list[Path]:
+    """Return a folder's files with those endings in natural order, without hidden ones."""
+    paths = (path for path in folder.iterdir() if path.suffix.lower() in suffixes)
+    return sorted((path for path in paths if not path.name.startswith(".")), key=natural_order)
+
+
 def list_frames(folder: Path, suffixes: set[str]) -> list[Path]:
-    """Return a folder's images in natural order, without hidden files."""
-    paths = [
-        path
-        for path in folder.absolute().iterdir()
-        if path.suffix.lower() in suffixes and not path.name.startswith(".")
-    ]
+    """Return a folder's images in natural order, if there is one for each frame."""
+    paths = list_files(folder.absolute(), suffixes)
     if not paths:
         raise FormatError(folder, "holds no images")
-    return sorted(paths, key=natural_order)
+    for one, other in itertools.pairwise(paths):
+        if one.stem == other.stem:
+            raise FormatError(folder, f"holds one frame twice, as {one.name} and {other.name}")
+    return paths
 
 
 def read_ahead(read: Callable[[Key], Item], keys: Iterable[Key], threads: int) -> Iterator[Item]:
