@@ -1,9 +1,13 @@
 """The ``ecogaze`` command. Each module of ``commands`` holds one subcommand, named ``command``."""
 
 import importlib
+import os
 import pkgutil
+import signal
 import sys
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NoReturn
 
 import click
@@ -11,7 +15,7 @@ import click
 from ..version import __version__
 from . import commands
 
-_INTERRUPTED = 130
+_SIGNALLED = 128  # plus the signal's number is the exit status, as in a shell
 
 
 class _Commands(click.Group):
@@ -33,15 +37,18 @@ def group() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, turning bad input into one line on standard error and a non-zero exit."""
+    # OpenCV would print its own account of a damaged TIFF; it reads this when it is loaded.
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     try:
-        status = group.main(arguments, "ecogaze", standalone_mode=False)
+        with _tidy_termination():
+            status = group.main(arguments, "ecogaze", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         sys.exit(error.exit_code)
     except click.ClickException as error:
         _fail(error.format_message(), error.exit_code)
     except click.Abort:
-        _fail("interrupted", _INTERRUPTED)
+        _fail("interrupted", _SIGNALLED + signal.SIGINT)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except (ValueError, ImportError) as error:
@@ -50,6 +57,20 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail("not enough memory for this input")
     if status:
         sys.exit(status)
+
+
+@contextmanager
+def _tidy_termination() -> Iterator[None]:
+    """Make SIGTERM unwind as Ctrl-C does, so that half-written outputs are removed."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, lambda number, _: _fail("terminated", _SIGNALLED + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def _fail(message: str, status: int = 1) -> NoReturn:
