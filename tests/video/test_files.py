@@ -133,7 +133,8 @@ def test_very_short_clips_under_any_name(tmp_path, name, count):
     assert len(pickle.loads(pickle.dumps(video)).clock()) == count
 
 
-@pytest.mark.parametrize(("mirrored", "rgb"), [(False, False), (True, False), (False, True)])
+@pytest.mark.parametrize("rgb", [False, True])
+@pytest.mark.parametrize("mirrored", [False, True])
 @pytest.mark.parametrize("quarters", [0, 1, 2, 3])
 def test_rotation_and_pixel_aspect(tmp_path, quarters, mirrored, rgb):
     def prepare(stream):

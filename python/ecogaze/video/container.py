@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,12 +20,6 @@ if TYPE_CHECKING:
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
 # Decoders check their padded size, so the exact limit is checked apart.
 _DECODER_LIMITS = {"max_pixels": str(checks.MAX_FRAME_PIXELS * 9 // 8)}
-_QUARTER_TURNS = (  # anticlockwise
-    UPRIGHT,
-    Orientation(transposed=True, step_y=-1),
-    Orientation(step_x=-1, step_y=-1),
-    Orientation(transposed=True, step_x=-1),
-)
 
 
 @contextmanager
@@ -102,9 +97,7 @@ def orientation_of(frame: "av.VideoFrame") -> Orientation:
     from av.sidedata.sidedata import SideDataContainer
 
     if not frame.format.name.startswith("yuv"):
-        # PyAV crashes on side data that has a name, as a PNG's colour profile does. The angle is
-        # safe to ask for, but tells nothing of mirroring.
-        return _QUARTER_TURNS[round(frame.rotation / 90) % 4]
+        frame = _without_colour_profile(frame)
     # `frame.side_data` would tie the frame into a cycle, which only the garbage collector frees.
     matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if matrix is None:
@@ -113,3 +106,19 @@ def orientation_of(frame: "av.VideoFrame") -> Orientation:
     transposed = abs(b) > abs(a)
     across, down = (c, b) if transposed else (a, d)
     return Orientation(transposed, -1 if across < 0 else 1, -1 if down < 0 else 1)
+
+
+def _without_colour_profile(frame: "av.VideoFrame") -> "av.VideoFrame":
+    """PyAV crashes on side data that has a name, as a PNG's colour profile does."""
+    from av.filter import Graph
+    from av.sidedata.sidedata import Type
+
+    graph = Graph()
+    graph.threads = 1
+    graph.link_nodes(
+        graph.add_buffer(None, frame.width, frame.height, frame.format, time_base=Fraction(1)),
+        graph.add("sidedata", f"mode=delete:type={Type.ICC_PROFILE.value}"),
+        graph.add("buffersink"),
+    ).configure()
+    graph.vpush(frame)
+    return graph.vpull()
