@@ -100,7 +100,7 @@ def _settled(settings: dict[str, Any]) -> dict[str, Any]:
     source = full["saliency"]
     if not isinstance(source, str | os.PathLike):
         source = None
-    elif source not in saliency.SOURCES and Path(source).exists():
+    elif source not in saliency.SOURCES and os.path.exists(source):  # noqa: PTH110
         full["saliency"], source = Path(source).absolute(), None
     shared = ("observers", "seed", "model", "parameters", "centre_weight")
     trial = model.Simulator(

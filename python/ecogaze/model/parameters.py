@@ -67,6 +67,8 @@ def read_record(path: PathLike) -> dict[str, Any]:
         raise FormatError(path, f"not a JSON parameter file: {error.msg}", error.lineno) from None
     except (ValueError, RecursionError):
         raise FormatError(path, "not a JSON parameter file") from None
+    if isinstance(record, dict):
+        record = record.get("parameters", record)  # as in the JSON beside simulated gaze
     if not isinstance(record, dict) or record.get("model") not in MODELS:
         raise FormatError(path, f'a parameter file needs a "model": {", ".join(MODELS)}')
     if record.get("format", FORMAT) != FORMAT:

@@ -6,7 +6,6 @@ import os
 from array import array
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -75,9 +74,11 @@ class Viewing:
         **options: Any,
     ) -> None:
         named = isinstance(saliency, str) and saliency in sources.SOURCES
-        if isinstance(saliency, str | os.PathLike) and not named and not Path(saliency).exists():
+        if isinstance(saliency, str | os.PathLike) and not named and not os.path.exists(saliency):  # noqa: PTH110 - "" is no folder
             names = ", ".join(sources.SOURCES)
-            raise ValueError(f"saliency {saliency} is neither a file nor one of {names}")
+            raise ValueError(
+                f"saliency {os.fspath(saliency)!r} is neither a file nor one of {names}"
+            )
         self.video: Video = open_video(source, fps=fps, duration_s=duration_s, threads=threads)
         self.simulator = Simulator(
             self.video.size,
@@ -245,6 +246,7 @@ class _Rows:
             size=setting.size,
             fps=setting.fps,
             px_per_degree=setting.px_per_degree,
+            pixel_aspect=setting.pixel_aspect,
             metadata={
                 "seed": simulator.seed,
                 "model": simulator.parameters.model,
