@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import rendering
 from .gaze_file import sidecar_path, write_gaze
-from .model import simulate
+from .model import Simulator, simulate
 from .outputs import PathLike, check_outputs
 from .video import open_video, write_video
 
@@ -38,6 +38,10 @@ def run_demo(
     names = ("scene.mp4", "gaze.csv", "overlay.mp4", "scanpaths.png")
     paths = scene, gaze_file, overlay, plot = [Path(folder) / name for name in names]
     check_outputs([*paths, sidecar_path(gaze_file)])
+    Simulator(SIZE, FPS, observers, seed, model)  # refuses bad settings before anything is written
+    taken = [path for path in paths if path.exists()]
+    if taken and not _is_the_scene(scene):
+        raise ValueError(f"{taken[0]} is not from an earlier demo; choose another folder")
     write_video(scene, scene_frames(), FPS, crf=18, preset="superfast", progress=progress)
     video = open_video(scene)
     gaze = simulate(video, observers, seed, model, progress=progress).gaze
@@ -46,6 +50,14 @@ def run_demo(
     few = gaze.take(gaze.observer < 4)
     rendering.save_figure(rendering.scanpath_plot(few, video, DURATION_S * FPS // 2), plot)
     return paths
+
+
+def _is_the_scene(path: Path) -> bool:
+    try:
+        video = open_video(path)
+    except (OSError, ValueError):
+        return False
+    return (video.size, video.fps, video.frame_count) == (SIZE, FPS, DURATION_S * FPS)
 
 
 def scene_frames() -> Iterator[Picture]:
