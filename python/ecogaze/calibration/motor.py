@@ -8,12 +8,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.action import LONG_SACCADE, SHORT_SACCADE, update_counts
-from ..model.calibrated.crowd import cell_deg, pixel_deg, survey
+from ..model.calibrated.crowd import cell_deg, survey
 from ..model.calibrated.cues import TICK_S, landscape_grid
 from ..model.calibrated.parameters import CalibratedParameters, FixationParameters
 from ..model.calibrated.saccades import Cells, ShiftLaws
 from ..model.streams import Doubles, Streams
 from ..saliency.filters import Floats
+from .moves import match_moves
 from .watching import Watched
 
 FEWEST_SACCADES = 50
@@ -22,8 +23,6 @@ _LONGEST_SACCADE_S = 0.15  # a longer time between fixations hides something els
 _TYPICAL_SACCADE_S = 0.03
 _MOST_MOMENTS, _LOOKS_PER_MOMENT = 240, 5
 _RETURN_SIGMA_CELLS = 1.0
-# Pursuit shows in steps too short for a saccade, where the picture moved more than trackers shake.
-_PURSUIT_STEP_DEG, _PURSUIT_FLOW_DEG, _FEWEST_PURSUIT_STEPS = 1.5, 0.25, 50
 _MAD_TO_SIGMA = 1.4826
 
 
@@ -34,7 +33,8 @@ def fit_motor(clips: Sequence[Watched], start: CalibratedParameters) -> Calibrat
         raise ValueError(
             f"calibration needs {FEWEST_SACCADES} saccades in each fit, but found {saccades}"
         )
-    return _fit_saccades(clips, dataclasses.replace(start, fixation=_fit_fixation(clips, start)))
+    timed = dataclasses.replace(start, fixation=_fit_fixation(clips, start))
+    return match_moves(clips, _fit_saccades(clips, timed))
 
 
 def _followed(clip: Watched) -> Cells:
@@ -65,26 +65,12 @@ def _fit_fixation(clips: Sequence[Watched], start: CalibratedParameters) -> Fixa
     starts = np.concatenate([clip.panel.paths[:, 0] / clip.setting.size - 0.5 for clip in clips])
     if np.isfinite(starts).any():
         fitted["start_spread"] = _MAD_TO_SIGMA * np.nanmedian(np.abs(starts))
-    gains = np.concatenate([_pursuit_gains(clip) for clip in clips])
-    if len(gains) >= _FEWEST_PURSUIT_STEPS:
-        fitted["pursuit_gain"] = np.median(gains).clip(0, 2)
     rounded = {name: round(float(value), 3) for name, value in fitted.items()}
-    return dataclasses.replace(start.fixation, **rounded)
-
-
-def _pursuit_gains(clip: Watched) -> Doubles:
-    """Return the ratios of gaze's steps to the picture's under it, along the latter."""
-    steps_deg = np.diff(clip.panel.paths, axis=1) * pixel_deg(clip.setting)
-    length_deg = np.linalg.norm(steps_deg, axis=2)
-    # Steps of exactly 0 come from tables of fixations, which say nothing of pursuit.
-    observer, tick = np.nonzero((length_deg > 0) & (length_deg < _PURSUIT_STEP_DEG))
-    column, row = _cells(clip, clip.panel.paths[observer, tick]).T
-    flows = np.array([look.flow * (TICK_S / (look.elapsed_s or TICK_S)) for look in clip.looks])
-    flow_deg = flows[clip.look_at(clip.panel.ticks_s[tick]), row, column] * cell_deg(clip.setting)
-    squared = np.vecdot(flow_deg, flow_deg)
-    moving = (squared > _PURSUIT_FLOW_DEG**2) & (squared < (_PURSUIT_STEP_DEG / 2) ** 2)
-    gains: Doubles = np.vecdot(steps_deg[observer, tick], flow_deg)[moving] / squared[moving]
-    return gains
+    # These two are left to `match_moves`, which is not to start from an earlier fit's answer.
+    unfitted = FixationParameters()
+    return dataclasses.replace(
+        start.fixation, **rounded, calm=unfitted.calm, pursuit_odds=unfitted.pursuit_odds
+    )
 
 
 def _cells(clip: Watched, points: Doubles) -> Cells:

@@ -21,7 +21,7 @@ from ..saliency.filters import Floats
 
 OBSERVERS = 30
 # Eyes lag the picture: a look is to explain the gaze of this span after it.
-_LAG_S = (0.1, 0.5)
+_LAG_S = (0.0, 0.3)
 
 
 @dataclass(frozen=True, eq=False)

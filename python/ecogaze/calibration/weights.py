@@ -11,12 +11,14 @@ from ..model.streams import Doubles
 from ..saliency.filters import Floats
 from .watching import Watched
 
-_EXAMPLE_GAP_S = 0.35
+_EXAMPLE_GAP_S = 0.48
 _MOST_EXAMPLES = 700
 # The prior on the features' weights, for features of variance 1; more clips outweigh it.
 _RIDGE_CLIPS = 6.0
 _CUE_RIDGE = 1e-4
 _MOST_STEPS = 25
+# Observers who lag the landscape blur it, so its features are given more contrast than was fitted.
+_BOLDNESS = 1.25
 
 
 def fit_weights(clips: Sequence[Watched], cues: Sequence[str] = CUES) -> Weights:
@@ -52,7 +54,11 @@ def fit_weights(clips: Sequence[Watched], cues: Sequence[str] = CUES) -> Weights
         loss, start, jac=True, method="L-BFGS-B", tol=1e-5, options={"maxiter": _MOST_STEPS}
     )
     weights = [float(f"{weight:.4g}") for weight in unwhiten @ found.x]
-    return Weights(dict(zip(cues, weights, strict=False)), tuple(weights[len(cues) :]))
+    features = weights[len(cues) :]
+    contrast = math.sqrt(features @ covariance[len(cues) :, len(cues) :] @ features)
+    return Weights(
+        dict(zip(cues, weights, strict=False)), tuple(features), round(_BOLDNESS * contrast, 3)
+    )
 
 
 def _examples(

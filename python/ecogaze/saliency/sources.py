@@ -23,12 +23,20 @@ class Source(Protocol):
         """Return a small, non-negative [row, column] map that covers the whole frame."""
 
 
+def _open_deep(size: checks.Size, fps: float) -> Source:
+    # Its read-out belongs to the calibrated model, which is built on this package.
+    from ..model.calibrated.deep import DeepSource
+
+    return DeepSource(size)
+
+
 _OPENERS: dict[str, Callable[[checks.Size, float], Source]] = {
     "self-resemblance": lambda size, fps: SelfResemblance(),
     "spectral-residual": lambda size, fps: SpectralResidual(),
     "itti-koch": IttiKoch,
     "graph-based": GraphBased,
     "surprise": Surprise,
+    "deep": _open_deep,
 }
 SOURCES = tuple(_OPENERS)
 

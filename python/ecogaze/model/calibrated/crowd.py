@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from ...checks import Size
 from ...events.scale import FIXATION_RADIUS_DEG, FIXATION_RADIUS_SHARE
-from ...saliency.filters import Floats
+from ...saliency.filters import Floats, blurring, grid_of
 from ..action import FIXATION, LONG_SACCADE, SHORT_SACCADE, choose_action, update_counts
-from ..complexity import Complexity, measure_complexity
+from ..complexity import Complexity, complexity_of, measure_complexity
 from ..forager import Setting
 from ..patches import InterestPoints, Patches, find_patches, sample_points
 from ..shift import reflect
@@ -26,6 +26,9 @@ Points = NDArray[np.complex128]
 
 # The main sequence: a saccade lasts 21 ms and 2.2 ms more for each degree.
 _SACCADE_S, _SACCADE_S_PER_DEG = 0.021, 0.0022
+_PURSUIT_SIGMA_CELLS = 1.5
+_PURSUIT_POWER = 1.5  # of a place's value, in the odds of pursuing what is there
+_TYPICAL_TIMES_MEAN, _TYPICAL_ORDER = 5.0, 0.24
 _MOVERS_AT_ONCE = 128  # their maps stay in the cache
 
 
@@ -49,6 +52,25 @@ def survey(
     patches = find_patches(landscape[None], size, given.patches)
     points = sample_points(landscape[None], patches, size, given.patches, streams)
     return patches, points, measure_complexity(points, size, given.complexity)
+
+
+def pursued_flow(landscape: Floats, look: Look) -> Floats:
+    """Return the [row, column, (x, y)] cells a second by which the best thing near each cell moves.
+
+    Gaze beside a runner follows the runner, not the ground that it happens to be on.
+    """
+    weight = landscape * landscape
+    sums = blurring(grid_of(weight), _PURSUIT_SIGMA_CELLS)(
+        np.stack([weight * look.flow[..., 0], weight * look.flow[..., 1], weight])
+    )
+    flow: Floats = sums[:2] / (sums[2] * max(look.elapsed_s, TICK_S / 4))
+    return flow.transpose(1, 2, 0)
+
+
+def log_value(landscape: Floats, column: Cells, row: Cells) -> Floats:
+    """Return the logarithm of these cells' share of gaze, less that of a typical fixation's."""
+    value: Floats = np.log(landscape[row, column] * (landscape.size / _TYPICAL_TIMES_MEAN))
+    return value
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,13 +125,14 @@ class Crowd:
         streams = Streams(seed, observers, 0)
         traits = streams.normal("traits", 4)
         self._median_s = given.median_s * np.exp(given.observer_spread * traits[:, 0])
-        self._due_s = start_s + self._durations_s(traits[:, 1], slice(None))
+        self._due_s = start_s + self._durations_s(given.spread * traits[:, 1], slice(None))
         start = _points(
             reflect((0.5 + given.start_spread * traits[:, 2:]) * self._size, self._size)
         )
         self._counts = np.full((observers, 3), parameters.action.prior, np.float64)
         self._before = np.full(observers, np.nan, np.complex128)
-        self._value = np.zeros(observers, np.float32)
+        self._value = np.full(observers, -np.inf, np.float32)  # of the place, on landing there
+        self._pursuing = np.zeros(observers, bool)
         rest, long_ago_s = np.zeros_like(start), np.full(observers, start_s - 1)
         self._course = Course(
             start_s, start, rest, rest, long_ago_s, np.full(observers, _SACCADE_S),
@@ -129,16 +152,16 @@ class Crowd:
         course = self._carry_on(start_s)
         goal = self._inside(course.origin + course.jump)
         column, row = self._cells(goal)
-        normal = streams.normal("fixation", 4)
-        course.velocity[:] = self._glide(look, column, row, normal[:, :2])
-        self._hurry(start_s, landscape[row, column], look.cut and fresh, normal[:, 2])
+        normal = streams.normal("fixation", 3)
+        course.velocity[:] = self._glide(pursued_flow(landscape, look)[row, column], normal[:, :2])
+        self._hurry(start_s, log_value(landscape, column, row), look.cut and fresh, normal[:, 2])
 
         landed = ~course.flying(start_s, math.inf)
         movers = np.flatnonzero(landed & (self._due_s < start_s + TICK_S) & (action != FIXATION))
         if len(movers):
             targets = self._targets(landscape, column, row, movers, action, streams)
-            self._launch(course, movers, targets, action[movers], normal[movers, 3])
-            self._value[movers] = landscape[self._cells(targets)[::-1]]
+            self._launch(course, movers, targets, action[movers])
+            self._settle(course, movers, targets, landscape, streams)
         self._course = course
         return Decision(landscape, patches, points, complexity, self._counts, probabilities, course)
 
@@ -150,20 +173,20 @@ class Crowd:
         copies = last.onset_s.copy(), last.flight_s.copy(), last.kind.copy()
         return Course(start_s, origin, np.zeros_like(origin), jump, *copies)
 
-    def _glide(self, look: Look, column: Cells, row: Cells, normal: Doubles) -> Points:
+    def _glide(self, flow: Floats, normal: Doubles) -> Points:
         """Return the velocity of pursuit and drift, in pixels a second."""
         given = self._parameters.fixation
-        pursuit = self._cell_px * (given.pursuit_gain / look.elapsed_s if look.elapsed_s else 0)
         drift = np.divide(given.drift_deg / math.sqrt(TICK_S), self._pixel_deg)
-        return _points(look.flow[row, column] * pursuit + normal * drift)
+        pursuit = flow * self._pursuing[:, None] * (self._cell_px * given.pursuit_gain)
+        return _points(pursuit + normal * drift)
 
     def _hurry(self, now_s: float, value: Floats, cut: bool, normal: Doubles) -> None:
         """Bring saccades forward after a cut, and where the landscape has sunk since landing."""
         given, last = self._parameters.fixation, self._course
-        due_s = self._due_s - given.impatience * TICK_S * np.log(np.maximum(self._value / value, 1))
+        due_s = self._due_s - given.impatience * TICK_S * np.maximum(self._value - value, 0)
         if cut:
             due_s = np.minimum(due_s, now_s + given.reaction_s * np.exp(0.25 * normal))
-            self._before[:], self._value[:] = np.nan, 0
+            self._before[:], self._value[:] = np.nan, -np.inf
         self._due_s = np.maximum(due_s, last.onset_s + last.flight_s + LEAST_FIXATION_S)
 
     def _targets(
@@ -189,10 +212,8 @@ class Crowd:
         before = self._before[movers]
         return np.where((uniform[movers, 4] < given.returns) & np.isfinite(before), before, drawn)
 
-    def _launch(
-        self, course: Course, movers: Cells, targets: Points, kind: Cells, normal: Doubles
-    ) -> None:
-        """Add the movers' saccades to the course, and draw how long they will then stay."""
+    def _launch(self, course: Course, movers: Cells, targets: Points, kind: Cells) -> None:
+        """Add the movers' saccades to the course."""
         origin = course.origin[movers]
         jump = targets - origin - course.velocity[movers] * TICK_S
         amplitude_deg = np.hypot(jump.real * self._pixel_deg[0], jump.imag * self._pixel_deg[1])
@@ -201,11 +222,22 @@ class Crowd:
         course.jump[movers], course.kind[movers] = jump, kind
         course.onset_s[movers], course.flight_s[movers] = onset_s, flight_s
         self._before[movers] = origin
-        self._due_s[movers] = onset_s + flight_s + self._durations_s(normal, movers)
 
-    def _durations_s(self, normal: Doubles, whose: Cells | slice) -> Doubles:
-        drawn_s = self._median_s[whose] * np.exp(self._parameters.fixation.spread * normal)
-        return np.maximum(drawn_s, LEAST_FIXATION_S)
+    def _settle(
+        self, course: Course, movers: Cells, targets: Points, landscape: Floats, streams: Streams
+    ) -> None:
+        """Draw how long the movers will stay where they land, and whether they will pursue."""
+        given = self._parameters.fixation
+        self._value[movers] = value = log_value(landscape, *self._cells(targets))
+        order = complexity_of(landscape.reshape(1, -1), self._parameters.complexity).order
+        stay = given.spread * streams.normal("stay")[movers, 0] + given.attachment * value
+        stay_s = self._durations_s(stay + given.calm * (order - _TYPICAL_ORDER), movers)
+        self._due_s[movers] = course.onset_s[movers] + course.flight_s[movers] + stay_s
+        odds = given.pursuit_odds * np.exp(_PURSUIT_POWER * value)
+        self._pursuing[movers] = streams.uniform("pursuit")[movers, 0] * (1 + odds) < odds
+
+    def _durations_s(self, stay: Doubles, whose: Cells | slice) -> Doubles:
+        return np.maximum(self._median_s[whose] * np.exp(stay), LEAST_FIXATION_S)
 
     def _cells(self, points: Points) -> tuple[Cells, Cells]:
         cells = (coordinates(points) / self._cell_px).astype(np.intp)

@@ -15,16 +15,16 @@ from .motion import measure_motion
 TICK_S = 0.1
 ROUNDING_S = 1e-3
 CENTRE_CUES = ("off_centre_x", "off_centre_y", "off_centre_at_onset")
-MOTION_CUES = ("change", "lasting_change", "own_motion")
+MOTION_CUES = ("change", "own_motion")
 CUES = CENTRE_CUES + MOTION_CUES
 
-_GRID_DIAGONAL, _FLOW_DIAGONAL, _LEAST_FLOW_SIDE = 50, 130, 8
-_TICKS_PER_APPEARANCE = 4
+_GRID_DIAGONAL, _FLOW_DIAGONAL, _LEAST_FLOW_SIDE = 50, 110, 8
+_TICKS_PER_APPEARANCE = 5
 _ONSET_S, _LASTING_S = 0.6, 0.6
 _CUT_MISMATCH = 0.55
 _BLUR_CELLS = 1.0
 # Mean levels of MOTION_CUES that noise alone reaches; a cue must stand out from these too.
-_NOISE = np.array([0.3, 0.3, 0.02], np.float32)[:, None, None]
+_NOISE = np.array([0.3, 0.02], np.float32)[:, None, None]
 
 Appearance = Callable[[Frame, Size], Floats]
 
@@ -68,15 +68,15 @@ class Lookout:
         self._flow_grid = max(columns, _LEAST_FLOW_SIDE), max(rows, _LEAST_FLOW_SIDE)
         self._grey: Floats | None = None
         self._lasting = np.zeros(self.grid[::-1], np.float32)
-        self._start_s = self._shot_start_s = self._last_s = self._mismatch = 0.0
-        self._tick = self._appearance_tick = 0
+        self._start_s = self._last_s = self._mismatch = 0.0
+        self._tick = self._shot_tick = self._appearance_tick = 0
         self._changed = False
 
     def step(self, frame: Frame) -> Look | None:
         """Return the frame's measures, or None if this tick has had its look."""
         first = self._grey is None
         if first:
-            self._start_s = self._shot_start_s = self._last_s = frame.time_s
+            self._start_s = self._last_s = frame.time_s
         tick = math.floor((frame.time_s - self._start_s + ROUNDING_S) / TICK_S)
         if tick == self._tick and not first:
             return None
@@ -85,14 +85,14 @@ class Lookout:
 
         (change, own), flow, cut = self._motion(frame)
         if cut:
-            self._shot_start_s = frame.time_s
+            self._shot_tick = tick
         kept = 0.0 if cut else math.exp(-elapsed_s / _LASTING_S)
         self._lasting = kept * self._lasting + (1 - kept) * change
-        moving = blurring(self.grid, _BLUR_CELLS)(np.stack([change, self._lasting, own]))
+        moving = blurring(self.grid, _BLUR_CELLS)(np.stack([self._lasting, own]))
         moving = np.log1p(moving / (moving.mean(axis=(1, 2), keepdims=True) + _NOISE))
 
         across, down = _off_centre(self.grid)
-        onset = math.exp(-min((frame.time_s - self._shot_start_s) / _ONSET_S, 20))
+        onset = math.exp(-min((tick - self._shot_tick) * TICK_S / _ONSET_S, 20))
         cues = np.stack([across, down, onset * (across + down), *moving])
 
         features = None

@@ -1,5 +1,7 @@
 """The landscape: where people are likely to look, as one map for all observers."""
 
+import math
+
 import numpy as np
 
 from ...saliency.filters import Floats, blurring, grid_of, resizing
@@ -7,11 +9,10 @@ from .cues import CENTRE_CUES, CUES, Look
 from .motion import warp
 from .parameters import Weights
 
-# Each new reading of appearance is mixed with the earlier ones, which evens out their noise.
-_APPEARANCE_KEPT = 0.4
 # Floors keep every cell within reach, and products clear of slow denormals.
 _LEAST_LEVEL, _LEAST_SHARE = -16.0, 1e-10
-_FOCUS_SIGMA_CELLS = 3.0
+_FOCUS_SIGMA_CELLS = 4.0
+_LEAST_CONTRAST = 0.2  # a blank picture's noise is not to be raised
 _SALIENCY_FLOOR = 0.01  # of the map's mean
 
 
@@ -19,7 +20,7 @@ class Landscape:
     """Weighs the measures of one video's looks, in order."""
 
     def __init__(self, weights: Weights, centre_weight: float = 1.0, focus: float = 1.0) -> None:
-        self._focus = focus
+        self._focus, self._contrast = focus, weights.contrast
         self._features = np.array(weights.features, np.float32)
         self._cues = np.array([weights.cues.get(name, 0) for name in CUES], np.float32)
         self._cues[: len(CENTRE_CUES)] *= centre_weight
@@ -32,33 +33,41 @@ class Landscape:
         """
         if saliency is None:
             level = _weighted(self._cues, look.cues) + self._follow_appearance(look)
+            shares = _focused(_below_peak(level), self._focus)
         else:
             centre = slice(len(CENTRE_CUES))
             level = _weighted(self._cues[centre], look.cues[centre]) + _level_of(saliency, look)
-        return _shares(level, self._focus if saliency is None else 1.0)
+            shares = np.exp(_below_peak(level))
+        return np.maximum(shares / shares.sum(), _LEAST_SHARE, out=shares)
 
     def _follow_appearance(self, look: Look) -> Floats:
         """Between the network's readings, its map moves with the picture."""
-        known = None if self._appearance is None or look.cut else warp(self._appearance, -look.flow)
         if look.features is not None:
             if len(look.features) != len(self._features):
                 raise ValueError(
                     f"the parameters weigh {len(self._features)} features, but the network gives "
                     f"{len(look.features)}; `ecogaze calibrate` fits weights for it"
                 )
-            fresh = _weighted(self._features, look.features)
-            known = fresh if known is None else fresh + _APPEARANCE_KEPT * (known - fresh)
-        self._appearance = known
-        return np.zeros_like(look.cues[0]) if known is None else known
+            total = _weighted(self._features, look.features)
+            gain = math.sqrt(self._contrast / max(float(total.std()), _LEAST_CONTRAST))
+            self._appearance = gain * total
+        elif self._appearance is None:
+            return np.zeros_like(look.cues[0])
+        else:
+            self._appearance = warp(self._appearance, -look.flow)
+        return self._appearance
 
 
-def _shares(level: Floats, focus: float) -> Floats:
-    """Return exp(level), summing to 1, with each neighbourhood's share gathered to its peak."""
-    level = np.maximum(level - level.max(), _LEAST_LEVEL)
-    broad, sharp = np.exp(level), np.exp(focus * level)
+def _below_peak(level: Floats) -> Floats:
+    return np.maximum(level - level.max(), _LEAST_LEVEL, out=level)
+
+
+def _focused(level: Floats, focus: float) -> Floats:
+    """Return exp(level), with each neighbourhood's sum shared out again by exp(focus · level)."""
+    sharp = np.exp(focus * level)
     blur = blurring(grid_of(level), _FOCUS_SIGMA_CELLS)
-    shares: Floats = sharp * blur(broad / blur(sharp[None]))[0]
-    return np.maximum(shares / shares.sum(), _LEAST_SHARE, out=shares)
+    shares: Floats = sharp * blur(np.exp(level) / blur(sharp[None]))[0]
+    return shares
 
 
 def _weighted(weights: Floats, maps: Floats) -> Floats:

@@ -12,8 +12,10 @@ _FARNEBACK: dict[str, Any] = {
     "pyr_scale": 0.5, "levels": 2, "winsize": 7, "iterations": 2, "poly_n": 5, "poly_sigma": 1.1,
     "flags": 0,
 }  # fmt: skip
-_CAMERA_FITS = 4
-_CAMERA_SAMPLES = 600
+_CAMERA_FITS = 3
+_CAMERA_SAMPLES = 400
+# A large, near object must not pass for the ground, so the camera's higher terms have a price.
+_STIFFNESS = np.diag([0, 1e-4, 1e-4, 3e-3, 3e-3, 3e-3])
 _FLOW_NOISE = 0.05  # squared pixels; flow further from the camera's counts less and less
 _GREY_NOISE = 4.0
 
@@ -69,17 +71,18 @@ def warp(values: Floats, offsets: Floats, outside: float | None = None) -> Float
 def _camera_flow(flow: Floats) -> Floats:
     """Fit most of the flow with a quadratic, which is how flat ground moves under any camera."""
     terms = _quadratic_terms(flow.shape[:2])
-    step = len(terms) // _CAMERA_SAMPLES | 1
-    known, seen = terms[::step].astype(np.float64), flow.reshape(-1, 2)[::step]
-    # A large, near object must not pass for the ground, so bending has a price.
-    stiffness = np.diag([0, 1e-4, 1e-4, 3e-3, 3e-3, 3e-3])
-    errors = seen - np.median(seen, axis=0)
+    step = terms.shape[1] // _CAMERA_SAMPLES | 1
+    known, seen = (
+        terms[:, ::step].astype(np.float64),
+        flow.reshape(-1, 2)[::step].astype(np.float64),
+    )
+    errors = seen - np.partition(seen, len(seen) // 2, axis=0)[len(seen) // 2]
     for _ in range(_CAMERA_FITS):
-        weighted = known.T / (_FLOW_NOISE + np.vecdot(errors, errors))
-        normal = weighted @ known
-        fitted = np.linalg.solve(normal + normal[0, 0] * stiffness, weighted @ seen)
-        errors = seen - known @ fitted
-    return np.asarray(terms @ fitted.astype(np.float32), np.float32).reshape(flow.shape)
+        weighted = known / (_FLOW_NOISE + errors[:, 0] ** 2 + errors[:, 1] ** 2)
+        normal = weighted @ known.T
+        fitted = np.linalg.solve(normal + normal[0, 0] * _STIFFNESS, weighted @ seen)
+        errors = seen - known.T @ fitted
+    return np.asarray(terms.T @ fitted.astype(np.float32), np.float32).reshape(flow.shape)
 
 
 @functools.lru_cache(maxsize=16)
@@ -92,4 +95,4 @@ def _places(shape: tuple[int, int]) -> Floats:
 @functools.lru_cache(maxsize=16)
 def _quadratic_terms(shape: tuple[int, int]) -> Floats:
     x, y = (_places(shape) / shape[::-1] - 0.5).reshape(-1, 2).T
-    return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y], axis=1).astype(np.float32)
+    return np.stack([np.ones_like(x), x, y, x * x, x * y, y * y]).astype(np.float32)

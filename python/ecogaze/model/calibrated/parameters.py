@@ -19,12 +19,18 @@ _MOST_WEIGHT = 1000.0
 
 @dataclass(frozen=True)
 class Weights:
-    """The landscape's logarithm is a weighted sum of the named `cues` and a network's features."""
+    """The landscape's logarithm is a weighted sum of the named `cues` and a network's features.
+
+    The features' sum is drawn halfway, on a log scale, to the standard deviation `contrast`:
+    people favour the best thing in view, whether it is a face or only a bush.
+    """
 
     cues: dict[str, float] = field(default_factory=dict)
     features: tuple[float, ...] = ()
+    contrast: float = 0.7
 
     def __post_init__(self) -> None:
+        checks.number("contrast", self.contrast, 0, 100)
         for name in self.cues:
             checks.one_of("a cue", name, CUES)
         for weight in (*self.cues.values(), *self.features):
@@ -40,8 +46,12 @@ class FixationParameters:
     median_s, spread, observer_spread
         Durations are log-normal. The spreads are the standard deviations of their logarithm within
         one observer and between observers.
-    pursuit_gain
-        The share of the measured image motion that gaze follows.
+    attachment, calm
+        Durations grow as the power `attachment` of the landscape's value at the place, and as
+        exp(`calm` · Ω) with the order Ω of the whole landscape.
+    pursuit_odds, pursuit_gain
+        The odds that a fixation of a typical place follows what moves there, and the share of the
+        speed that it then reaches. The odds are higher at better places.
     drift_deg
         The standard deviation of a second's random drift along each axis.
     start_spread
@@ -55,16 +65,22 @@ class FixationParameters:
     median_s: float = 0.26
     spread: float = 0.55
     observer_spread: float = 0.15
-    pursuit_gain: float = 1.0
-    drift_deg: float = 0.15
+    attachment: float = 0.04
+    calm: float = 0.6
+    pursuit_odds: float = 0.25
+    pursuit_gain: float = 0.95
+    drift_deg: float = 0.1
     start_spread: float = 0.1
-    impatience: float = 0.5
+    impatience: float = 0.3
     reaction_s: float = 0.2
 
     def __post_init__(self) -> None:
         checks.number("median_s", self.median_s, 0.01, 3600)
         for name in ("spread", "observer_spread", "pursuit_gain", "drift_deg", "start_spread"):
             checks.number(name, getattr(self, name), 0, 10)
+        checks.number("attachment", self.attachment, -2, 2)
+        checks.number("pursuit_odds", self.pursuit_odds, 0, 1e6)
+        checks.number("calm", self.calm, -10, 10)
         checks.number("impatience", self.impatience, 0, 100)
         checks.number("reaction_s", self.reaction_s, 0, 3600)
 
@@ -90,14 +106,14 @@ class SaccadeParameters:
     long_deg: float = 5.0
     upright: float = 0.7
     returns: float = 0.05
-    crowding: float = 4.0
+    crowding: float = 5.0
 
     def __post_init__(self) -> None:
         checks.number("alpha", self.alpha, 0.5, 2)
         for name in ("short_deg", "long_deg", "upright"):
             checks.number(name, getattr(self, name), 0.01, 1000)
         checks.number("returns", self.returns, 0, 1)
-        checks.number("crowding", self.crowding, 0, 8)
+        checks.number("crowding", self.crowding, 0, 10)
 
 
 @dataclass(frozen=True)
@@ -120,7 +136,7 @@ class CalibratedParameters:
     model: ClassVar[str] = "calibrated"
 
     centre_weight: float = 1.0
-    focus: float = 1.6
+    focus: float = 1.5
     fixation: FixationParameters = field(default_factory=FixationParameters)
     saccade: SaccadeParameters = field(default_factory=SaccadeParameters)
     patches: PatchParameters = field(default_factory=PatchParameters)

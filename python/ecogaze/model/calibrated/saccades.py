@@ -15,7 +15,7 @@ Cells = NDArray[np.intp]
 # Observers make room for one another within groups of this many, so that cost stays linear.
 GROUP = 32
 _BALANCING_STEPS = 6
-_CROWD_SIGMA_CELLS = 3.0
+_CROWD_REACH_CELLS = 3.0
 _CROWD_SLACK = 0.25  # observers; fewer than this, present or missing, hardly count
 _SPECTRUM_CELLS = 1024
 
@@ -96,8 +96,7 @@ def _draw_index(weights: Floats, uniform: Doubles) -> Cells:
 
 @functools.lru_cache(maxsize=32)
 def _nearness(cells: int) -> Floats:
-    squared = (_distances(cells) / _CROWD_SIGMA_CELLS) ** 2
-    return np.asarray(np.exp(-0.5 * squared) * (squared < 25), np.float32)
+    return np.asarray(np.exp(-_distances(cells) / _CROWD_REACH_CELLS), np.float32)
 
 
 def _distances(cells: int) -> Cells:
