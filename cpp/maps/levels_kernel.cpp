@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <limits>
-#include <numeric>
 #include <vector>
 
 #include "maps/lanes.hpp"
@@ -13,23 +12,36 @@ namespace ecogaze::ECOGAZE_PATH {
 namespace {
 
 constexpr Index kTileRows = 8;
+constexpr std::size_t kBinsPerLevel = 64;
+// Marks a bin that holds several levels, and so needs a search.
+constexpr std::uint32_t kCrowded = 1u << 31;
 
 // Sorts values into bins that seldom hold two levels. Bins follow the bits of a float, so they are
 // even among the lowest levels and widen above: that suits both flat and sharply peaked maps.
 template <typename T>
 class Ranks {
  public:
+  struct Bin {
+    T next_level;                 // the first in this bin or above it
+    std::uint32_t levels_before;  // with kCrowded
+
+    std::uint32_t rank(T value) const { return levels_before + (value >= next_level); }
+  };
+
   explicit Ranks(std::span<const T> levels)
-      : levels_(levels.begin(), levels.end()),
+      : levels_(levels),
         low_(levels.front()),
         high_(levels.back()),
         knee_(static_cast<float>(levels[(levels.size() + 6) / 8] - low_)) {
-    const std::size_t most_bins = std::min<std::size_t>(16 * levels.size(), 1 << 22);
+    const std::size_t most_bins = std::min<std::size_t>(kBinsPerLevel * levels.size(), 1 << 22);
     while (bin(high_) >= most_bins) ++shift_;
-    levels_before_.resize(bin(high_) + 2);
-    for (const T level : levels) ++levels_before_[bin(level) + 1];
-    std::partial_sum(levels_before_.begin(), levels_before_.end(), levels_before_.begin());
-    levels_.insert(levels_.end(), 2, std::numeric_limits<T>::infinity());
+    bins_.resize(bin(high_) + 2, {high_, static_cast<std::uint32_t>(levels.size())});
+    auto unfilled = bins_.begin();
+    for (std::uint32_t k = 0; k < levels.size(); ++k) {
+      const auto own = bins_.begin() + bin(levels[k]);
+      if (own < unfilled) own->levels_before |= kCrowded;
+      unfilled = std::fill_n(unfilled, own + 1 - unfilled, Bin{levels[k], k});
+    }
   }
 
   ECOGAZE_INLINE std::uint32_t bin(T value) const {
@@ -39,21 +51,22 @@ class Ranks {
            shift_;
   }
 
-  ECOGAZE_INLINE std::uint32_t rank(T value, std::uint32_t its_bin) const {
-    const std::uint32_t reached = levels_before_[its_bin];
-    if (value < levels_[reached + 1]) [[likely]] {
-      return reached + (value >= levels_[reached]);
-    }
-    const T* levels = levels_.data();
-    return std::upper_bound(levels + reached, levels + levels_before_[its_bin + 1], value) - levels;
+  const Bin& operator[](std::uint32_t bin) const { return bins_[bin]; }
+
+  ECOGAZE_INLINE std::uint32_t rank(T value) const {
+    const Bin* own = &bins_[bin(value)];
+    if (own->levels_before < kCrowded) return own->rank(value);
+    const auto first = levels_.begin() + (own[0].levels_before & ~kCrowded);
+    const auto end = levels_.begin() + (own[1].levels_before & ~kCrowded);
+    return std::upper_bound(first, end, value) - levels_.begin();
   }
 
  private:
-  std::vector<T> levels_;
+  std::span<const T> levels_;
   T low_, high_;
   float knee_;
   int shift_ = 0;
-  std::vector<std::uint32_t> levels_before_;
+  std::vector<Bin> bins_;
 };
 
 template <typename T>
@@ -65,7 +78,7 @@ ECOGAZE_INLINE void rank_tile(const Vector<T> (&tile)[kTileRows], std::span<cons
   const T high = fold(highs, [](auto a, auto b) { return max(a, b); });
   if (high < levels[0]) return;
   const T low = fold(lows, [](auto a, auto b) { return min(a, b); });
-  const Index first = ranks.rank(low, ranks.bin(low)), last = ranks.rank(high, ranks.bin(high));
+  const Index first = ranks.rank(low), last = ranks.rank(high);
   if (last - first <= kMostCompared) {
     Index reaching = kPixels;
     for (Index k = first; k < last; ++k) {
@@ -79,14 +92,21 @@ ECOGAZE_INLINE void rank_tile(const Vector<T> (&tile)[kTileRows], std::span<cons
     return;
   }
   T values[kPixels];
-  std::uint32_t bins[kPixels];
+  std::uint32_t numbers[kPixels], found[kPixels];
+  typename Ranks<T>::Bin bins[kPixels];
   std::memcpy(values, tile, sizeof values);
-  for (Index i = 0; i < kPixels; ++i) bins[i] = ranks.bin(values[i]);
-  // Counting apart from ranking keeps each count's address from waiting on a chain of loads.
-#pragma GCC unroll 4
-  for (Index i = 0; i < kPixels; ++i) bins[i] = ranks.rank(values[i], bins[i]);
-#pragma GCC unroll 4
-  for (const std::uint32_t rank : bins) ++pixels_of_rank[rank];
+  // In loops of their own, the two that only compute are vectorised.
+  for (Index i = 0; i < kPixels; ++i) numbers[i] = ranks.bin(values[i]);
+#pragma GCC unroll 16
+  for (Index i = 0; i < kPixels; ++i) std::memcpy(&bins[i], &ranks[numbers[i]], sizeof bins[i]);
+  std::uint32_t marks = 0;
+  for (Index i = 0; i < kPixels; ++i) marks |= found[i] = bins[i].rank(values[i]);
+  for (Index i = 0; marks >= kCrowded && i < kPixels; ++i) {
+    if (found[i] >= kCrowded) [[unlikely]]
+      found[i] = ranks.rank(values[i]);
+  }
+#pragma GCC unroll 16
+  for (const std::uint32_t rank : found) ++pixels_of_rank[rank];
 }
 
 }  // namespace

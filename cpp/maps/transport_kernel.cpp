@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <random>
 #include <utility>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace {
 using Mass = std::int64_t;
 constexpr double kUnits = 0x1p40;  // into which each side's mass is cut
 constexpr double kLeastGain = 1e-9;
-constexpr int kArcsPerStep = 2500;
+constexpr int kArcsPerStep = 1600;
 constexpr int kNone = -1;
 
 struct Pile {
@@ -218,6 +219,8 @@ double transport_cost(Plane<const double> surplus) {
   auto sources = piles_of(surplus, 1, excess), sinks = piles_of(surplus, -1, lack);
   // The way does not change the cost, and a step looks through all sinks of one source.
   if (sources.size() < sinks.size()) sources.swap(sinks);
+  // Neighbours offer much the same arcs, so a step does better to look at sources from all over.
+  std::ranges::shuffle(sources, std::minstd_rand());
   // A crumb more at each source (Orden's perturbation) leaves no arc empty, so no step is in vain.
   const Mass crumbs = std::ssize(sources) + 1;
   for (Pile& source : sources) source.mass = source.mass * crumbs + 1;

@@ -78,8 +78,8 @@ def resize(values: NDArray[Any], size: Size) -> Map:
     source, target = checks.frame_size(size_of(cells), "the map"), checks.frame_size(size)
     if source == target:
         return cells
-    # Rounding would give a constant map a pattern.
-    if cells.min() == cells.max():
+    # Rounding would give a constant map a pattern. A few rows rule most maps out.
+    if all((rows == cells[0, 0]).all() for rows in (cells[::16], cells)):
         return np.full(target[::-1], cells[0, 0])
     resized: Map = _bicubic(source, target)(cells[None])[0]
     return resized
