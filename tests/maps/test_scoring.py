@@ -171,3 +171,30 @@ def test_a_model_that_stopped_after_one_map_is_not_taken_for_a_still(tmp_path):
             scoring.score_video(stopped, gaze)
     means = scoring.score_video(tmp_path / "0.png", gaze, metrics="all").means
     assert tuple(means["prediction"]) == scoring.METRICS
+
+
+def test_gaze_that_misses_its_video_is_named(cli, tmp_path):
+    data = tmp_path / "data"
+    data.mkdir()
+    ecogaze.video.write_video(data / "a.mp4", np.zeros((2, 24, 32), np.uint8), 10)
+    for condition in ("free", "task"):
+        (data / f"a.{condition}.csv").write_text("time_s,x,y\n0,5,5\n0.1,90,5\n0.5,5,5\n")
+    density.write_map(density.centre_prior((32, 24)), tmp_path / "map.png")
+    for command in [
+        ("score", tmp_path / "map.png", data),
+        ("density", data, "-o", tmp_path / "truth"),
+        ("study", "center-bias", data, "-o", tmp_path / "centre.html"),
+        ("study", "conditions", data, "-o", tmp_path / "conditions.html"),
+    ]:
+        said = cli(*command).err
+        assert "33% of the gaze of a" in said
+        assert "outside the video's time" in said
+        assert "off the frame" in said
+
+
+def test_maps_never_replace_the_video_beside_a_recording(cli, tmp_path):
+    (tmp_path / "a.gaze.csv").write_text("time_s,x,y\n0,5,5\n")
+    (video := tmp_path / "a.mp4").write_text("footage")
+    done = cli("density", tmp_path / "a.gaze.csv", "--size", "32x24", "--fps", 10, "-o", video)
+    assert "is an input" in done.err
+    assert video.read_text() == "footage"

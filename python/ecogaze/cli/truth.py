@@ -126,7 +126,11 @@ def load_clips(
 
 def finish(notes: Iterable[str], failures: Mapping[str, str]) -> None:
     """Print the notes, and fail if any video did."""
-    for note in list(dict.fromkeys(notes))[:_MOST_NOTES]:
+    from ..scoring.settings import LEFT_OUT
+
+    distinct = list(dict.fromkeys(notes))
+    left_out = [note for note in distinct if note.startswith(LEFT_OUT)]
+    for note in [note for note in distinct if note not in left_out][:_MOST_NOTES] + left_out:
         click.echo(note, err=True)
     for name, reason in failures.items():
         click.echo(f"{name}: {reason}", err=True)

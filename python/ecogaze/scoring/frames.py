@@ -16,7 +16,7 @@ from .ceiling import NOTE, leave_one_out, split_half
 from .mapping import map_frames, mean_of_scored
 from .predictions import Predicted, open_prediction
 from .results import PREDICTORS, VideoScores
-from .settings import GroundTruth, Settings
+from .settings import GroundTruth, Settings, unused_gaze
 
 _COLUMNS = (*MAP_SCORES, *POINT_SCORES[:-1], "info_gain", "emd")
 _GAIN = _COLUMNS.index("info_gain")
@@ -102,7 +102,12 @@ def score_video(
             predictor: {each: read_only(found[:, row, _COLUMNS.index(each)]) for each in wanted}
             for row, predictor in enumerate(PREDICTORS if chosen.ceiling else PREDICTORS[:2])
         },
-        notes=(*truth.notes, describe_centre_prior(chosen.centre_sigma), *[NOTE] * chosen.ceiling),
+        notes=(
+            *truth.notes,
+            describe_centre_prior(chosen.centre_sigma),
+            *[NOTE] * chosen.ceiling,
+            *unused_gaze(name, gaze, truth.maps.clock),
+        ),
     )
 
 

@@ -11,7 +11,7 @@ from ..dataset import Clip
 from ..maps import Map
 from ..outputs import PathLike, whole_folder
 from .mapping import map_clips
-from .settings import Settings
+from .settings import Settings, unused_gaze
 
 _SUFFIXES = {"png": "", "npy": ".npy", "mp4": ".mp4"}
 
@@ -39,7 +39,7 @@ def write_ground_truth(
     suffix = None if frames is None else _SUFFIXES[checks.one_of("frames", frames, _SUFFIXES)]
     with whole_folder(folder) as draft:
 
-        def write_clip(clip: Clip) -> tuple[Path, str]:
+        def write_clip(clip: Clip) -> tuple[Path, list[str]]:
             gaze = clip.gaze(condition)
             maps = chosen.maps(gaze, clip.clock(gaze))
             if suffix is not None:
@@ -49,13 +49,14 @@ def write_ground_truth(
                 density.write_maps(
                     maps, path, fixation_maps=fixation_maps, pixel_aspect=gaze.pixel_aspect
                 )
-            return _write_average(maps.average(), draft / "averages" / clip.name), maps.note
+            notes = [maps.note, *unused_gaze(clip.name, gaze, maps.clock)]
+            return _write_average(maps.average(), draft / "averages" / clip.name), notes
 
         written, failures = map_clips(write_clip, clips, lambda clip: (), None, progress)
         _write_average(
             density.average_maps(np.load(path) for path, _ in written), draft / "average"
         )
-    return [note for _, note in written], failures
+    return [note for _, notes in written for note in notes], failures
 
 
 def _write_average(values: Map, stem: Path) -> Path:

@@ -4,13 +4,33 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from .. import checks
 from ..clock import FrameClock
 from ..density import POINTS, FrameMaps, FramePoints, centre_prior, frame_maps, frame_points
 from ..gaze import Gaze
+from ..geometry import drop_outside
 from ..metrics.prepared import Prepared
 
 METRICS = ("cc", "sim", "kl", "nss", "auc_judd", "auc_borji", "auc_shuffled", "info_gain", "emd")
+# How a note begins if it is on data that could not be used.
+LEFT_OUT = "Left out: "
+
+_MUCH_GAZE = 0.25
+
+
+def unused_gaze(name: str, gaze: Gaze, clock: FrameClock) -> list[str]:
+    """Return notes if so much gaze misses the video that the two may not belong together."""
+    seen = ~np.isnan(gaze.x)
+    in_time = (gaze.time_s >= clock.edges_s[0]) & (gaze.time_s <= clock.edges_s[-1])
+    on_frame = ~np.isnan(drop_outside(gaze).x)
+    missing = {"outside the video's time": seen & ~in_time, "off the frame": seen & ~on_frame}
+    return [
+        f"{LEFT_OUT}{rows.sum() / seen.sum():.0%} of the gaze of {name}, which is {where}."
+        for where, rows in missing.items()
+        if rows.sum() > _MUCH_GAZE * seen.sum()
+    ]
 
 
 class NoGazeError(ValueError):

@@ -13,9 +13,9 @@ from ..maps import Map, describe_centre_prior, size_of
 from ..metrics.prepared import Prepared
 from ..reports import Plot, new_figure
 from ..scoring.mapping import map_clips, map_frames, mean_of_scored
-from ..scoring.settings import GroundTruth, NoGazeError, Settings
+from ..scoring.settings import LEFT_OUT, GroundTruth, NoGazeError, Settings, unused_gaze
 from .pictures import Panel, sheets, shortened, small_map
-from .study import AS_IN_THE_PAPER, LEFT_OUT, Finding, Row, Study, chosen_conditions, grouped, table
+from .study import AS_IN_THE_PAPER, Finding, Row, Study, chosen_conditions, grouped, table
 
 _SUMMARY = "How far gaze keeps to the middle of the frame."
 _SCORES = ("cc", "sim", "kl", "kl_reversed", "info_gain")
@@ -121,7 +121,7 @@ def measure(
             notes.append(f"{LEFT_OUT}{clip.name} in {name}, as {error}.")
             continue
         viewings.append(_measure(clip, name, truth, settings))
-        notes += truth.notes
+        notes += [*truth.notes, *unused_gaze(f"{clip.name} in {name}", gaze, truth.maps.clock)]
     return viewings, notes
 
 

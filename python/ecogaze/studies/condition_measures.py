@@ -14,7 +14,7 @@ from ..gaze import Gaze
 from ..metrics.prepared import Prepared
 from ..scoring.ceiling import leave_one_out
 from ..scoring.mapping import map_frames, mean_of_scored
-from ..scoring.settings import GroundTruth, NoGazeError, Settings
+from ..scoring.settings import GroundTruth, NoGazeError, Settings, unused_gaze
 from .pictures import Panel, small_frame, small_map
 from .study import Row
 
@@ -37,6 +37,7 @@ class _Viewing(NamedTuple):
     fixations: FramePoints
     row: Row
     presses: list[Row]
+    unused: list[str]
 
 
 def measure(
@@ -67,7 +68,7 @@ def measure(
         {"video": clip.name, **scores},
         one.presses + other.presses,
         _panels(clip, viewings, frame) if frame < frames else [],
-        one.truth.notes,
+        (*one.truth.notes, *one.unused, *other.unused),
     )
 
 
@@ -100,7 +101,8 @@ def _measure(clip: Clip, settings: Settings, condition: str) -> _Viewing:
         "auc_judd": auc,
         "presses_per_observer": len(presses) / observers,
     }
-    return _Viewing(truth, frame_points(fixations, clock, size=size), row, presses)
+    unused = unused_gaze(f"{clip.name} in {condition}", gaze, clock)
+    return _Viewing(truth, frame_points(fixations, clock, size=size), row, presses, unused)
 
 
 def _spread(truth: GroundTruth) -> Row:

@@ -13,9 +13,9 @@ from ..density import to_bytes
 from ..eyes import SIDES, Recording
 from ..metrics.prepared import Prepared
 from ..scoring.mapping import map_frames, mean_of_scored
-from ..scoring.settings import GroundTruth, NoGazeError, Settings
+from ..scoring.settings import LEFT_OUT, GroundTruth, NoGazeError, Settings, unused_gaze
 from .pictures import Panel, small_frame, small_map
-from .study import LEFT_OUT, Row, chosen_conditions
+from .study import Row, chosen_conditions
 
 SCORES = ("cc", "sim", "ig_first", "ig_second", "nss", "auc_judd", "auc_borji")
 # As in the paper's Table 5.
@@ -52,6 +52,7 @@ def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> P
     # With one eye lost throughout, "both" is just the other.
     if len(found.keys() - {"both"}) < 2:
         return Pairs([], [], tuple(notes))
+    notes += unused_gaze(f"{clip.name} in {condition}", recording.gaze(offered[0]), clock)
     choices, truths = list(found), list(found.values())
     pairs = list(itertools.combinations(range(len(choices)), 2))
     first, second = np.transpose(pairs)

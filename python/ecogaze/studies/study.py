@@ -11,6 +11,7 @@ from ..dataset import Clip
 from ..maps import Map
 from ..reports import Plot, Report, Section, Table
 from ..scoring.mapping import columns_of
+from ..scoring.settings import LEFT_OUT
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -27,8 +28,6 @@ TABLES = {
 }
 # The paper scores rounded maps of all samples at the fixations.
 AS_IN_THE_PAPER = {"points": "fixations", "rounded": True}
-# How a note begins if it is on something that had too little data.
-LEFT_OUT = "Left out: "
 
 _MOST_NOTES = 12
 

@@ -12,10 +12,10 @@ from .. import checks
 from ..dataset import Clip
 from ..reports import COLOURS, Plot, new_figure
 from ..scoring.mapping import map_clips, mean_of_scored
-from ..scoring.settings import Settings
+from ..scoring.settings import LEFT_OUT, Settings
 from .condition_measures import Comparison, measure
 from .pictures import sheets, shortened
-from .study import LEFT_OUT, Finding, Part, Row, Study, table
+from .study import Finding, Part, Row, Study, table
 
 Names = tuple[str, str]
 

@@ -48,7 +48,7 @@ def _of_dataset(
         raise click.UsageError("--fixation-maps of a dataset need --frames png or npy")
     clips, _ = truth.load_clips(folder, video, reading)
     notes, failures = write_ground_truth(clips, output, **given, progress=True)
-    click.echo(f"{output}: the maps of {len(notes):,} videos")
+    click.echo(f"{output}: the maps of {len(clips) - len(failures):,} videos")
     truth.finish(notes, failures)
 
 
@@ -65,11 +65,13 @@ def _of_recording(
     from ... import density
     from ...outputs import check_outputs
     from ...scoring import Settings
+    from ...scoring.settings import unused_gaze
 
     is_one_map = average or truth.is_image(output)
     (density.check_map_path if is_one_map else density.check_maps_path)(output)
     as_folder = output.is_dir() and not is_one_map
-    check_outputs([None if as_folder else output, overlay], [*recording_files(recording), video])
+    inputs = [*recording_files(recording), video, *_stimuli_beside(recording)]
+    check_outputs([None if as_folder else output, overlay], inputs)
     if overlay is not None:
         ecogaze.video.check_video_path(overlay)
         if video is None:
@@ -87,4 +89,10 @@ def _of_recording(
     what = "one map over" if is_one_map else "a map for each of"
     empty = (maps.points.counts == 0).sum()
     click.echo(f"{output}: {what} {len(maps):,} frames, of which {empty:,} have no gaze")
-    truth.finish([maps.note], {})
+    truth.finish([maps.note, *unused_gaze(recording.name, gaze, clock)], {})
+
+
+def _stimuli_beside(recording: Path) -> list[Path]:
+    """In a dataset, bus.mp4 is the video of bus.gaze.csv, with or without --video."""
+    stem = recording.with_suffix("")
+    return [stem.with_suffix(each) for each in ecogaze.video.VIDEO_SUFFIXES if stem.suffix]

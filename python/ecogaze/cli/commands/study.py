@@ -21,6 +21,7 @@ def _study(name: str, description: str, *own_options: Callable[[Any], Any]) -> N
     ) -> None:
         from ... import studies
         from ...reports import check_report_path, write_report
+        from ...scoring.settings import LEFT_OUT
 
         clips, inputs = truth.load_clips(folder, None, reading)
         if given.get("attributes"):
@@ -33,7 +34,8 @@ def _study(name: str, description: str, *own_options: Callable[[Any], Any]) -> N
         _, *tables = write_report(study.report(), output, inputs)
         click.echo(f"{output}, with {len(tables)} tables as CSV beside it")
         reasons = [f"{each.title}: {each.reason}" for each in study.sections if each.reason]
-        truth.finish(reasons, study.failures)
+        left_out = [note for note in study.notes if note.startswith(LEFT_OUT)]
+        truth.finish(reasons + left_out, study.failures)
 
     decorated = dataset_options(run)
     for option in reversed([options.output("The HTML report."), *own_options, options.threads]):
