@@ -134,3 +134,23 @@ def test_a_damaged_observer_is_reported_and_notes_are_left_out(lay_out):
     assert (clip.conditions, len(clip.files)) == (("gaze",), 3)
     with pytest.raises(FormatError, match=r"bo\.csv"):
         clip.gaze()
+
+
+def test_the_stimuli_include_videos_that_nobody_watched(lay_out, cli):
+    folder = lay_out("a.mp4 a.csv b.mp4 more/c.mp4")
+    assert [clip.name for clip in open_dataset(folder)] == ["a"]
+    assert summary(open_dataset(folder, unwatched=True)) == {"a": {"gaze": [0]}, "b": {}, "c": {}}
+    for studied, count in [(folder, 3), (folder / "more", 1)]:
+        assert cli("study", "stimuli", studied, "-o", folder / ".out/report.html").status == 0
+        assert (folder / ".out/report.videos.csv").read_text().count("\n") == 1 + count
+
+
+@pytest.mark.parametrize("names", ["a.csv", "a.csv a.mp4"])
+def test_gaze_on_a_trackers_clock_is_refused(lay_out, names):
+    folder = lay_out(names)
+    made.write(folder / "a.csv", ["time_s,x,y", "5000,5,5", "5000.25,6,6"])
+    (clip,) = open_dataset(folder, size=(64, 48), fps=10)
+    with pytest.raises(ValueError, match="starts at 5000 s"):
+        clip.clock(clip.gaze())
+    (clip,) = open_dataset(folder, size=(64, 48), fps=10, from_first_sample=True)
+    assert len(clip.clock(clip.gaze())) == 3

@@ -18,8 +18,6 @@ if TYPE_CHECKING:
 
 _POINTS = click.Choice(["samples", "fixations"])
 _MOST_NOTES = 6
-# Gaze that starts later is on the tracker's own clock, and would give hours of empty frames.
-_LATEST_START_S = 600
 
 condition = click.option("--condition", help="In a dataset, the viewing to use, such as TASK.")
 centre_sigma = click.option(
@@ -97,12 +95,6 @@ def load_viewing(
         click.echo("There is no frame rate, so all gaze counts as one frame.", err=True)
         return Viewing(
             gaze, watched, ecogaze.FrameClock(np.array([0, gaze.time_s.max(initial=0) + 1]))
-        )
-    first_s = gaze.time_s.min()
-    if watched is None and first_s > max(_LATEST_START_S, np.ptp(gaze.time_s)):
-        raise ValueError(
-            f"{recording} starts at {first_s:g} s; say when the video began with --start-s or "
-            "--from-first-sample, or give it with --video"
         )
     return Viewing(gaze, watched, clock_of(gaze, watched))
 

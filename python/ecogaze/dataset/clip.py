@@ -16,9 +16,14 @@ from ..gaze import Gaze
 from ..readers.reading import check_one_viewing, files_of, read_recording
 from ..video import Video, open_video
 
+# Gaze that starts later is on the tracker's own clock, and would give hours of empty frames.
+_LATEST_START_S = 600
+
 
 def clock_of(gaze: Gaze, video: Video | None = None) -> FrameClock:
     """Return the video's clock, or else one at ``gaze.fps`` that lasts as long as the gaze.
+
+    Gaze that is still on a tracker's own clock is refused.
 
     Examples
     --------
@@ -26,13 +31,30 @@ def clock_of(gaze: Gaze, video: Video | None = None) -> FrameClock:
     10
     """
     if video is not None:
-        return video.clock()
+        return _reached(video.clock(), gaze)
     if gaze.fps is None:
         raise ValueError("the frame rate is unknown: give the video (--video) or fps (--fps)")
     last_s = float(gaze.time_s.max(initial=0))
+    first_s = float(gaze.time_s.min(initial=last_s))
+    if first_s > max(_LATEST_START_S, last_s - first_s):
+        raise _late_start(first_s)
     # One frame too many, so that the clock's own rule says which is the last.
     ample = FrameClock.regular(gaze.fps, math.floor(min(last_s * gaze.fps, 1e18)) + 2)
     return FrameClock(ample.edges_s[: int(ample.frame_of(last_s)) + 2])
+
+
+def _reached(clock: FrameClock, gaze: Gaze | None) -> FrameClock:
+    """Return `clock`, unless it is over before the gaze starts."""
+    if gaze is not None and len(gaze) and gaze.time_s.min() >= clock.edges_s[-1]:
+        raise _late_start(gaze.time_s.min())
+    return clock
+
+
+def _late_start(first_s: float) -> ValueError:
+    return ValueError(
+        f"the gaze starts at {first_s:g} s, as if on the tracker's own clock; say when the video "
+        "began with --start-s or --from-first-sample"
+    )
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -107,13 +129,15 @@ class Clip:
         default the first condition's, which must then be read.
         """
         if video := self.video():
-            return video.clock()
+            return _reached(video.clock(), gaze)
         if self.stated.get("frames") and self.fps == self.stated.get("fps"):
-            return FrameClock.regular(self.fps, self.stated["frames"])
+            return _reached(FrameClock.regular(self.fps, self.stated["frames"]), gaze)
         return clock_of((self.gaze() if gaze is None else gaze).replace(fps=self.fps))
 
     def recording(self, condition: str | None = None) -> Recording:
         """Read a condition's files once, for all choices of eye."""
+        if not self.sources:
+            raise ValueError(f"{self.name} has no recordings")
         chosen = self.conditions[0] if condition is None else condition
         files = self.sources[checks.one_of(f"{self.name}'s condition", chosen, self.conditions)]
         recordings = [_named(self._read(path), name, len(files)) for path, name in files.items()]
@@ -141,6 +165,8 @@ class Clip:
     @cached_property
     def _first_file(self) -> Gaze:
         """What the first recording says of the stimulus, without its rows."""
+        if not self.sources:
+            return Gaze([], [], [])
         return self._read(next(iter(self.sources[self.conditions[0]]))).samples.take(np.arange(0))
 
     def _needed(self, key: str, flag: str) -> Any:

@@ -53,7 +53,9 @@ class _Videos:
         return next(iter(found), None)
 
 
-def open_dataset(folder: PathLike, videos: PathLike | None = None, **options: Any) -> list[Clip]:
+def open_dataset(
+    folder: PathLike, videos: PathLike | None = None, *, unwatched: bool = False, **options: Any
+) -> list[Clip]:
     """Return the clips that have recordings in a folder and below it. No gaze is read yet.
 
     Parameters
@@ -64,6 +66,8 @@ def open_dataset(folder: PathLike, videos: PathLike | None = None, **options: An
         ``<clip>_<observer>`` or lies in a folder ``<clip>``. Any format of `read_gaze` will do.
     videos
         Where the videos are, if not in `folder`. Without any, give ``size`` and ``fps``.
+    unwatched
+        Also return the video files that have no recordings, as clips without conditions.
     options
         The attributes of `readers.Options`.
     """
@@ -75,10 +79,12 @@ def open_dataset(folder: PathLike, videos: PathLike | None = None, **options: An
     recordings = [path for path in files if RECORDING_NAME.fullmatch(path.name)]
     trusting = bool(options.get("columns") or options.get("format"))
     clips = _eyetrackuav2(recordings, root, found) or _by_names(recordings, root, found, trusting)
-    if not clips:
+    others = _unwatched(found, clips) if unwatched else []
+    if not clips and not others:
         raise FormatError(root, "holds no recordings, such as clip.gaze.csv beside clip.mp4")
-    if videos is not None and not any(clip.video_path for clip in clips):
+    if videos is not None and clips and not any(clip.video_path for clip in clips):
         raise FormatError(videos, f"holds no video named as a clip, such as {clips[0].name}")
+    clips += others
     counts = Counter(clip.name for clip in clips)
     clips.sort(key=lambda clip: (clip.group, natural_order(Path(f"{clip.name}.clip"))))
     return [
@@ -121,6 +127,22 @@ def _videos(files: list[Path], root: Path) -> _Videos:
         named = folder.parent if folder.name in _FRAME_FOLDERS else folder
         by_name[named.name.casefold()].append(folder)
     return _Videos(dict(by_name), root)
+
+
+def _unwatched(videos: _Videos, clips: list[Clip]) -> list[Clip]:
+    """A folder of images is left out, as without recordings nothing says that it is a video."""
+    watched = {clip.video_path for clip in clips}
+    return [
+        Clip(
+            path.stem if len(namesakes) == 1 else path.name,
+            "/".join(path.parent.relative_to(videos.root).parts),
+            {},
+            path,
+        )
+        for namesakes in videos.by_name.values()
+        for path in namesakes
+        if path not in watched and path.is_file()
+    ]
 
 
 def _eyetrackuav2(recordings: list[Path], root: Path, videos: _Videos) -> list[Clip]:

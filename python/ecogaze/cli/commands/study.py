@@ -23,7 +23,7 @@ def _study(name: str, description: str, *own_options: Callable[[Any], Any]) -> N
         from ...reports import check_report_path, write_report
         from ...scoring.settings import LEFT_OUT
 
-        clips, inputs = truth.load_clips(folder, None, reading)
+        clips, inputs = truth.load_clips(folder, None, {**reading, "unwatched": name == "stimuli"})
         if given.get("attributes"):
             inputs.append(given["attributes"])
         check_report_path(output, studies.TABLES[name], inputs)
