@@ -186,6 +186,8 @@ def test_points_keep_their_own_frame_and_columns():
         small, points, prior, size=size
     )
     gaze = Gaze([0, 1, 2], *points.T, size=size)
+    with pytest.raises(ValueError, match="off the 16x12 map"):
+        metrics.nss(small, Gaze([0, 1, 2], *points.T))
     for cropping in (density_map, density.fixation_map):
         with pytest.raises(ValueError, match="on a frame of 64x48, not 32x24"):
             cropping(gaze, (32, 24))

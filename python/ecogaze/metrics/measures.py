@@ -206,8 +206,14 @@ def _pixels(points: Any, size: Size | None, default: Size) -> tuple[Pixels, Size
         return np.flatnonzero(points).astype(np.int32), agreed_size(
             size_of(points), size
         ) or default
-    frame = frame_of_points(points, size) or default
-    return locate_points(points, frame)[0], frame
+    frame = frame_of_points(points, size)
+    pixels, _ = locate_points(points, frame or default)
+    is_recorded = hasattr(points, "points")
+    if frame is None and is_recorded and 2 * len(pixels) < np.isfinite(points.x).sum():
+        raise ValueError(
+            "most of the gaze is off the {}x{} map; give its frame as size".format(*default)
+        )
+    return pixels, frame or default
 
 
 def _is_fixation_map(points: Any) -> bool:
