@@ -166,3 +166,11 @@ def test_a_folder_with_each_frame_in_two_formats_is_refused(tmp_path):
         save(tmp_path / name, FRAMES[0])
     with pytest.raises(FormatError, match=r"twice, as 1\.jpg and 1\.png"):
         open_video(tmp_path, fps=1)
+
+
+@pytest.mark.parametrize("mode", ["RGB", "P", "CMYK"])
+def test_a_pillow_image_is_seen_in_its_colours(mode):
+    image = pytest.importorskip("PIL.Image").fromarray(FRAMES[3]).convert(mode)
+    for video in (open_video(image, fps=1, duration_s=1), open_video([image], fps=1)):
+        np.testing.assert_array_equal(video.frame(0).rgb(), image.convert("RGB"))
+    np.testing.assert_array_equal(next(open_maps(image)), as_map(image.convert("RGB")))

@@ -17,7 +17,7 @@ from .decoding import VideoFile
 from .folders import list_frames, read_ahead
 from .frame import Frame
 from .images import decode_image
-from .picture import Picture, is_one_picture
+from .picture import Picture, is_array, is_one_picture, pixels_of
 from .sources import Video, load_array
 
 Map = NDArray[np.float32]
@@ -33,7 +33,7 @@ def as_map(values: ArrayLike | Frame) -> Map:
     """
     if isinstance(values, Frame):
         return _grey(values.picture)
-    array = np.asarray(values)
+    array = pixels_of(values)
     if array.dtype.kind not in "biuf":
         raise TypeError(f"a saliency map must hold real numbers, got {array.dtype}")
     if not is_one_picture(array):
@@ -63,8 +63,8 @@ def open_maps(source: Any, threads: int | None = None) -> Iterator[Map]:
     """
     if isinstance(source, str | os.PathLike):
         return _from_path(Path(source), runtime.thread_count(threads))
-    if hasattr(source, "__array__"):
-        array = np.asarray(source)
+    if is_array(source):
+        array = pixels_of(source)
         return map(as_map, [array] if array.ndim < 3 or is_one_picture(array) else array)
     if isinstance(source, Video | Iterable):
         return map(as_map, source)

@@ -50,7 +50,7 @@ class Picture:
     def from_array(cls, array: ArrayLike, channels: str = "rgb") -> "Picture":
         """Borrow a uint8 array; it is copied only if the values of a row are not adjacent."""
         order = checks.one_of("channels", channels, ("rgb", "bgr"))
-        pixels = np.asarray(array)
+        pixels = pixels_of(array)
         if pixels.dtype != np.uint8:
             raise TypeError(f"a frame must be a uint8 array, got {pixels.dtype}")
         if pixels.ndim == 3 and pixels.shape[2] == 1:
@@ -101,6 +101,17 @@ class Picture:
             cells.flags.writeable = False
             self._shrunk[key] = cells
         return self._shrunk[key]
+
+
+def is_array(source: object) -> bool:
+    """Tell whether NumPy takes `source` as one array, as it does a tensor or a Pillow image."""
+    return hasattr(source, "__array__") or hasattr(source, "__array_interface__")
+
+
+def pixels_of(source: Any) -> NDArray[Any]:
+    """Return `source` as an array. A Pillow image with a palette or other inks becomes RGB."""
+    is_coded = getattr(source, "mode", None) in ("1", "P", "PA", "LA", "CMYK", "YCbCr", "HSV")
+    return np.asarray(source.convert("RGB") if is_coded else source)
 
 
 def is_one_picture(array: NDArray[Any]) -> bool:

@@ -20,7 +20,7 @@ from .decoding import VideoFile
 from .folders import list_frames, read_ahead
 from .frame import Frame
 from .images import read_image
-from .picture import Picture, is_one_picture
+from .picture import Picture, is_array, is_one_picture, pixels_of
 
 MAX_FPS = 100_000
 
@@ -134,8 +134,8 @@ def open_video(
         video, rate = source, timing.moving_rate("the video", source.fps)
         if rate != source.fps:
             video = replace(source, fps=rate, _own_times=False)
-    elif hasattr(source, "__array__"):
-        video = _from_array(np.asarray(source), timing)
+    elif is_array(source):
+        video = _from_array(pixels_of(source), timing)
     elif isinstance(source, Iterable):
         video = _from_frames(source, timing.moving_rate("a sequence of frames"))
     else:
