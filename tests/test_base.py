@@ -1,5 +1,6 @@
 """The pieces that every layer shares."""
 
+import errno
 import pickle
 
 import numpy as np
@@ -65,3 +66,9 @@ def test_no_picture_goes_into_a_folder_of_frames(tmp_path):
     check_outputs([tmp_path / "gaze.csv", tmp_path / "plots" / "1.png"], [tmp_path])
     with pytest.raises(ValueError, match="is not a folder"):
         check_outputs([tmp_path / "1.png" / "new" / "gaze.csv"])
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_a_full_disk_is_reported_under_the_outputs_name(tmp_path, named):
+    with pytest.raises(OSError, match=r"out\.csv"), whole_file(tmp_path / "out.csv") as draft:
+        raise OSError(errno.ENOSPC, "No space left on device", draft if named else None)

@@ -59,11 +59,13 @@ def whole_file(path: PathLike) -> Iterator[Path]:
     draft = _draft_beside(target)
     try:
         draft.touch()
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-    try:
         yield draft
         draft.replace(target)
+    except OSError as error:
+        is_full = error.filename is None and error.errno in (errno.ENOSPC, errno.EFBIG)
+        if is_full or draft.name in str(error.filename):
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+        raise
     finally:
         draft.unlink(missing_ok=True)
 
