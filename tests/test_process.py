@@ -40,3 +40,14 @@ def test_a_damaged_tiff_gets_one_line(tmp_path):
         [*COMMAND, *arguments], capture_output=True, text=True, env=environment, check=False
     )
     assert result.stderr == f"ecogaze: {still}: cannot be decoded; read 0 frames\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a cap on address space")
+@pytest.mark.skipif("asan" in os.environ.get("LD_PRELOAD", ""), reason="ASan reserves far more")
+def test_a_result_beyond_a_memory_cap_is_refused_before_the_work(tmp_path):
+    still = tmp_path / "still.png"
+    cv2.imwrite(str(still), np.zeros((48, 64), np.uint8))
+    arguments = ["simulate", still, "-o", tmp_path / "gaze.csv", "--fps=30", "--duration-s=2e5"]
+    capped = ["sh", "-c", 'ulimit -v 6000000 && exec "$@"', "sh", *COMMAND, *arguments]
+    result = subprocess.run(capped, capture_output=True, text=True, timeout=60, check=False)
+    assert result.stderr == "ecogaze: not enough memory for this input\n"

@@ -26,6 +26,7 @@ from .simulator import Simulator
 from .streams import Doubles
 
 MAX_ROWS = 200_000_000
+_BYTES_PER_ROW = 48  # six columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,7 +182,10 @@ def simulate(
     )
     simulator, video = viewing.simulator, viewing.video
     per_frame = 1 if rate_hz is None else checks.positive("rate_hz", rate_hz, 10_000) / video.fps
-    _check_rows(observers * (video.frame_count or 0) * per_frame)
+    expected_rows = simulator.setting.observers * (video.frame_count or 0) * per_frame
+    _check_rows(expected_rows)
+    # Untouched memory costs nothing, and a result that cannot fit fails now, not at the end.
+    np.empty((int(expected_rows), _BYTES_PER_ROW), np.uint8)
     rows = _Rows(simulator)
     if rate_hz is None:
         for frame, stages in viewing:
