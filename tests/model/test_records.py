@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import ecogaze
@@ -25,3 +26,10 @@ def test_the_json_beside_the_gaze_serves_as_a_parameter_file(tmp_path):
 def test_an_empty_saliency_name_is_not_the_working_folder():
     with pytest.raises(ValueError, match="neither a file nor"):
         ecogaze.simulate(numbered_frames(2), fps=30, saliency="")
+
+
+def test_samples_end_with_a_video_of_variable_rate(tmp_path):
+    clock = ecogaze.FrameClock(np.array([0, 0.1, 1.8, 1.9, 2]))
+    ecogaze.video.write_video(tmp_path / "clip.mp4", numbered_frames(4), clock=clock)
+    gaze = ecogaze.simulate(tmp_path / "clip.mp4", 1, 1, rate_hz=50).gaze
+    np.testing.assert_allclose(gaze.time_s, np.arange(100) / 50)

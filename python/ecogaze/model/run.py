@@ -207,7 +207,9 @@ def _sample_between_frames(viewing: Viewing, rate_hz: float, rows: "_Rows") -> N
 
     for frame, _ in viewing:
         add_samples(frame.index - 1, frame.time_s)
-    end_s = frame.time_s + 1 / viewing.video.fps
+    video = viewing.video
+    # Only a file's rate can vary, and having been read it knows when its last frame ends.
+    end_s = frame.time_s + 1 / video.fps if video.path is None else float(video.clock().edges_s[-1])
     simulator.step(frame.rgb(), end_s, viewing.last_map)
     add_samples(frame.index, end_s)
 
