@@ -72,3 +72,11 @@ def test_no_picture_goes_into_a_folder_of_frames(tmp_path):
 def test_a_full_disk_is_reported_under_the_outputs_name(tmp_path, named):
     with pytest.raises(OSError, match=r"out\.csv"), whole_file(tmp_path / "out.csv") as draft:
         raise OSError(errno.ENOSPC, "No space left on device", draft if named else None)
+
+
+def test_a_thread_that_cannot_start_gets_one_line(cli, monkeypatch):
+    def refuse():
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(runtime, "vector_path", refuse)
+    assert cli("info").err == "ecogaze: not enough memory for another thread; try fewer --threads\n"

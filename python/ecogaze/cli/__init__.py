@@ -55,6 +55,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
         _fail(str(error))
     except MemoryError:
         _fail("not enough memory for this input")
+    except RuntimeError as error:
+        if "start new thread" not in str(error):
+            raise
+        _fail("not enough memory for another thread; try fewer --threads")
     if status:
         sys.exit(status)
 
@@ -66,7 +70,12 @@ def _tidy_termination() -> Iterator[None]:
     if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
         yield
         return
-    signal.signal(signal.SIGTERM, lambda number, _: _fail("terminated", _SIGNALLED + number))
+
+    def stop(number: int, _frame: object) -> None:
+        signal.signal(number, signal.SIG_IGN)  # `timeout` sends two, and the tidying must finish
+        _fail("terminated", _SIGNALLED + number)
+
+    signal.signal(signal.SIGTERM, stop)
     try:
         yield
     finally:

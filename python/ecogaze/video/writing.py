@@ -106,6 +106,8 @@ def _add_stream(
     aspect: Fraction,
     options: dict[str, str],
 ) -> "av.VideoStream":
+    import av
+
     # A frame at the constant rate lasts a whole number of ticks.
     tick = Fraction(1, rate.numerator * -(-_TICKS_PER_S // rate.numerator))
     stream = container.add_stream("libx264", rate, options, time_base=tick)
@@ -115,6 +117,11 @@ def _add_stream(
     encoder.thread_type = "FRAME"
     for tag in ("colorspace", "color_range", "color_primaries", "color_trc"):
         setattr(encoder, tag, getattr(first, tag))
+    try:
+        encoder.open()
+    except av.ExternalError:
+        size = f"{first.width}x{first.height}"
+        raise OSError(f"the H.264 encoder cannot start at {size}; memory may be short") from None
     return stream
 
 
