@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from ecogaze import Gaze, events
+from ecogaze import Gaze, events, metrics
 from ecogaze.events.tracks import split_tracks
 from ecogaze.gaze import concatenate
 from eye_movements import slow_eyemmv, slow_idt, slow_speeds, viewing
@@ -206,3 +206,10 @@ def test_a_trial_may_be_missing():
     trial = np.repeat(np.array([None, "a"], object), 4)
     gaze = Gaze(np.arange(8) / 20, [5] * 8, [5] * 8, columns={"trial": trial})
     assert events.eyemmv(gaze, radius_px=9).columns["trial"].tolist() == [None, "a"]
+
+
+def test_fixations_are_scored_on_their_own_frame():
+    gaze = Gaze(np.arange(200) / 1000, np.full(200, 25.0), np.full(200, 15.0), size=(400, 300))
+    small = np.zeros((30, 40))
+    small[1, 2] = 1
+    assert metrics.nss(small, events.eyemmv(gaze).take(slice(1))) > 10

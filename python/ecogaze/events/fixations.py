@@ -157,5 +157,5 @@ def _fixations(
     start_s, stretch = tracks.time_s[first], tracks.stretch_of(first)
     return Fixations(
         *owners(tracks, first), method, start_s, tracks.time_s[last] - start_s,
-        x, y, samples, tracks.track[stretch], stretch,
+        x, y, samples, tracks.track[stretch], stretch, tracks.gaze.size, tracks.gaze.px_per_degree,
     )  # fmt: skip

@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ..checks import Size
 from ..gaze import read_only
 from .tracks import Doubles, Rows, Tracks, track_columns
 
@@ -64,6 +65,8 @@ class Fixations(_Table):
         Numbers that change with the observer, trial or eye; `stretch` also at each long gap.
     method
         The detector and its thresholds, in words.
+    size, px_per_degree
+        Those of the gaze, so that the fixations are not scored on a frame of another size.
     """
 
     x: Doubles
@@ -71,6 +74,8 @@ class Fixations(_Table):
     samples: Rows
     track: Rows
     stretch: Rows
+    size: Size | None = None
+    px_per_degree: float | None = None
 
     @property
     def points(self) -> Doubles:
