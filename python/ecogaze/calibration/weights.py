@@ -13,8 +13,9 @@ from .watching import Watched
 
 _EXAMPLE_GAP_S = 0.48
 _MOST_EXAMPLES = 700
-# The prior on the features' weights, for features of variance 1; more clips outweigh it.
-_RIDGE_CLIPS = 6.0
+# The penalty on the features' weights, for features of variance 1. It grows with their number, and
+# shrinks with that of the clips.
+_RIDGE = 0.06
 _CUE_RIDGE = 1e-4
 _MOST_STEPS = 25
 # Observers who lag the landscape blur it, so its features are given more contrast than was fitted.
@@ -34,7 +35,7 @@ def fit_weights(clips: Sequence[Watched], cues: Sequence[str] = CUES) -> Weights
     covariance = np.asarray(gram, np.float64) / total
     ridge = np.full(len(covariance), _CUE_RIDGE)
     if len(ridge) > len(cues):
-        ridge[len(cues) :] += _RIDGE_CLIPS / len(clips) * covariance.diagonal()[len(cues) :].mean()
+        ridge[len(cues) :] += _RIDGE / len(clips) * covariance.diagonal()[len(cues) :].sum()
     # In these coordinates the loss is nearly round, so that a few steps reach its bottom.
     unwhiten = np.linalg.inv(np.linalg.cholesky(covariance + np.diag(2 * ridge))).T
 
