@@ -5,7 +5,8 @@ usage: python tools/distil_network.py OUTPUT.npz PICTURE_OR_VIDEO...
 It starts as the first three stages of ResNet-18 with under half of each block's inner channels.
 It is then taught to give the principal components of DINOv2's features, while keeping close to the
 whole ResNet's, which stops a few hundred pictures from narrowing it. No gaze is used.
-docs/calibrated.md lists the pictures of the shipped weights. Needs the `deep` extra.
+docs/calibrated.md lists the pictures of the shipped weights.
+Needs torch and transformers.
 """
 
 import itertools

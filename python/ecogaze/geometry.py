@@ -12,6 +12,8 @@ from .gaze import Gaze
 
 PLACEMENTS = ("centred", "fit", "stretch")
 Placement = str | Sequence[float]
+# Where no geometry is given, this angle is taken to be this share of the frame's diagonal.
+FIXATION_RADIUS_DEG, FIXATION_RADIUS_SHARE = 0.7, 0.03
 
 
 class Stimulus(Protocol):

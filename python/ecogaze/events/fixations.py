@@ -7,8 +7,9 @@ import numpy as np
 
 from .. import _core, checks, runtime
 from ..gaze import Gaze
+from ..geometry import FIXATION_RADIUS_DEG
 from .results import Fixations, Saccades, owners
-from .scale import FIXATION_RADIUS_DEG, threshold
+from .scale import threshold
 from .tracks import MAX_GAP_S, ROUNDING_S, Doubles, Rows, Tracks, holds_fixations, split_tracks
 
 MIN_DURATION_S = 0.08

@@ -1,10 +1,7 @@
 """Thresholds that the papers give in degrees, in the pixels of one Gaze."""
 
 from ..gaze import Gaze
-from ..geometry import Length, length
-
-FIXATION_RADIUS_DEG = 0.7
-FIXATION_RADIUS_SHARE = 0.03
+from ..geometry import FIXATION_RADIUS_DEG, FIXATION_RADIUS_SHARE, Length, length
 
 
 def threshold(gaze: Gaze, name: str, px: float | None, default_deg: float) -> Length:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...checks import Size
-from ...events.scale import FIXATION_RADIUS_DEG, FIXATION_RADIUS_SHARE
+from ...geometry import FIXATION_RADIUS_DEG, FIXATION_RADIUS_SHARE
 from ...saliency.filters import Floats, blurring, grid_of
 from ..action import FIXATION, LONG_SACCADE, SHORT_SACCADE, choose_action, update_counts
 from ..complexity import Complexity, complexity_of, measure_complexity
@@ -54,7 +54,7 @@ def survey(
     return patches, points, measure_complexity(points, size, given.complexity)
 
 
-def pursued_flow(landscape: Floats, look: Look) -> Floats:
+def _pursued_flow(landscape: Floats, look: Look) -> Floats:
     """Return the [row, column, (x, y)] cells a second by which the best thing near each cell moves.
 
     Gaze beside a runner follows the runner, not the ground that it happens to be on.
@@ -67,7 +67,7 @@ def pursued_flow(landscape: Floats, look: Look) -> Floats:
     return flow.transpose(1, 2, 0)
 
 
-def log_value(landscape: Floats, column: Cells, row: Cells) -> Floats:
+def _log_value(landscape: Floats, column: Cells, row: Cells) -> Floats:
     """Return the logarithm of these cells' share of gaze, less that of a typical fixation's."""
     value: Floats = np.log(landscape[row, column] * (landscape.size / _TYPICAL_TIMES_MEAN))
     return value
@@ -153,8 +153,8 @@ class Crowd:
         goal = self._inside(course.origin + course.jump)
         column, row = self._cells(goal)
         normal = streams.normal("fixation", 3)
-        course.velocity[:] = self._glide(pursued_flow(landscape, look)[row, column], normal[:, :2])
-        self._hurry(start_s, log_value(landscape, column, row), look.cut and fresh, normal[:, 2])
+        course.velocity[:] = self._glide(_pursued_flow(landscape, look)[row, column], normal[:, :2])
+        self._hurry(start_s, _log_value(landscape, column, row), look.cut and fresh, normal[:, 2])
 
         landed = ~course.flying(start_s, math.inf)
         movers = np.flatnonzero(landed & (self._due_s < start_s + TICK_S) & (action != FIXATION))
@@ -228,7 +228,7 @@ class Crowd:
     ) -> None:
         """Draw how long the movers will stay where they land, and whether they will pursue."""
         given = self._parameters.fixation
-        self._value[movers] = value = log_value(landscape, *self._cells(targets))
+        self._value[movers] = value = _log_value(landscape, *self._cells(targets))
         order = complexity_of(landscape.reshape(1, -1), self._parameters.complexity).order
         stay = given.spread * streams.normal("stay")[movers, 0] + given.attachment * value
         stay_s = self._durations_s(stay + given.calm * (order - _TYPICAL_ORDER), movers)

@@ -38,7 +38,8 @@ class Landscape:
             centre = slice(len(CENTRE_CUES))
             level = _weighted(self._cues[centre], look.cues[centre]) + _level_of(saliency, look)
             shares = np.exp(_below_peak(level))
-        return np.maximum(shares / shares.sum(), _LEAST_SHARE, out=shares)
+        np.maximum(shares / shares.sum(), _LEAST_SHARE, out=shares)
+        return shares
 
     def _follow_appearance(self, look: Look) -> Floats:
         """Between the network's readings, its map moves with the picture."""
@@ -52,19 +53,20 @@ class Landscape:
             gain = math.sqrt(self._contrast / max(float(total.std()), _LEAST_CONTRAST))
             self._appearance = gain * total
         elif self._appearance is None:
-            return np.zeros_like(look.cues[0])
+            return np.zeros(look.cues.shape[1:], np.float32)
         else:
             self._appearance = warp(self._appearance, -look.flow)
         return self._appearance
 
 
 def _below_peak(level: Floats) -> Floats:
-    return np.maximum(level - level.max(), _LEAST_LEVEL, out=level)
+    lowered: Floats = np.maximum(level - level.max(), _LEAST_LEVEL)
+    return lowered
 
 
 def _focused(level: Floats, focus: float) -> Floats:
     """Return exp(level), with each neighbourhood's sum shared out again by exp(focus · level)."""
-    sharp = np.exp(focus * level)
+    sharp = np.exp(focus * level, dtype=np.float32)
     blur = blurring(grid_of(level), _FOCUS_SIGMA_CELLS)
     shares: Floats = sharp * blur(np.exp(level) / blur(sharp[None]))[0]
     return shares
