@@ -67,8 +67,9 @@ def _below_peak(level: Floats) -> Floats:
 def _focused(level: Floats, focus: float) -> Floats:
     """Return exp(level), with each neighbourhood's sum shared out again by exp(focus · level)."""
     sharp = np.exp(focus * level, dtype=np.float32)
+    broad: Floats = np.exp(level)
     blur = blurring(grid_of(level), _FOCUS_SIGMA_CELLS)
-    shares: Floats = sharp * blur(np.exp(level) / blur(sharp[None]))[0]
+    shares: Floats = sharp * blur(np.divide(broad, blur(sharp[None])))[0]
     return shares
 
 
