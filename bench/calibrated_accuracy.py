@@ -29,8 +29,6 @@ BEHAVIOURS = {
     "returns": ("saccade", {"returns": 0.0}),
     "horizontal bias": ("saccade", {"upright": 1.0}),
     "pursuit": ("fixation", {"pursuit_gain": 0.0}),
-    "attachment": ("fixation", {"attachment": 0.0}),
-    "impatience": ("fixation", {"impatience": 0.0}),
     "reaction to cuts": ("fixation", {"reaction_s": 3600.0}),
     "differences between observers": ("fixation", {"observer_spread": 0.0}),
 }

@@ -19,7 +19,7 @@ from ..progress import track
 from ..saliency.filters import grid_of, resizing
 from .motor import fit_motor
 from .watching import Watched, watch
-from .weights import fit_weights
+from .weights import fit_weights, steadied
 
 MOST_SECONDS = 600.0
 _SAME_FOOTAGE = 0.95  # correlation of two clips' first features
@@ -123,7 +123,7 @@ def calibrate(
             chosen = [plain[index] for index in used]
             fitted = dataclasses.replace(start, centre_weight=1.0, landscape=fit_weights(chosen))
             if saliency is not None:
-                deep = fit_weights([full[index] for index in used])
+                deep = steadied(fit_weights([full[index] for index in used]), fitted.landscape)
                 fitted = dataclasses.replace(fitted, deep_landscape=deep)
             return fit_motor(chosen, fitted)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..model.calibrated.cues import CUES
+from ..model.calibrated.cues import CENTRE_CUES, CUES
 from ..model.calibrated.parameters import Weights
 from ..model.streams import Doubles
 from ..saliency.filters import Floats
@@ -20,6 +20,10 @@ _CUE_RIDGE = 1e-4
 _MOST_STEPS = 25
 # Observers who lag the landscape blur it, so its features are given more contrast than was fitted.
 _BOLDNESS = 1.25
+# `focus` sharpens the centre prior along with the rest, so it is given less weight than was fitted.
+_CENTRE_SHARE = 0.85
+# The deep read-out has many weights to fit, and is steadier when drawn towards the plain one.
+_PLAIN_SHARE = 0.3
 
 
 def fit_weights(clips: Sequence[Watched], cues: Sequence[str] = CUES) -> Weights:
@@ -57,9 +61,22 @@ def fit_weights(clips: Sequence[Watched], cues: Sequence[str] = CUES) -> Weights
     weights = [float(f"{weight:.4g}") for weight in unwhiten @ found.x]
     features = weights[len(cues) :]
     contrast = math.sqrt(features @ covariance[len(cues) :, len(cues) :] @ features)
-    return Weights(
-        dict(zip(cues, weights, strict=False)), tuple(features), round(_BOLDNESS * contrast, 3)
-    )
+    named = {
+        cue: round(weight * (_CENTRE_SHARE if cue in CENTRE_CUES else 1), 4)
+        for cue, weight in zip(cues, weights, strict=False)
+    }
+    return Weights(named, tuple(features), round(_BOLDNESS * contrast, 3))
+
+
+def steadied(deep: Weights, plain: Weights) -> Weights:
+    """Return the deep weights, whose last features are the plain ones, moved part way to those."""
+
+    def between(own: float, other: float) -> float:
+        return float(f"{own + _PLAIN_SHARE * (other - own):.4g}")
+
+    padded = (0.0,) * (len(deep.features) - len(plain.features)) + plain.features
+    cues = {cue: between(weight, plain.cues[cue]) for cue, weight in deep.cues.items()}
+    return Weights(cues, tuple(map(between, deep.features, padded)), deep.contrast)
 
 
 def _examples(

@@ -46,9 +46,8 @@ class FixationParameters:
     median_s, spread, observer_spread
         Durations are log-normal. The spreads are the standard deviations of their logarithm within
         one observer and between observers.
-    attachment, calm
-        Durations grow as the power `attachment` of the landscape's value at the place, and as
-        exp(`calm` · Ω) with the order Ω of the whole landscape.
+    calm
+        Durations grow as exp(`calm` · Ω) with the order Ω of the whole landscape.
     pursuit_odds, pursuit_gain
         The odds that a fixation of a typical place follows what moves there, and the share of the
         speed that it then reaches. The odds are higher at better places.
@@ -56,8 +55,6 @@ class FixationParameters:
         The standard deviation of a second's random drift along each axis.
     start_spread
         That of the first gaze around the centre, as a share of the width and of the height.
-    impatience
-        How much faster time runs out, for each factor of e by which the place has lost its value.
     reaction_s
         No fixation outlasts a cut by more than about this.
     """
@@ -65,23 +62,19 @@ class FixationParameters:
     median_s: float = 0.26
     spread: float = 0.55
     observer_spread: float = 0.15
-    attachment: float = 0.04
     calm: float = 0.6
     pursuit_odds: float = 0.25
     pursuit_gain: float = 0.95
     drift_deg: float = 0.1
     start_spread: float = 0.1
-    impatience: float = 0.3
     reaction_s: float = 0.2
 
     def __post_init__(self) -> None:
         checks.number("median_s", self.median_s, 0.01, 3600)
         for name in ("spread", "observer_spread", "pursuit_gain", "drift_deg", "start_spread"):
             checks.number(name, getattr(self, name), 0, 10)
-        checks.number("attachment", self.attachment, -2, 2)
         checks.number("pursuit_odds", self.pursuit_odds, 0, 1e6)
         checks.number("calm", self.calm, -10, 10)
-        checks.number("impatience", self.impatience, 0, 100)
         checks.number("reaction_s", self.reaction_s, 0, 3600)
 
 
