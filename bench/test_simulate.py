@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import ecogaze
-from inputs import footage, numpy_self_resemblance
+from inputs import SHARED, footage, numpy_self_resemblance
 
 FRAMES = np.array(list(footage((640, 480), 60)))
 
@@ -37,20 +37,25 @@ def full_hd(tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("threads", [1, 2])
-def test_one_observer_against_decoding(versus, full_hd, threads):
+@pytest.mark.parametrize("model", ["paper", "calibrated"])
+@pytest.mark.parametrize("clip", ["generated", "aerial/city_1080p.mp4", "hevc/Kimono.avi"])
+def test_one_observer_against_decoding(versus, full_hd, clip, model):
     from ecogaze.cli import main
 
+    video = full_hd if clip == "generated" else SHARED / "clips" / clip
+    if not video.exists():
+        pytest.skip("../shared is absent")
+
     def decode():
-        with av.open(full_hd) as container:
+        with av.open(video) as container:
             stream = container.streams.video[0]
-            stream.thread_type, stream.thread_count = "AUTO", threads
+            stream.thread_count = 1
             return sum(1 for _ in container.decode(stream))
 
     output = full_hd.with_suffix(".csv")
-    options = f"--observers 1 --model paper --threads {threads}".split()
+    options = f"--observers 1 --model {model} --threads 1".split()
     versus(
-        lambda: main(["simulate", str(full_hd), "-o", str(output), *options]),
+        lambda: main(["simulate", str(video), "-o", str(output), *options]),
         {"decoding": decode},
         1 / 1.3,
     )

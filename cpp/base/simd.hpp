@@ -83,6 +83,19 @@ ECOGAZE_INLINE To convert(From values) {
   return __builtin_convertvector(values, To);
 }
 
+// From floats or doubles.
+template <typename T>
+ECOGAZE_INLINE Doubles load_doubles(const T* from) {
+#if defined(__AVX512F__)
+  if constexpr (sizeof(T) == 4) return _mm512_maskz_cvtps_pd(0xff, _mm256_loadu_ps(from));
+#elif defined(__AVX2__)
+  if constexpr (sizeof(T) == 4) return _mm256_cvtps_pd(_mm_loadu_ps(from));
+#endif
+  Vector<T, kDoubleLanes> values;
+  std::memcpy(&values, from, sizeof values);
+  return convert<Doubles>(values);
+}
+
 template <typename V>
 ECOGAZE_INLINE V min(V a, V b) {
   return a < b ? a : b;

@@ -40,10 +40,7 @@ constexpr int row_of(int n) { return n / 3 - 1; }
 constexpr int column_of(int n) { return n % 3 - 1; }
 
 template <typename V>
-ECOGAZE_INLINE std::array<V, kEntries> outer_product(const float* gradient, Index pitch) {
-  const V t = __builtin_convertvector(load(gradient), V);
-  const V y = __builtin_convertvector(load(gradient + pitch), V);
-  const V x = __builtin_convertvector(load(gradient + 2 * pitch), V);
+ECOGAZE_INLINE std::array<V, kEntries> outer_product(V t, V y, V x) {
   return {t * t, y * y, x * x, t * y, t * x, y * x};
 }
 
@@ -103,7 +100,8 @@ class Tile {
     });
     for (int axis = 0; axis < 3; ++axis) fields_.mirror(gradient + axis * pitch);
     fields_.sweep(1, [=](Index at) {
-      const Symmetric outer = outer_product<Floats>(gradient + at, pitch);
+      const Symmetric outer = outer_product(load(gradient + at), load(gradient + pitch + at),
+                                            load(gradient + 2 * pitch + at));
       for (int e = 0; e < kEntries; ++e) store(products + e * pitch + at, outer[e]);
     });
     for (int e = 0; e < kEntries; ++e) {
@@ -117,24 +115,34 @@ class Tile {
     }
   }
 
-  // The invariants of the tensor over its trace, in double precision from the gradients.
-  [[gnu::noinline]] std::array<Floats, 2> exact_invariants(Index t, Index at) const {
-    using Wide = Vector<double, kLanes>;
+  // Writes half a vector of the invariants of the tensor over its trace, found in double precision
+  // from the gradients.
+  [[gnu::noinline]] void exact_invariants(const std::array<const float*, 3>& gradients, Index at,
+                                          float* second, float* determinant) const {
     constexpr float kWeights[2][3] = {{1, kOwnEdge, kOwnCorner}, {1, kNextEdge, kNextCorner}};
-    std::array<Wide, kEntries> m{};
-    for (int dt = -1; dt <= 1; ++dt) {
-      const float* gradient = field(t + dt, kGradient) + at;
+    const Index pitch = fields_.pitch;
+    std::array<Doubles, kEntries> m{};
+    for (int frame = 0; frame < 3; ++frame) {
+#pragma GCC unroll 9
       for (int n = 0; n < 9; ++n) {
-        const double weight = square(kWeights[dt != 0][(row_of(n) != 0) + (column_of(n) != 0)]);
-        const auto outer = outer_product<Wide>(gradient + offset(n), fields_.pitch);
-        for (int e = 0; e < kEntries; ++e) m[e] += weight * outer[e];
+        const double weight = kWeights[frame != 1][(row_of(n) != 0) + (column_of(n) != 0)];
+        const float* cell = gradients[frame] + at + offset(n);
+        const auto outer =
+            outer_product(weight * load_doubles(cell), weight * load_doubles(cell + pitch),
+                          weight * load_doubles(cell + 2 * pitch));
+#pragma GCC unroll 6
+        for (int e = 0; e < kEntries; ++e) m[e] += outer[e];
       }
     }
-    const Wide to_unit = 1. / (m[kTT] + m[kYY] + m[kXX] + 1e-30);
-    Wide second, determinant;
-    find_invariants(m, second, determinant);
-    return {__builtin_convertvector(second * to_unit * to_unit, Floats),
-            __builtin_convertvector(determinant * to_unit * to_unit * to_unit, Floats)};
+    const Doubles to_unit = 1. / (m[kTT] + m[kYY] + m[kXX] + 1e-30);
+    Doubles pairs, product;
+    find_invariants(m, pairs, product);
+    pairs *= to_unit * to_unit;
+    product *= to_unit * to_unit * to_unit;
+    for (int lane = 0; lane < kDoubleLanes; ++lane) {
+      second[lane] = static_cast<float>(pairs[lane]);
+      determinant[lane] = static_cast<float>(product[lane]);
+    }
   }
 
   // In three sweeps, as the processor overlaps the iterations of short loops better.
@@ -143,6 +151,8 @@ class Tile {
     const float *own = field(t, kOwn), *before = field(t - 1, kNext), *after = field(t + 1, kNext);
     float *const covariance = field(t, kCovariance), *const traces = shared(0);
     float *const first = shared(1), *const second = shared(2), *const third = shared(3);
+    const std::array<const float*, 3> gradients{field(t - 1, kGradient), field(t, kGradient),
+                                                field(t + 1, kGradient)};
     fields_.sweep(0, [&](Index at) {
       Symmetric m;
       for (int e = 0; e < kEntries; ++e) {
@@ -154,12 +164,14 @@ class Tile {
       Floats pairs, determinant;
       find_invariants(m, pairs, determinant);
       // Straight edges and even motion all but cancel these, beyond what single precision holds.
-      const Ints cancelled = (determinant < 1e-4f * m[kTT] * m[kYY] * m[kXX]) |
-                             (pairs < 1e-4f * (m[kTT] * (m[kYY] + m[kXX]) + m[kYY] * m[kXX]));
+      constexpr float kCancelled = 4e-5f;
+      const Ints cancelled = (determinant < kCancelled * m[kTT] * m[kYY] * m[kXX]) |
+                             (pairs < kCancelled * (m[kTT] * (m[kYY] + m[kXX]) + m[kYY] * m[kXX]));
       if (any(cancelled)) {
-        const auto exact = exact_invariants(t, at);
-        pairs = cancelled ? max(exact[0], Floats{}) : pairs;
-        determinant = cancelled ? max(exact[1], Floats{}) : determinant;
+        for (Index half : {at, at + kDoubleLanes})
+          exact_invariants(gradients, half, second + half, third + half);
+        pairs = cancelled ? max(load(second + at), Floats{}) : pairs;
+        determinant = cancelled ? max(load(third + at), Floats{}) : determinant;
       }
       store(traces + at, trace), store(second + at, pairs), store(third + at, determinant);
     });
