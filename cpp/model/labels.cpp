@@ -5,53 +5,28 @@
 namespace ecogaze {
 namespace {
 
-// Until the components are numbered, a run's `component` is its parent: itself or an earlier run.
-std::int32_t root_of(Run* runs, std::int32_t run) {
-  do {
-    run = runs[run].component = runs[runs[run].component].component;
-  } while (runs[run].component != run);
-  return run;
-}
-
-// Joins the runs from `first` to `end` with those they touch in the row before, from `above` on.
-// On speckled masks branches cannot be predicted, so the touching pairs are listed without any.
-void join_rows(Run* runs, std::int32_t above, std::int32_t first, std::int32_t end,
-               std::pair<std::int32_t, std::int32_t>* touching) {
-  Index pairs = 0;
-  for (std::int32_t run = first; run < end; ++run) runs[run].component = run;
-  for (std::int32_t run = first; run < end && above < first;) {
-    touching[pairs] = {above, run};
-    pairs += (runs[above].end >= runs[run].begin) & (runs[above].begin <= runs[run].end);
-    const bool above_ends_first = runs[above].end <= runs[run].end;
-    above += above_ends_first;
-    run += !above_ends_first;
-  }
-  for (Index pair = 0; pair < pairs; ++pair) {
-    const auto [upper, lower] = touching[pair];
-    // The lower run is new, so its parent is still a root.
-    const std::int32_t a = root_of(runs, upper), b = runs[lower].component;
-    runs[std::max(a, b)].component = runs[lower].component = std::min(a, b);
-  }
-}
-
 void number_components(Labelling& found) {
-  found.components.clear();
+  Run* const runs = found.runs.data();
+  std::int32_t count = 0;
+  for (std::int32_t index = 0; index < found.first_run.back(); ++index) {
+    // A root reads back its own new number, which spares a branch.
+    const std::int32_t parent = runs[index].component;
+    runs[index].component = count;
+    runs[index].component = runs[parent].component;
+    count += parent == index;
+  }
+  found.components.assign(count, {0, INT32_MAX, INT32_MAX, 0, 0, 0, 0});
   for (std::int64_t row = 0; row + 1 < std::ssize(found.first_run); ++row) {
-    for (std::int32_t index = found.first_run[row]; index < found.first_run[row + 1]; ++index) {
-      Run& run = found.runs[index];
-      if (run.component == index) {
-        run.component = static_cast<std::int32_t>(found.components.size());
-        found.components.push_back({0, run.begin, row, run.end, row, 0, 0});
-      } else {
-        run.component = found.runs[run.component].component;
-      }
-      Component& component = found.components[run.component];
-      const std::int64_t length = run.end - run.begin;
+    const Run* const end = runs + found.first_run[row + 1];
+    for (const Run* run = runs + found.first_run[row]; run != end; ++run) {
+      Component& component = found.components[run->component];
+      const std::int64_t length = run->end - run->begin;
       component.area += length;
-      component.left = std::min<std::int64_t>(component.left, run.begin);
-      component.right = std::max<std::int64_t>(component.right, run.end);
+      component.left = std::min<std::int64_t>(component.left, run->begin);
+      component.top = std::min(component.top, row);
+      component.right = std::max<std::int64_t>(component.right, run->end);
       component.bottom = row + 1;
-      component.twice_sum_x += length * (run.begin + run.end);
+      component.twice_sum_x += length * (run->begin + run->end);
       component.twice_sum_y += length * (2 * row + 1);
     }
   }
@@ -62,18 +37,15 @@ void number_components(Labelling& found) {
 void find_components(Plane<const std::uint8_t> mask, Labelling& found) {
   require(mask.rows <= 1 << 30 && mask.columns <= 1 << 30 && mask.size() <= 1 << 30,
           "a mask may have at most 2^30 cells");
-  const auto find_runs = ECOGAZE_DISPATCH(find_runs);
-  std::vector<std::pair<std::int32_t, std::int32_t>> touching(mask.columns + 2);
+  const auto add_runs = ECOGAZE_DISPATCH(add_runs);
+  std::vector<RunMarks> above(mask.columns / 64 + 1), marks(above.size());
   found.first_run.assign(mask.rows + 1, 0);
-  for (Index row = 0; row < mask.rows; ++row) {
+  for (Index row = 0; row < mask.rows; ++row, above.swap(marks)) {
     const std::int32_t first = found.first_run[row];
     const std::size_t room = first + mask.columns / 2 + 2;
     if (found.runs.size() < room) found.runs.resize(room);
-    const auto end = first + static_cast<std::int32_t>(
-                                 find_runs(mask.row(row), mask.columns, &found.runs[first]));
-    found.first_run[row + 1] = end;
-    join_rows(found.runs.data(), row > 0 ? found.first_run[row - 1] : 0, first, end,
-              touching.data());
+    found.first_run[row + 1] =
+        add_runs(mask.row(row), mask.columns, above.data(), marks.data(), found.runs.data(), first);
   }
   found.runs.resize(found.first_run.back());
   number_components(found);

@@ -30,8 +30,18 @@ void find_components(Plane<const std::uint8_t> mask, Labelling& found);
 // Writes 0 for the background and each component's number plus 1.
 void paint_labels(const Labelling& found, Plane<std::int32_t> labels, int threads);
 
-// Writes a row's runs and returns their number. Needs room for (columns + 1) / 2 + 1 of them.
-ECOGAZE_DECLARE_KERNEL(Index find_runs(const std::uint8_t* row, Index columns, Run* runs));
+// Where runs begin and end within 64 cells of a row, and how many did so before them. Counting
+// these bits finds the runs that touch a place without a search.
+struct RunMarks {
+  std::uint64_t begins, ends;
+  std::int32_t begun, ended;
+};
+
+// Writes a row's runs from `first` on, joins them to those of the row above, and returns their end.
+// Until components are numbered, a run's `component` is its parent: itself or an earlier run.
+ECOGAZE_DECLARE_KERNEL(std::int32_t add_runs(const std::uint8_t* row, Index columns,
+                                             const RunMarks* above, RunMarks* marks, Run* runs,
+                                             std::int32_t first));
 ECOGAZE_DECLARE_KERNEL(void paint_runs(const Run* begin, const Run* end, Index columns,
                                        std::int32_t* row));
 

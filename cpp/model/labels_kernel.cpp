@@ -27,16 +27,16 @@ ECOGAZE_INLINE std::uint64_t set_cells(const std::uint8_t* cells) {
 #endif
 }
 
-}  // namespace
-
-Index find_runs(const std::uint8_t* row, Index columns, Run* runs) {
-  Index begun = 0, ended = 0;
+std::int32_t find_runs(const std::uint8_t* row, Index columns, RunMarks* marks, Run* runs,
+                       std::int32_t first) {
+  std::int32_t begun = first, ended = first;
   std::uint64_t carry = 0;
   const auto add = [&](std::uint64_t bits, std::int32_t at) {
-    const std::uint64_t left = bits << 1 | carry;
+    const std::uint64_t left = bits << 1 | carry, begins = bits & ~left, ends = ~bits & left;
     carry = bits >> 63;
-    for (auto b = bits & ~left; b; b &= b - 1) runs[begun++].begin = at + std::countr_zero(b);
-    for (auto b = ~bits & left; b; b &= b - 1) runs[ended++].end = at + std::countr_zero(b);
+    marks[at / 64] = {begins, ends, begun, ended};
+    for (auto b = begins; b; b &= b - 1) runs[begun++].begin = at + std::countr_zero(b);
+    for (auto b = ends; b; b &= b - 1) runs[ended++].end = at + std::countr_zero(b);
   };
   std::int32_t at = 0;
   for (; at + 64 <= columns; at += 64) add(set_cells(row + at), at);
@@ -44,6 +44,37 @@ Index find_runs(const std::uint8_t* row, Index columns, Run* runs) {
   std::copy(row + at, row + columns, rest);
   add(set_cells(rest), at);
   return begun;
+}
+
+ECOGAZE_INLINE std::int32_t root_of(Run* runs, std::int32_t run) {
+  do {
+    run = runs[run].component = runs[runs[run].component].component;
+  } while (runs[run].component != run);
+  return run;
+}
+
+}  // namespace
+
+std::int32_t add_runs(const std::uint8_t* row, Index columns, const RunMarks* above,
+                      RunMarks* marks, Run* runs, std::int32_t first) {
+  const std::int32_t end = find_runs(row, columns, marks, runs, first);
+  for (std::int32_t run = first; run < end; ++run) {
+    const unsigned left = runs[run].begin, right = runs[run].end;
+    const RunMarks &from = above[left / 64], &to = above[right / 64];
+    // It touches the runs above that have not ended before it, and that begin by its end.
+    const std::int32_t low = from.ended + std::popcount(from.ends & ((1ull << left % 64) - 1));
+    const std::int32_t high = to.begun + std::popcount(to.begins & ((2ull << right % 64) - 1));
+    runs[run].component = run;
+    // Arithmetic in place of a branch, which speckled masks would make unpredictable.
+    std::int32_t root = root_of(runs, run + ((low - run) & -std::int32_t{low < high}));
+    for (std::int32_t other = low + 1; other < high; ++other) {
+      const std::int32_t other_root = root_of(runs, other);
+      runs[std::max(root, other_root)].component = std::min(root, other_root);
+      root = std::min(root, other_root);
+    }
+    runs[run].component = root;
+  }
+  return end;
 }
 
 void paint_runs(const Run* begin, const Run* end, Index columns, std::int32_t* row) {
