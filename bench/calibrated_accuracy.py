@@ -1,6 +1,6 @@
 """The figures of docs/calibrated.md, each from a fit that left its clip out.
 
-usage: python bench/calibrated_accuracy.py CLIPS [--deep] [--parts] [--gaze DIR]
+usage: python bench/calibrated_accuracy.py CLIPS [--deep] [--parts] [--seed N] [--gaze DIR]
 
 CLIPS holds the folders hevc, sfu, ascmn and lund2013. --parts adds what each cue and behaviour
 contributes. --gaze keeps the simulated gaze as DIR/ROW/FOLDER/CLIP.csv, for other scorers.
@@ -29,6 +29,7 @@ BEHAVIOURS = {
     "returns": ("saccade", {"returns": 0.0}),
     "horizontal bias": ("saccade", {"upright": 1.0}),
     "pursuit": ("fixation", {"pursuit_gain": 0.0}),
+    "impatience": ("fixation", {"impatience": 0.0}),
     "reaction to cuts": ("fixation", {"reaction_s": 3600.0}),
     "differences between observers": ("fixation", {"observer_spread": 0.0}),
 }
@@ -123,11 +124,14 @@ def main():
     parser.add_argument("--deep", action="store_const", const="deep")
     parser.add_argument("--parts", action="store_true")
     parser.add_argument("--gaze", type=Path)
+    parser.add_argument("--seed", type=int, default=1)
     given = parser.parse_args()
 
     clips = open_dataset(given.clips)
     scored = [clip for clip in clips if clip.group != LABELLED]
-    result = ecogaze.calibration.calibrate(clips, saliency=given.deep, progress=True)
+    result = ecogaze.calibration.calibrate(
+        clips, saliency=given.deep, seed=given.seed, progress=True
+    )
     for row, saliency in {"calibrated": None, **({"deep": "deep"} if given.deep else {})}.items():
         show(row, [result.scores[row][clip.name] for clip in scored])
         for group in sorted({clip.group for clip in scored}):

@@ -146,7 +146,7 @@ def test_gaze_finds_and_follows_a_lone_object():
 def test_a_cut_ends_long_fixations():
     picture = texture((120, 160), grain=5).astype(np.uint8)
     frames = np.array([picture] * 10 + [picture[::-1, ::-1]] * 10)
-    staring = changed("fixation", median_s=100.0, drift_deg=0.0)
+    staring = changed("fixation", median_s=100.0, drift_deg=0.0, impatience=0.0)
     path = paths(frames, fps=10, parameters=staring)
     assert (path[:, 0] == path[:, 10]).all()
     assert (path[:, 10] != path[:, -1]).all()

@@ -131,6 +131,7 @@ class Crowd:
         )
         self._counts = np.full((observers, 3), parameters.action.prior, np.float64)
         self._before = np.full(observers, np.nan, np.complex128)
+        self._value = np.full(observers, -np.inf, np.float32)  # of the place, on landing there
         self._pursuing = np.zeros(observers, bool)
         rest, long_ago_s = np.zeros_like(start), np.full(observers, start_s - 1)
         self._course = Course(
@@ -153,8 +154,7 @@ class Crowd:
         column, row = self._cells(goal)
         normal = streams.normal("fixation", 3)
         course.velocity[:] = self._glide(_pursued_flow(landscape, look)[row, column], normal[:, :2])
-        if look.cut and fresh:
-            self._react_to_cut(start_s, normal[:, 2])
+        self._hurry(start_s, _log_value(landscape, column, row), look.cut and fresh, normal[:, 2])
 
         landed = ~course.flying(start_s, math.inf)
         movers = np.flatnonzero(landed & (self._due_s < start_s + TICK_S) & (action != FIXATION))
@@ -180,12 +180,14 @@ class Crowd:
         pursuit = flow * self._pursuing[:, None] * (self._cell_px * given.pursuit_gain)
         return _points(pursuit + normal * drift)
 
-    def _react_to_cut(self, now_s: float, normal: Doubles) -> None:
-        """Bring saccades forward, and forget the places of the last shot."""
+    def _hurry(self, now_s: float, value: Floats, cut: bool, normal: Doubles) -> None:
+        """Bring saccades forward after a cut, and where the landscape has sunk since landing."""
         given, last = self._parameters.fixation, self._course
-        due_s = np.minimum(self._due_s, now_s + given.reaction_s * np.exp(0.25 * normal))
+        due_s = self._due_s - given.impatience * TICK_S * np.maximum(self._value - value, 0)
+        if cut:
+            due_s = np.minimum(due_s, now_s + given.reaction_s * np.exp(0.25 * normal))
+            self._before[:], self._value[:] = np.nan, -np.inf
         self._due_s = np.maximum(due_s, last.onset_s + last.flight_s + LEAST_FIXATION_S)
-        self._before[:] = np.nan
 
     def _targets(
         self,
@@ -226,7 +228,7 @@ class Crowd:
     ) -> None:
         """Draw how long the movers will stay where they land, and whether they will pursue."""
         given = self._parameters.fixation
-        value = _log_value(landscape, *self._cells(targets))
+        self._value[movers] = value = _log_value(landscape, *self._cells(targets))
         order = complexity_of(landscape.reshape(1, -1), self._parameters.complexity).order
         stay = given.spread * streams.normal("stay")[movers, 0]
         stay_s = self._durations_s(stay + given.calm * (order - _TYPICAL_ORDER), movers)

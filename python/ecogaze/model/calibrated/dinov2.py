@@ -103,7 +103,9 @@ def load_dinov2(model: str) -> Dinov2:
 
         return Dinov2(*(Path(hf_hub_download(model, name)) for name in names))
     except ImportError:
-        raise ValueError("deep saliency needs an extra: pip install 'ecogaze[deep]'") from None
+        raise ValueError(
+            "deep saliency needs an extra: pip install '.[deep]' in the project's folder"
+        ) from None
     except Exception as error:  # the hub, its HTTP client and safetensors each have their own
         cause = str(error).strip().partition("\n")[0]
         raise ValueError(

@@ -55,6 +55,8 @@ class FixationParameters:
         The standard deviation of a second's random drift along each axis.
     start_spread
         That of the first gaze around the centre, as a share of the width and of the height.
+    impatience
+        How much faster time runs out, for each factor of e by which the place has lost its value.
     reaction_s
         No fixation outlasts a cut by more than about this.
     """
@@ -67,6 +69,7 @@ class FixationParameters:
     pursuit_gain: float = 0.95
     drift_deg: float = 0.1
     start_spread: float = 0.1
+    impatience: float = 0.3
     reaction_s: float = 0.2
 
     def __post_init__(self) -> None:
@@ -75,6 +78,7 @@ class FixationParameters:
             checks.number(name, getattr(self, name), 0, 10)
         checks.number("pursuit_odds", self.pursuit_odds, 0, 1e6)
         checks.number("calm", self.calm, -10, 10)
+        checks.number("impatience", self.impatience, 0, 100)
         checks.number("reaction_s", self.reaction_s, 0, 3600)
 
 
