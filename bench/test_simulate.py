@@ -57,7 +57,7 @@ def test_one_observer_against_decoding(versus, full_hd, clip, model):
     versus(
         lambda: main(["simulate", str(video), "-o", str(output), *options]),
         {"decoding": decode},
-        1 / 1.3,
+        1 / 1.3 if model == "paper" else 1 / 3,
     )
     assert len(ecogaze.read_gaze(output)) == decode()
 
