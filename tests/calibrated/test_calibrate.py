@@ -149,5 +149,5 @@ def test_a_folder_without_a_model_is_refused(shallow_model):
 def test_deep_saliency_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
     monkeypatch.setenv("ECOGAZE_DEEP_MODEL", "never/loaded")
-    with pytest.raises(ValueError, match=r"ecogaze\[deep\]"):
+    with pytest.raises(ValueError, match=r"\.\[deep\]"):
         ecogaze.saliency.open_source("deep", (64, 48), 10)
