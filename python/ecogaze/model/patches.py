@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from .. import _core, checks, runtime
 from .streams import Doubles, Streams
 
+# With one map for all, no other stage keeps threads busy, and they would spin between frames.
+_FEWEST_FOR_THREADS = 1000
+
 
 @dataclass(frozen=True)
 class PatchParameters:
@@ -109,7 +112,8 @@ def sample_points(
 
     There is one map for each observer, or one for all.
     """
-    key, threads = streams.key("points"), runtime.thread_count()
+    is_small = len(maps) == 1 and streams.observers < _FEWEST_FOR_THREADS
+    key, threads = streams.key("points"), 1 if is_small else runtime.thread_count()
     return InterestPoints(
         *_core.model.sample_points(
             maps,
