@@ -71,18 +71,18 @@ def choose_attractors(
 ) -> Attractors:
     """Return the patch centres for a saccade, else the nearest patch's most salient points."""
     # As complex numbers, points need half as many array operations.
-    centres = _as_complex(patches.centre)
-    distance = np.abs(centres - _as_complex(gaze)[:, None])
+    centres = as_complex(patches.centre)
+    distance = np.abs(centres - as_complex(gaze)[:, None])
     nearest = np.fmin(distance, np.inf).argmin(axis=1)
 
     in_nearest = points.patch == nearest[:, None]
     picked = in_nearest & (in_nearest.cumsum(axis=1) <= most)
-    within = _as_complex(points.position).sum(axis=1, where=picked)
+    within = as_complex(points.position).sum(axis=1, where=picked)
 
     between = (action != FIXATION) & (patches.count > 0)
     count = np.where(between, patches.count, picked.sum(axis=1))
     total = np.where(between, centres.sum(axis=1, where=centres == centres), within)
-    return Attractors(count, (total / np.maximum(count, 1)).view(np.float64).reshape(-1, 2))
+    return Attractors(count, coordinates(total / np.maximum(count, 1)))
 
 
 def drift(gaze: Doubles, attractors: Attractors, elapsed_s: float, pull_per_s: float) -> Doubles:
@@ -131,5 +131,11 @@ def reflect(position: Doubles, size: checks.Size) -> Doubles:
     return folded
 
 
-def _as_complex(points: Doubles) -> NDArray[np.complex128]:
-    return points.view(np.complex128)[..., 0]
+def as_complex(xy: Doubles) -> NDArray[np.complex128]:
+    """Return (..., 2) x and y as complex points x + iy."""
+    return xy.view(np.complex128)[..., 0]
+
+
+def coordinates(points: NDArray[np.complex128]) -> Doubles:
+    """Return complex points as (..., 2) x and y."""
+    return points[..., None].view(np.float64)

@@ -16,7 +16,7 @@ from ..action import FIXATION, LONG_SACCADE, SHORT_SACCADE, choose_action, updat
 from ..complexity import Complexity, complexity_of, measure_complexity
 from ..forager import Setting
 from ..patches import InterestPoints, Patches, find_patches, sample_points
-from ..shift import reflect
+from ..shift import as_complex, coordinates, reflect
 from ..streams import Doubles, Streams
 from .cues import TICK_S, Look, landscape_grid
 from .parameters import LEAST_FIXATION_S, CalibratedParameters
@@ -126,7 +126,7 @@ class Crowd:
         traits = streams.normal("traits", 4)
         self._median_s = given.median_s * np.exp(given.observer_spread * traits[:, 0])
         self._due_s = start_s + self._durations_s(given.spread * traits[:, 1], slice(None))
-        start = _points(
+        start = as_complex(
             reflect((0.5 + given.start_spread * traits[:, 2:]) * self._size, self._size)
         )
         self._counts = np.full((observers, 3), parameters.action.prior, np.float64)
@@ -178,7 +178,7 @@ class Crowd:
         given = self._parameters.fixation
         drift = np.divide(given.drift_deg / math.sqrt(TICK_S), self._pixel_deg)
         pursuit = flow * self._pursuing[:, None] * (self._cell_px * given.pursuit_gain)
-        return _points(pursuit + normal * drift)
+        return as_complex(pursuit + normal * drift)
 
     def _hurry(self, now_s: float, value: Floats, cut: bool, normal: Doubles) -> None:
         """Bring saccades forward after a cut, and where the landscape has sunk since landing."""
@@ -208,7 +208,7 @@ class Crowd:
             if given.crowding:
                 weights *= room(landscape, column, row, some) ** given.crowding
             cells.append(np.column_stack(draw_cells(weights, uniform[some])))
-        drawn = _points((np.concatenate(cells) + uniform[movers, 2:4]) * self._cell_px)
+        drawn = as_complex((np.concatenate(cells) + uniform[movers, 2:4]) * self._cell_px)
         before = self._before[movers]
         return np.where((uniform[movers, 4] < given.returns) & np.isfinite(before), before, drawn)
 
@@ -245,13 +245,4 @@ class Crowd:
         return column, row
 
     def _inside(self, points: Points) -> Points:
-        return _points(reflect(coordinates(points), self._size))
-
-
-def coordinates(points: Points) -> Doubles:
-    """Return complex points as (..., 2) x and y."""
-    return points[..., None].view(np.float64)
-
-
-def _points(xy: Doubles) -> Points:
-    return xy.view(np.complex128)[..., 0]
+        return as_complex(reflect(coordinates(points), self._size))

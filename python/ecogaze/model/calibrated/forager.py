@@ -9,9 +9,9 @@ from ... import saliency
 from ...saliency.filters import Floats
 from ..action import FIXATION
 from ..forager import Moment, Setting
-from ..shift import reflect
+from ..shift import coordinates, reflect
 from ..streams import Doubles
-from .crowd import Course, Crowd, Decision, coordinates
+from .crowd import Course, Crowd, Decision
 from .cues import ROUNDING_S, TICK_S, Appearance, Look, Lookout
 from .deep import DEEP, DeepFeatures
 from .landscape import Landscape
