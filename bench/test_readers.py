@@ -10,8 +10,8 @@ import polars as pl
 import pytest
 
 import ecogaze
+from ecogaze._base.tables import write_table
 from ecogaze.dataset import open_dataset
-from ecogaze.tables import write_table
 
 UAV2_CONDITION_ROWS = 42_241_000  # 30 observers at 1000 Hz for 1408 s
 

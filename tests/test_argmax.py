@@ -36,7 +36,7 @@ def test_winners_match_a_search_of_every_cell():
     saliency, places = rng.random((15, 20), np.float32), rng.random((50, 4, 2)) * SIZE
     places[::3, 1] = np.nan
     gaze = np.zeros((50, 2))
-    _core.sources.take_winners(saliency, SIZE, places, 90, gaze)
+    _core.saliency.take_winners(saliency, SIZE, places, 90, gaze)
     centres = (np.argwhere(saliency >= 0)[:, ::-1] + 0.5) * 20
     barred = (np.linalg.norm(centres - places[:, :, None], axis=3) <= 90).any(axis=1)
     np.testing.assert_array_equal(gaze, centres[np.where(barred, 0, saliency.ravel()).argmax(1)])

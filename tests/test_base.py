@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ecogaze import FormatError, FrameClock, runtime
-from ecogaze.outputs import check_outputs, whole_file, whole_folder
+from ecogaze._base.outputs import check_outputs, whole_file, whole_folder
 
 
 def test_a_format_error_crosses_processes():

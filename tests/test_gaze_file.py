@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ecogaze import FormatError, Gaze, read_gaze, write_gaze
-from ecogaze.gaze_file import sidecar_path
-from ecogaze.tables import write_table
+from ecogaze._base.tables import write_table
+from ecogaze._data.gaze_file import sidecar_path
 
 GAZE = Gaze(
     [0, 1 / 30, 1e-7],

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import slow_saliency as slow
 from ecogaze import _core, saliency
-from ecogaze.saliency.filters import resizing
+from ecogaze._base.grids import resizing
 from ecogaze.video import Frame
 
 SOURCES = [name for name in saliency.SOURCES if name != "deep"]
@@ -84,21 +84,21 @@ def test_resizing_between_any_grids(source, target):
 @given(SIDES)
 def test_features_on_any_grid(shape):
     before, now = np.random.default_rng(0).random((2, 3, *shape), np.float32) * 255
-    earlier = _core.sources.early_features(before, None)
+    earlier = _core.saliency.early_features(before, None)
     expected = slow.features(now, slow.features(before, None))
-    assert_close(_core.sources.early_features(now, earlier), expected, share=1e-4)
+    assert_close(_core.saliency.early_features(now, earlier), expected, share=1e-4)
 
 
 @given(SIDES)
 def test_normalisation_on_any_grid(shape):
     maps = np.random.default_rng(0).integers(0, 30, (1, *shape)).astype(np.float32)
-    assert_close(maps[0] * _core.sources.peak_weights(maps, 1)[0], slow.normalise(maps[0], 1))
+    assert_close(maps[0] * _core.saliency.peak_weights(maps, 1)[0], slow.normalise(maps[0], 1))
 
 
 def test_one_peak_outweighs_many():
     maps = np.zeros((3, 9, 9), np.float32)
     maps[:, 2, 2], maps[1, 6, 6], maps[2, 6, 6] = 4, 2, 4
-    assert _core.sources.peak_weights(maps, 1).ravel().tolist() == [1 / 4, 1 / 16, 0]
+    assert _core.saliency.peak_weights(maps, 1).ravel().tolist() == [1 / 4, 1 / 16, 0]
 
 
 @pytest.mark.parametrize("name", SOURCES)

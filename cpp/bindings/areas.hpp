@@ -10,7 +10,7 @@ namespace py = pybind11;
 void bind_base(py::module_ module);
 void bind_video(py::module_ module);
 void bind_model(py::module_ module);
-void bind_sources(py::module_ module);
+void bind_saliency(py::module_ module);
 void bind_landscape(py::module_ module);
 void bind_readers(py::module_ module);
 void bind_events(py::module_ module);

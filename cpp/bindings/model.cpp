@@ -45,7 +45,7 @@ Array<float> foveated_pictures(const Array<T>& pictures, Index channels, Pair ga
   return foveated;
 }
 
-void bind_saliency(py::module_ module) {
+void bind_resemblance(py::module_ module) {
   module.def("foveate", &foveated_pictures<std::uint8_t>);
   module.def("foveate", &foveated_pictures<float>);
   module.def("self_resemblance", [](const Array<float>& volume, Settings settings, Index first,
@@ -155,7 +155,7 @@ void bind_draws(py::module_ module) {
 }  // namespace
 
 void bind_model(py::module_ module) {
-  bind_saliency(module);
+  bind_resemblance(module);
   bind_patches(module);
   bind_draws(module);
 }

@@ -5,7 +5,7 @@ PYBIND11_MODULE(_core, module) {
   bind_base(module.def_submodule("base"));
   bind_video(module.def_submodule("video"));
   bind_model(module.def_submodule("model"));
-  bind_sources(module.def_submodule("sources"));
+  bind_saliency(module.def_submodule("saliency"));
   bind_landscape(module.def_submodule("landscape"));
   bind_readers(module.def_submodule("readers"));
   bind_events(module.def_submodule("events"));

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import rendering
-from .gaze_file import sidecar_path, write_gaze
+from ._base.outputs import PathLike, check_outputs
+from ._data.gaze_file import sidecar_path, write_gaze
 from .model import Simulator, simulate
-from .outputs import PathLike, check_outputs
 from .video import open_video, write_video
 
 SIZE = WIDTH, HEIGHT = 960, 540

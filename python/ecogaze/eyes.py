@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from . import checks, tables
-from .gaze import Gaze, concatenate
+from ._base import checks, tables
+from ._data.gaze import Gaze, concatenate
 
 SIDES = ("left", "right")
 EYES = (*SIDES, "binocular", "dominant", "non-dominant", "both")

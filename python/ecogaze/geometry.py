@@ -7,8 +7,8 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from . import checks
-from .gaze import Gaze
+from ._base import checks
+from ._data.gaze import Gaze
 
 PLACEMENTS = ("centred", "fit", "stretch")
 Placement = str | Sequence[float]

@@ -9,8 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, checks, runtime
-from .gaze import Gaze, read_only
+from . import _core, runtime
+from ._base import checks
+from ._base.arrays import Doubles, read_only
+from ._data.gaze import Gaze
 
 TICK_S = 0.1
 LONGEST_S = 12.0
@@ -23,8 +25,6 @@ _CENTRE_POINTS = 200
 _CELL = 0.01
 _BLUR = 0.03
 _STILL = 0.02  # trackers' noise differs, so shorter moves all count as this long
-
-Doubles = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -175,7 +175,7 @@ class _Crowd:
         self.spread = self._summed_to(self) / np.maximum(self.counts * (self.counts - 1), 1)
 
     def _summed_to(self, other: "_Crowd") -> Doubles:
-        return _core.sources.summed_distances(self.clouds, other.clouds, runtime.thread_count())
+        return _core.saliency.summed_distances(self.clouds, other.clouds, runtime.thread_count())
 
     def energy_to(self, other: "_Crowd") -> Doubles:
         """Return each tick's unbiased energy distance, 0 on average for equal distributions."""

@@ -8,11 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, checks
-from .gaze import read_only
-from .standardise import standardise
-
-Doubles = NDArray[np.float64]
+from . import _core
+from ._base import checks
+from ._base.arrays import Doubles, read_only
+from ._base.standardise import standardise
 
 MAX_COMPONENTS = 30
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-from . import _core, checks
-from .version import __version__
+from . import _core
+from ._base import checks
+from ._base.version import __version__
 
 MAX_THREADS = 1024
 

@@ -8,9 +8,10 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, checks
+from . import _core
+from ._base import checks
+from ._data.gaze import Gaze
 from .events import Fixations
-from .gaze import Gaze
 
 Scanpath: TypeAlias = Fixations | Gaze | ArrayLike
 

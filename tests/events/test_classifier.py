@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 import ecogaze
 from ecogaze import Gaze, events
-from ecogaze.gaze import concatenate
+from ecogaze._data.gaze import concatenate
 from eye_movements import viewing
 
 KINDS = ["fixation", "saccade", "pursuit", "saccade", "fixation"]

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from ecogaze import Gaze, events, metrics
+from ecogaze._data.gaze import concatenate
 from ecogaze.events.tracks import split_tracks
-from ecogaze.gaze import concatenate
 from eye_movements import slow_eyemmv, slow_idt, slow_speeds, viewing
 
 each_detector = pytest.mark.parametrize("detect", [events.eyemmv, events.idt, events.ivt])

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 
 import ecogaze
 from ecogaze import Gaze, events, fitting
-from ecogaze.gaze_file import sidecar_path
+from ecogaze._data.gaze_file import sidecar_path
 from ecogaze.model import ACTIONS, PaperParameters
 from ecogaze.model.shift import Noise, ShiftParameters
 from eye_movements import viewing

@@ -4,6 +4,6 @@ from . import landscape as landscape
 from . import maps as maps
 from . import model as model
 from . import readers as readers
-from . import sources as sources
+from . import saliency as saliency
 from . import statistics as statistics
 from . import video as video

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 
-from .. import checks, runtime
+from .. import runtime
+from .._base import checks
 from .processes import Processes
 
 _CONNECT_TIMEOUT_S = 10

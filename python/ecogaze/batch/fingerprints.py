@@ -8,8 +8,8 @@ import pickle
 from pathlib import Path
 from typing import Any
 
+from .._base.version import __version__
 from ..dataset import Clip
-from ..version import __version__
 
 # Beside a batch's outputs, this folder holds what tells a rerun which of them are done.
 RECORDS = ".ecogaze-batch"

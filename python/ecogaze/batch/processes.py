@@ -15,7 +15,8 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, Any, NoReturn, TypeVar
 
-from .. import checks, runtime
+from .. import runtime
+from .._base import checks
 
 Result = TypeVar("Result")
 

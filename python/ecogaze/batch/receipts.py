@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..gaze_file import sidecar_path
-from ..outputs import whole_file
+from .._base.outputs import whole_file
+from .._data.gaze_file import sidecar_path
 from .fingerprints import RECORDS, fingerprint
 
 FORMAT = 1

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from .. import runtime
-from ..outputs import PathLike, whole_file
+from .._base.outputs import PathLike, whole_file
 from .executors import choose_executor
 from .fingerprints import RECORDS, fingerprint
 from .outcomes import Batch, Outcome, failure

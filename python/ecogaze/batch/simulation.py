@@ -8,11 +8,12 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
-from .. import checks, model, runtime, saliency
-from ..gaze_file import sidecar_path, write_gaze
-from ..outputs import PathLike, check_outputs
-from ..progress import track
-from ..suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
+from .. import model, runtime, saliency
+from .._base import checks
+from .._base.outputs import PathLike, check_outputs
+from .._base.progress import track
+from .._base.suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
+from .._data.gaze_file import sidecar_path, write_gaze
 from ..video.folders import list_files
 from .executors import choose_executor
 from .fingerprints import RECORDS, fingerprint

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._base.arrays import Doubles, Floats
 from ..model.action import LONG_SACCADE, SHORT_SACCADE, update_counts
 from ..model.calibrated.crowd import cell_deg, survey
 from ..model.calibrated.cues import TICK_S, landscape_grid
 from ..model.calibrated.parameters import CalibratedParameters, FixationParameters
 from ..model.calibrated.saccades import Cells, ShiftLaws
-from ..model.streams import Doubles, Streams
-from ..saliency.filters import Floats
+from ..model.streams import Streams
 from .moves import match_moves
 from .watching import Watched
 

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from .._base.arrays import Doubles
 from ..likeness import LAGS_IN_TICKS
 from ..model.calibrated.parameters import CalibratedParameters
-from ..model.streams import Doubles
 from .watching import Watched
 
 # In diagonals. Below the first, trackers' noise outweighs the eyes' own movement.

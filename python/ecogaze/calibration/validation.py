@@ -6,7 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import checks, runtime
+from .. import runtime
+from .._base import checks
+from .._base.grids import grid_of, resizing
+from .._base.outputs import PathLike
+from .._base.progress import track
 from ..dataset import Clip, open_dataset
 from ..likeness import LONGEST_S, Likeness, average
 from ..model.calibrated.cues import Appearance
@@ -14,9 +18,6 @@ from ..model.calibrated.deep import DEEP, DeepFeatures
 from ..model.calibrated.network import FEATURES, network_features
 from ..model.calibrated.parameters import CalibratedParameters
 from ..model.parameters import choose_parameters
-from ..outputs import PathLike
-from ..progress import track
-from ..saliency.filters import grid_of, resizing
 from .motor import fit_motor
 from .watching import Watched, watch
 from .weights import fit_weights, steadied

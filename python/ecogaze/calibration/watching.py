@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import events
+from .._base.arrays import Doubles, Floats
 from ..dataset import Clip
 from ..geometry import drop_outside
 from ..likeness import Likeness, Panel
@@ -16,8 +17,6 @@ from ..model.calibrated.forager import Viewers
 from ..model.calibrated.landscape import Landscape
 from ..model.calibrated.parameters import CalibratedParameters, Weights
 from ..model.forager import Setting
-from ..model.streams import Doubles
-from ..saliency.filters import Floats
 
 OBSERVERS = 30
 # Eyes lag the picture: a look is to explain the gaze of this span after it.

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from .._base.arrays import Doubles, Floats
 from ..model.calibrated.cues import CENTRE_CUES, CUES
 from ..model.calibrated.parameters import Weights
-from ..model.streams import Doubles
-from ..saliency.filters import Floats
 from .watching import Watched
 
 _EXAMPLE_GAP_S = 0.48

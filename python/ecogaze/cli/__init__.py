@@ -12,7 +12,7 @@ from typing import NoReturn
 
 import click
 
-from ..version import __version__
+from .._base.version import __version__
 from . import commands
 
 _SIGNALLED = 128  # plus the signal's number is the exit status, as in a shell

@@ -10,8 +10,8 @@ import click
 from . import options
 
 if TYPE_CHECKING:
+    from .._data.gaze import Gaze
     from ..dataset import Clip
-    from ..gaze import Gaze
     from ..video import Video
 
 Command = Callable[..., Any]
@@ -167,7 +167,7 @@ def load_gaze(path: Path, reading: dict[str, Any], video: "Video | None" = None)
 
 def load_pooled(paths: Sequence[Path], reading: dict[str, Any], video: "Video | None") -> "Gaze":
     """Read several recordings as one. A file's nameless observer is named after the file."""
-    from ..gaze import concatenate
+    from .._data.gaze import concatenate
 
     files = list({path.resolve(): path for path in paths}.values())
     names = [path.stem for path in files]

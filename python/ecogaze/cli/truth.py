@@ -11,9 +11,9 @@ import ecogaze
 from .recording import load_dataset, load_gaze
 
 if TYPE_CHECKING:
-    from ..clock import FrameClock
+    from .._data.clock import FrameClock
+    from .._data.gaze import Gaze
     from ..dataset import Clip
-    from ..gaze import Gaze
     from ..video import Video
 
 _POINTS = click.Choice(["samples", "fixations"])
@@ -101,7 +101,7 @@ def load_viewing(
 
 def is_image(path: Path) -> bool:
     """Return whether the name is that of a still image."""
-    from ..suffixes import STILL_SUFFIXES
+    from .._base.suffixes import STILL_SUFFIXES
 
     return path.suffix.lower() in {*STILL_SUFFIXES, ".png"}
 

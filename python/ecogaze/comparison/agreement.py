@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import density, geometry, metrics
+from .._base.arrays import read_only
+from .._base.progress import track
 from ..density.single import sigma_of
-from ..gaze import read_only
-from ..progress import track
 from .measures import Row, TooLittleData
 from .sides import Side, Sides
 

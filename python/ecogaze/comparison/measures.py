@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from .. import fitting, likeness
+from .._base.arrays import Doubles
 from ..fitting.components import fit_law
-from .sides import COMPONENTS, FEWEST_VALUES, Doubles, Side, Sides
+from .sides import COMPONENTS, FEWEST_VALUES, Side, Sides
 
 Row = dict[str, Any]
 

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import fitting, likeness
+from .._base.arrays import Doubles
 from ..reports import COLOURS, Plot, Report, Section, Table, log_axes, new_figure
 from .agreement import PAIRS, sigma
 from .results import MEASURES, Comparison
-from .sides import COMPONENTS, FEWEST_VALUES, Doubles, Side, Sides
+from .sides import COMPONENTS, FEWEST_VALUES, Side, Sides
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,9 +6,10 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from .. import checks
+from .._base import checks
+from .._base.arrays import read_only
+from .._data.gaze import Gaze
 from ..dataset import clock_of
-from ..gaze import Gaze, read_only
 from ..video import Video, open_video
 from . import measures
 from .agreement import agreement_by_frame, mean_agreement

@@ -9,14 +9,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import events, fitting, likeness, tables
-from ..checks import Size
-from ..clock import FrameClock
+from .. import events, fitting, likeness
+from .._base import tables
+from .._base.arrays import Doubles
+from .._base.checks import Size
+from .._data.clock import FrameClock
+from .._data.gaze import Gaze
 from ..events.fixations import MIN_DURATION_S
-from ..gaze import Gaze
 from ..geometry import drop_outside
-
-Doubles = NDArray[np.float64]
 
 COMPONENTS = ("fixation and pursuit", "short saccades", "long saccades")
 # Fewer values than this say nothing about a distribution.

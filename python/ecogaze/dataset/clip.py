@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks, eyes
-from ..clock import FrameClock
+from .. import eyes
+from .._base import checks
+from .._data.clock import FrameClock
+from .._data.gaze import Gaze
 from ..eyes import Recording
-from ..gaze import Gaze
 from ..readers.reading import check_one_viewing, files_of, read_recording
 from ..video import Video, open_video
 

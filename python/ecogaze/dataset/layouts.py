@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import FormatError
-from ..outputs import PathLike
+from .._base.errors import FormatError
+from .._base.outputs import PathLike
+from .._base.suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
 from ..readers import Options, detect_format, eyetrackuav
 from ..readers.description import read_description
-from ..suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
 from ..video.folders import natural_order
 from .clip import Clip
 

@@ -1,6 +1,6 @@
 """Gaze density maps and fixation maps: of some points, of each frame, and on average."""
 
-from ..maps import centre_prior, resize
+from .._base.maps import centre_prior, resize
 from .files import check_map_path, check_maps_path, write_map, write_maps
 from .frames import FrameMaps, frame_maps
 from .points import POINTS, FramePoints, frame_points

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import runtime
-from ..outputs import PathLike, whole_file, whole_folder
-from ..progress import track
+from .._base.outputs import PathLike, whole_file, whole_folder
+from .._base.progress import track
 from ..video import VIDEO_SUFFIXES, write_video
 from ..video.folders import read_ahead
 from .frames import FrameMaps

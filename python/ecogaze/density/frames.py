@@ -7,11 +7,12 @@ from typing import overload
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, checks
-from ..clock import FrameClock
+from .. import _core
+from .._base import checks
+from .._base.maps import Map
+from .._data.clock import FrameClock
+from .._data.gaze import Gaze
 from ..events import Fixations
-from ..gaze import Gaze
-from ..maps import Map
 from .points import FramePoints, frame_points
 from .single import gaussian, marked, sigma_of
 

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks, tables
-from ..clock import FrameClock
+from .._base import checks, tables
+from .._base.arrays import read_only
+from .._base.maps import Pixels, locate
+from .._data.clock import FrameClock
+from .._data.gaze import Gaze
 from ..events import Fixations, eyemmv
-from ..gaze import Gaze, read_only
 from ..geometry import drop_outside
-from ..maps import Pixels, locate
 from .single import frame_size_of
 
 POINTS = ("samples", "fixations")

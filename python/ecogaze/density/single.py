@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import _core, checks, geometry
-from ..checks import Size
-from ..maps import Map, Pixels, frame_of_points, locate_points, resize, size_of
+from .. import _core, geometry
+from .._base import checks
+from .._base.checks import Size
+from .._base.maps import Map, Pixels, frame_of_points, locate_points, resize, size_of
 
 SIGMA_DEG = 0.5
 SIGMA_SHARE = 0.022

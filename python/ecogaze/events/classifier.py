@@ -5,11 +5,12 @@ import itertools
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks
-from ..gaze import Gaze
+from .._base import checks
+from .._base.arrays import Doubles
+from .._data.gaze import Gaze
 from .labels import FIXATION, PURSUIT, SACCADE
 from .scale import threshold
-from .tracks import MAX_GAP_S, ROUNDING_S, Doubles, Rows, Tracks, holds_fixations, split_tracks
+from .tracks import MAX_GAP_S, ROUNDING_S, Rows, Tracks, holds_fixations, split_tracks
 
 LABELS = (FIXATION, SACCADE, PURSUIT, "blink", "lost")
 _FIXATION, _SACCADE, _PURSUIT, _BLINK, _LOST = range(len(LABELS))

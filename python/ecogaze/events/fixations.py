@@ -5,12 +5,14 @@ from typing import Literal
 
 import numpy as np
 
-from .. import _core, checks, runtime
-from ..gaze import Gaze
+from .. import _core, runtime
+from .._base import checks
+from .._base.arrays import Doubles
+from .._data.gaze import Gaze
 from ..geometry import FIXATION_RADIUS_DEG
 from .results import Fixations, Saccades, owners
 from .scale import threshold
-from .tracks import MAX_GAP_S, ROUNDING_S, Doubles, Rows, Tracks, holds_fixations, split_tracks
+from .tracks import MAX_GAP_S, ROUNDING_S, Rows, Tracks, holds_fixations, split_tracks
 
 MIN_DURATION_S = 0.08
 DISPERSION_DEG = 2 * FIXATION_RADIUS_DEG

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..gaze import Gaze
+from .._data.gaze import Gaze
 from .results import Events, owners
 from .tracks import MAX_GAP_S, split_tracks
 

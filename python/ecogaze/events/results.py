@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import Size
-from ..gaze import read_only
-from .tracks import Doubles, Rows, Tracks, track_columns
+from .._base.arrays import Doubles, read_only
+from .._base.checks import Size
+from .tracks import Rows, Tracks, track_columns
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)

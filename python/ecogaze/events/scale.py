@@ -1,6 +1,6 @@
 """Thresholds that the papers give in degrees, in the pixels of one Gaze."""
 
-from ..gaze import Gaze
+from .._data.gaze import Gaze
 from ..geometry import FIXATION_RADIUS_DEG, FIXATION_RADIUS_SHARE, Length, length
 
 

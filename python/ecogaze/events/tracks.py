@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, checks, runtime
-from ..gaze import Gaze
+from .. import _core, runtime
+from .._base import checks
+from .._base.arrays import Doubles
+from .._data.gaze import Gaze
 
-Doubles = NDArray[np.float64]
 Rows = NDArray[np.int64]
 
 MAX_GAP_S = 0.1

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import checks, mixture, stable
+from .. import mixture, stable
+from .._base import checks
+from .._base.arrays import Doubles, read_only
+from .._base.progress import track
+from .._base.standardise import MIN_VALUES
 from ..events.labels import SACCADE
-from ..events.tracks import Doubles
-from ..gaze import read_only
 from ..model.action import ACTIONS
-from ..progress import track
-from ..standardise import MIN_VALUES
 from .distributions import KsTest, ks_test
 from .shifts import Shifts
 

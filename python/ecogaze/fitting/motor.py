@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks
-from ..events.tracks import Doubles
+from .._base import checks
+from .._base.arrays import Doubles
 from ..model import ACTIONS, PaperParameters, PaperStages, Simulator
 from ..model.action import FIXATION
 from ..model.shift import REFERENCE_DIAGONAL_PX, Noise, ShiftParameters, noise, reflect

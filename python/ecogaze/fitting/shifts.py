@@ -7,18 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks, tables
+from .._base import checks, tables
+from .._base.arrays import Doubles, read_only
+from .._data.gaze import Gaze
 from ..events.labels import FIXATION, PURSUIT, SACCADE, from_labels
-from ..events.tracks import (
-    MAX_GAP_S,
-    ROUNDING_S,
-    Doubles,
-    Rows,
-    Tracks,
-    holds_fixations,
-    split_tracks,
-)
-from ..gaze import Gaze, read_only
+from ..events.tracks import MAX_GAP_S, ROUNDING_S, Rows, Tracks, holds_fixations, split_tracks
 from ..geometry import drop_outside
 
 # Samples further apart than this many usual steps have a lost one between them.

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import checks
-from ..checks import Size
-from ..maps import Pixels, agreed_size, frame_of_points, locate_points, size_of
+from .._base import checks
+from .._base.checks import Size
+from .._base.maps import Pixels, agreed_size, frame_of_points, locate_points, size_of
 from .prepared import EMD_DOWNSIZE, POINT_SCORES, Prepared
 
 

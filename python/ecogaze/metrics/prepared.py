@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import _core, checks
-from ..maps import NO_PIXELS, Pixels, resize, size_of
+from .. import _core
+from .._base import checks
+from .._base.maps import NO_PIXELS, Pixels, resize, size_of
 
 # The core's columns. Information gain is the difference of two log-likelihoods.
 MAP_SCORES = ("cc", "sim", "kl")

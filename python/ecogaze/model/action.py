@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks
-from .streams import Doubles, Streams
+from .._base import checks
+from .._base.arrays import Doubles
+from .streams import Streams
 
 ACTIONS = ("fixation", "short_saccade", "long_saccade")
 FIXATION, SHORT_SACCADE, LONG_SACCADE = range(3)

@@ -7,10 +7,11 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, checks, saliency
-from ..saliency.filters import Floats, grid_for, grid_of, resizing
+from .. import _core, saliency
+from .._base import checks
+from .._base.arrays import Doubles, Floats
+from .._base.grids import grid_for, grid_of, resizing
 from .forager import Moment, Setting
-from .streams import Doubles
 
 # A larger map of the user's is shrunk to this many cells along the diagonal.
 _LARGEST_DIAGONAL = 200
@@ -106,7 +107,7 @@ class ArgmaxForager:
         self._gaze = previous.copy()
         if moment.streams.frame > 0:
             radius_px = given.inhibition_radius * min(self._size)
-            _core.sources.take_winners(landscape[0], self._size, inhibited, radius_px, self._gaze)
+            _core.saliency.take_winners(landscape[0], self._size, inhibited, radius_px, self._gaze)
         shifts = np.hypot(*(self._gaze - previous).T) / math.hypot(*self._size)
         action = np.searchsorted([given.short_saccade, given.long_saccade], shifts)
         return ArgmaxStages(landscape, inhibited, action, self._gaze)

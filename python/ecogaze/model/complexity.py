@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks
+from .._base import checks
+from .._base.arrays import Doubles
 from .patches import InterestPoints
-from .streams import Doubles
 
 EVENTS = ("ordered", "edge", "disordered")
 

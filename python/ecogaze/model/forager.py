@@ -6,9 +6,10 @@ from typing import ClassVar, Protocol, runtime_checkable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import Size
+from .._base.arrays import Doubles
+from .._base.checks import Size
 from ..video import Frame
-from .streams import Doubles, Streams
+from .streams import Streams
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, checks, runtime
+from .. import _core, runtime
+from .._base import checks
+from .._base.arrays import Doubles, Floats
 from ..saliency import resemblance
-from ..saliency.resemblance import Floats, Steering
+from ..saliency.resemblance import Steering
 from ..video import Frame
-from .streams import Doubles
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import saliency
+from .._base.arrays import Doubles
 from .action import FIXATION, ActionParameters, choose_action, update_counts
 from .complexity import Complexity, ComplexityParameters, measure_complexity
 from .forager import Moment, Setting
 from .landscape import FoveatedLandscape, LandscapeParameters
 from .patches import InterestPoints, Patches, PatchParameters, find_patches, sample_points
 from .shift import Attractors, ShiftParameters, choose_attractors, drift, noise, reflect
-from .streams import Doubles
 
 
 @dataclass(frozen=True)

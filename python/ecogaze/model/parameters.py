@@ -7,9 +7,9 @@ import typing
 from pathlib import Path
 from typing import Any
 
-from .. import checks
-from ..errors import FormatError
-from ..outputs import PathLike, whole_file
+from .._base import checks
+from .._base.errors import FormatError
+from .._base.outputs import PathLike, whole_file
 from .forager import Parameters
 
 MODELS = ("paper", "calibrated", "argmax")

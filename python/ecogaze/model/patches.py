@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, checks, runtime
-from .streams import Doubles, Streams
+from .. import _core, runtime
+from .._base import checks
+from .._base.arrays import Doubles
+from .streams import Streams
 
 # With one map for all, no other stage keeps threads busy, and they would spin between frames.
 _FEWEST_FOR_THREADS = 1000

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core, runtime
-from ..gaze import read_only
+from .._base.arrays import read_only
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,19 +11,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks
 from .. import saliency as sources
-from ..gaze import Gaze
-from ..outputs import PathLike
-from ..progress import track
-from ..saliency.resemblance import Floats
-from ..version import __version__
+from .._base import checks
+from .._base.arrays import Doubles, Floats
+from .._base.outputs import PathLike
+from .._base.progress import track
+from .._base.version import __version__
+from .._data.gaze import Gaze
 from ..video import Frame, Video, open_maps, open_video
 from .action import ACTIONS
 from .forager import Parameters, Stages
 from .parameters import to_record
 from .simulator import Simulator
-from .streams import Doubles
 
 MAX_ROWS = 200_000_000
 _BYTES_PER_ROW = 48  # six columns

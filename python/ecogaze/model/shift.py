@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks
+from .._base import checks
+from .._base.arrays import Doubles
 from ..stable.sampling import sample
 from .action import FIXATION
 from .patches import InterestPoints, Patches
-from .streams import Doubles, Streams
+from .streams import Streams
 
 # Lengths in parameters are for a 640x480 frame at 30 frames a second.
 REFERENCE_DIAGONAL_PX = 800.0

@@ -6,13 +6,15 @@ import typing
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import checks, runtime
+from .. import runtime
 from .. import saliency as sources
-from ..outputs import PathLike
+from .._base import checks
+from .._base.arrays import Doubles
+from .._base.outputs import PathLike
 from ..video import Frame, as_map
 from .forager import ContinuousForager, Moment, Parameters, Setting, Stages
 from .parameters import choose_parameters
-from .streams import Doubles, Streams
+from .streams import Streams
 
 # A longer wait between two frames counts as this long: nothing that a model remembers outlasts it.
 _LONGEST_STEP_S = 3600.0

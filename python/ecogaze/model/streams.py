@@ -3,12 +3,8 @@
 import zlib
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from .. import _core
-
-Doubles = NDArray[np.float64]
+from .._base.arrays import Doubles
 
 
 @dataclass(frozen=True)

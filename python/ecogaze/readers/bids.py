@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .. import checks, geometry
-from ..errors import FormatError
+from .. import geometry
+from .._base import checks
+from .._base.errors import FormatError
+from .._data.gaze import Gaze
 from ..eyes import SIDES, Recording
-from ..gaze import Gaze
 from . import fixations, values
 from .options import TIME_UNITS, Options
 from .table import NUMBER, Table, unit_of

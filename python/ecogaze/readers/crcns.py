@@ -5,8 +5,8 @@ import re
 
 import numpy as np
 
+from .._data.gaze import Gaze
 from ..eyes import Recording
-from ..gaze import Gaze
 from . import values
 from .options import TIME_UNITS, Options
 from .table import NUMBER, Table, unit_of

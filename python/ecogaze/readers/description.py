@@ -5,9 +5,9 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .. import checks
-from ..errors import FormatError
-from ..gaze_file import find_sidecar
+from .._base import checks
+from .._base.errors import FormatError
+from .._data.gaze_file import find_sidecar
 from .options import Options
 
 _MAX_BYTES = 1 << 20

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, checks
+from .. import _core
+from .._base import checks
+from .._data.gaze import Gaze
 from ..eyes import SIDES, Message, Position, Recording
-from ..gaze import Gaze
 from . import fixations, values
 from .options import Options
 from .text import File, is_number

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import tables
+from .._base import tables
 from ..eyes import SIDES, Position, Recording
 from . import values
 from .options import Options

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from .. import eyes, tables
+from .. import eyes
+from .._base import tables
+from .._data.gaze import Gaze
 from ..eyes import Recording
-from ..gaze import Gaze
 from .options import Options
 
 HOLD_RATE_HZ = 500

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .. import geometry
+from .._data.gaze import Gaze
 from ..eyes import Recording
-from ..gaze import Gaze
 from . import values
 from .options import Options
 from .table import ANY, NUMBER, Table, first_row

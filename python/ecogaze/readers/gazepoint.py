@@ -1,7 +1,7 @@
 """Gazepoint's all_gaze.csv and fixations.csv."""
 
+from .._data.gaze import Gaze
 from ..eyes import SIDES, Position, Recording
-from ..gaze import Gaze
 from . import fixations, values
 from .options import Options
 from .table import NUMBER, TEXT, Table, find_table, need_table

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks, gaze_file, tables
+from .._base import checks, tables
+from .._data import gaze_file
+from .._data.gaze import Gaze
 from ..eyes import SIDES, Position, Recording
-from ..gaze import Gaze
 from . import fixations, units, values
 from .options import Options
 from .table import ANY, INTEGER, NAMES, NUMBER, TEXT, Columns, Table, find_table, is_parquet

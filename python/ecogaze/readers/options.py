@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Mapping, Sequence
 
-from .. import checks
+from .._base import checks
 from ..eyes import SIDES
 from ..geometry import Placement
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from .._data.gaze import Gaze
 from ..eyes import Recording
-from ..gaze import Gaze
 from . import values
 from .options import Options
 from .table import ANY, NUMBER, Table, find_table, need_table

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .. import checks, geometry, tables
-from ..errors import FormatError
+from .. import geometry
+from .._base import checks, tables
+from .._base.errors import FormatError
+from .._base.outputs import PathLike
+from .._data.gaze import Gaze
+from .._data.gaze_file import find_sidecar
 from ..eyes import Recording
-from ..gaze import Gaze
-from ..gaze_file import find_sidecar
-from ..outputs import PathLike
 from . import (
     bids,
     crcns,

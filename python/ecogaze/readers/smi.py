@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .. import geometry
+from .._data.gaze import Gaze
 from ..eyes import Message, Recording
-from ..gaze import Gaze
 from . import fixations, values
 from .options import Options
 from .table import NUMBER, TEXT, Table, find_table, need_table

@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, parquet, tables
-from ..errors import FormatError
+from .. import _core
+from .._base import parquet, tables
+from .._base.errors import FormatError
 from .text import File, is_number
 
 # How a column is parsed. ANY takes the first of the three others that suits all of its values.

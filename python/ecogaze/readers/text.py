@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from ..errors import FormatError
+from .._base.errors import FormatError
 
 if TYPE_CHECKING:
     from .._core.readers import _Parser

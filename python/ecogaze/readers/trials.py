@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .. import tables
+from .._base import tables
+from .._data.gaze import Gaze
 from ..eyes import Message, Recording
-from ..gaze import Gaze
 from . import values
 from .options import Options
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks
+from .._base import checks
 from . import values
 from .options import POSITION_UNITS, TIME_UNITS, Options
 from .table import Columns, Table

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import tables
+from .._base import tables
 from ..eyes import Position
 from .options import TIME_UNITS
 from .table import Table, as_names

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import _core, checks, runtime
+from .. import _core, runtime
+from .._base import checks
 
 DEFAULT_GROWTH = 0.03
 

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks, reports
-from ..gaze import Gaze
-from ..outputs import PathLike, whole_file
+from .. import reports
+from .._base import checks
+from .._base.outputs import PathLike, whole_file
+from .._data.gaze import Gaze
 from ..video import Frame
 from .footage import open_watched
 from .trails import observer_colours

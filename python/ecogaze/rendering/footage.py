@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import checks
-from ..clock import FrameClock
-from ..gaze import Gaze
-from ..outputs import PathLike, check_outputs
+from .._base import checks
+from .._base.outputs import PathLike, check_outputs
+from .._data.clock import FrameClock
+from .._data.gaze import Gaze
 from ..video import Video, check_video_path, open_video, write_video
 from ..video.canvas import Canvas
 from .blur import DEFAULT_GROWTH, blur_planes

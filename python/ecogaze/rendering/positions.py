@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from ..clock import FrameClock
-from ..gaze import Gaze
+from .._data.clock import FrameClock
+from .._data.gaze import Gaze
 
 # A sample stays on show for this many of its observer's usual intervals, so that gaze sampled more
 # slowly than the video does not flicker, while a gap in it shows as one.

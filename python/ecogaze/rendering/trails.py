@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..checks import Size
+from .._base.checks import Size
 from ..video.canvas import Canvas
 from ..video.colour import Coding, stored_colours
 

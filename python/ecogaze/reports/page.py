@@ -12,9 +12,9 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
-from ..outputs import PathLike, check_outputs, is_among, whole_file
-from ..tables import header_line, write_table
-from ..version import __version__
+from .._base.outputs import PathLike, check_outputs, is_among, whole_file
+from .._base.tables import header_line, write_table
+from .._base.version import __version__
 from .content import Plot, Report, Section, Table
 from .figures import png_of
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from .. import _core
-from ..checks import Size
+from .._base.arrays import Floats
+from .._base.checks import Size
+from .._base.grids import grid_for, grid_of, resizing
 from ..video import Frame
-from .filters import Floats, grid_for, grid_of, resizing
 
 # The channel of each of the core's twelve feature planes.
 CHANNELS = ("intensity", "colour", "orientation", "flicker", "motion")
@@ -38,13 +39,13 @@ class FeaturePyramids:
 
     def step(self, frame: Frame) -> list[Floats]:
         """Return the next frame's pyramid, finest level first. The first frame has no change."""
-        channels = _core.sources.opponent_channels(frame.shrunk_rgb(self._grids[0]))
+        channels = _core.saliency.opponent_channels(frame.shrunk_rgb(self._grids[0]))
         pyramid = []
         for level, grid in enumerate(self._grids):
             if level:
                 channels = resizing(grid_of(channels), grid)(channels)
             earlier = self._past[0][level] if self._past else None
-            pyramid.append(_core.sources.early_features(channels, earlier))
+            pyramid.append(_core.saliency.early_features(channels, earlier))
         self._past.append(pyramid)
         return pyramid
 
@@ -56,4 +57,4 @@ def feature_maps(pyramid: list[Floats], normalised: bool) -> Iterator[Floats]:
         shrink = resizing(grid_of(centre), grid_of(pyramid[MAP_LEVEL]))
         for surround in (pyramid[level + step] for step in SURROUND_STEPS):
             enlarge = resizing(grid_of(surround), grid_of(centre))
-            yield _core.sources.centre_surround(centre, surround, enlarge, shrink, normalised)
+            yield _core.saliency.centre_surround(centre, surround, enlarge, shrink, normalised)

@@ -7,10 +7,11 @@ matrix is built or iterated.
 import numpy as np
 
 from .. import _core
-from ..checks import Size
+from .._base.arrays import Floats
+from .._base.checks import Size
+from .._base.grids import blurring, grid_for, grid_of, resizing
 from ..video import Frame
 from .features import CENTRE_LEVELS, CHANNEL_OF_FEATURE, FeaturePyramids
-from .filters import Floats, blurring, grid_for, grid_of, resizing
 
 _DIAGONAL = 40  # 32x24 cells for a 4:3 frame
 # Shares of the grid's mean side.
@@ -33,11 +34,11 @@ class GraphBased:
         pyramid, grid, side = self._pyramids.step(frame), self._grid, sum(self._grid) / 2
         maps = np.concatenate([resizing(grid_of(level), grid)(level) for level in pyramid])
         # A map counts in full once its range is one grey level, so noise is not made a feature.
-        contrast = (np.ptp(maps, axis=(1, 2)) - _core.sources.least_contrast).clip(0, 1)
+        contrast = (np.ptp(maps, axis=(1, 2)) - _core.saliency.least_contrast).clip(0, 1)
         weights = np.tile(_FEATURE_WEIGHTS, len(pyramid)) * contrast
 
         # With symmetric edges, a cell's share of the equilibrium is its degree.
-        degrees = _core.sources.dissimilarity_degrees(maps, _ACTIVATION_SIGMA * side)
+        degrees = _core.saliency.dissimilarity_degrees(maps, _ACTIVATION_SIGMA * side)
         # With edges of activation(to) * nearness, it is activation(cell) * the sum of its edges.
         mass = degrees * blurring(grid, _NORMALISATION_SIGMA * side, mean=False)(degrees)
         total = np.einsum("m,myx->yx", weights / mass.sum(axis=(1, 2)).clip(min=1e-20), mass)

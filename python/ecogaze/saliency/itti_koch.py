@@ -3,10 +3,10 @@
 import numpy as np
 
 from .. import _core
-from ..checks import Size
+from .._base.arrays import Floats
+from .._base.checks import Size
 from ..video import Frame
 from .features import CHANNEL_OF_FEATURE, CHANNELS, FeaturePyramids, feature_maps
-from .filters import Floats
 
 # Each direction competes on its own before the directions are added.
 _DIRECTED = np.isin(CHANNEL_OF_FEATURE, [CHANNELS.index("orientation"), CHANNELS.index("motion")])
@@ -32,4 +32,4 @@ class IttiKoch:
 
 def _normalised(maps: Floats) -> Floats:
     """Apply the operator N, which promotes a map with one peak over a map with many."""
-    return maps * _core.sources.peak_weights(maps, _FLOOR)
+    return maps * _core.saliency.peak_weights(maps, _FLOOR)

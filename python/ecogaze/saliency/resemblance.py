@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from .. import _core, checks, runtime
+from .. import _core, runtime
+from .._base import checks
+from .._base.arrays import Floats
 from ..video import Frame
-
-Floats = NDArray[np.float32]
 
 # Beyond this, products of gradients overflow single precision.
 _LARGEST_VALUE = 1e9

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any, Protocol
 
-from .. import checks
-from ..progress import track
+from .._base import checks
+from .._base.arrays import Floats
+from .._base.grids import grid_of, resizing
+from .._base.progress import track
 from ..video import Frame, open_video
-from .filters import Floats, grid_of, resizing
 from .graph_based import GraphBased
 from .itti_koch import IttiKoch
 from .resemblance import SelfResemblance

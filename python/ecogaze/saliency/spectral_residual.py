@@ -3,8 +3,9 @@
 import numpy as np
 
 from .. import _core
+from .._base.arrays import Floats
+from .._base.grids import blurring
 from ..video import Frame
-from .filters import Floats, blurring
 
 _GRID = (64, 64)
 _BLUR_SIGMA = 2.5  # cells
@@ -18,7 +19,7 @@ class SpectralResidual:
         import cv2
 
         grey = frame.shrunk_grey(_GRID)
-        if np.ptp(grey) < _core.sources.least_contrast:
+        if np.ptp(grey) < _core.saliency.least_contrast:
             return np.zeros_like(grey)
         spectrum = cv2.dft(grey, flags=cv2.DFT_COMPLEX_OUTPUT).view(np.complex64)[..., 0]
         # Adding 1 keeps the exact zeros of drawn shapes' spectra from ruling the trend.

@@ -3,10 +3,11 @@
 import numpy as np
 
 from .. import _core
-from ..checks import Size
+from .._base.arrays import Floats
+from .._base.checks import Size
+from .._base.grids import blurring, grid_of
 from ..video import Frame
 from .features import FeaturePyramids, feature_maps
-from .filters import Floats, blurring, grid_of
 
 _TIME_SCALES = 5
 _FORGETTING = 0.7  # the share of a belief that outlasts a frame at the rate below
@@ -34,6 +35,6 @@ class Surprise:
         if self._beliefs is None:
             self._beliefs = np.tile(rates.ravel(), (_TIME_SCALES, 1))
         nearby = blurring(grid_of(rates), _NEIGHBOURHOOD_SIGMA)(rates)
-        surprises = _core.sources.surprise(rates, nearby, _FORGETTING, self._kept, self._beliefs)
+        surprises = _core.saliency.surprise(rates, nearby, _FORGETTING, self._kept, self._beliefs)
         saliency: Floats = surprises.mean(axis=0)
         return saliency

@@ -5,8 +5,8 @@ from collections.abc import Collection
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.maps import NO_PIXELS, Pixels
 from ..density import FrameMaps
-from ..maps import NO_PIXELS, Pixels
 from ..metrics.prepared import Prepared
 from .settings import GroundTruth
 

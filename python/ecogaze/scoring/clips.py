@@ -6,8 +6,8 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
+from .._base.outputs import PathLike
 from ..dataset import Clip
-from ..outputs import PathLike
 from ..saliency import SOURCES
 from .frames import score_video
 from .mapping import map_clips

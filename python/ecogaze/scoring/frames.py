@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..clock import FrameClock
+from .._base.arrays import read_only
+from .._base.maps import NO_PIXELS, Pixels, describe_centre_prior
+from .._data.clock import FrameClock
+from .._data.gaze import Gaze
 from ..dataset import clock_of
 from ..density.single import frame_size_of
-from ..gaze import Gaze, read_only
-from ..maps import NO_PIXELS, Pixels, describe_centre_prior
 from ..metrics.prepared import MAP_SCORES, POINT_SCORES, Prepared
 from ..video import Video, open_video
 from .ceiling import NOTE, leave_one_out, split_half

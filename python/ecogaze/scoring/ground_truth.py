@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .. import checks, density
+from .. import density
+from .._base import checks
+from .._base.maps import Map
+from .._base.outputs import PathLike, whole_folder
 from ..dataset import Clip
-from ..maps import Map
-from ..outputs import PathLike, whole_folder
 from .mapping import map_clips
 from .settings import Settings, unused_gaze
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import runtime
+from .._base.progress import track
 from ..dataset import Clip
-from ..progress import track
 from ..video.folders import read_ahead
 
 Item = TypeVar("Item")

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from .._base.suffixes import STILL_SUFFIXES
+from .._data.gaze import Gaze
 from ..dataset.layouts import RECORDING_NAME
 from ..density import FrameMaps, frame_maps
-from ..gaze import Gaze
 from ..metrics.prepared import Prepared
 from ..readers import read_gaze
 from ..saliency import SOURCES, video_maps
-from ..suffixes import STILL_SUFFIXES
 from ..video import Video, open_maps
 
 # Called on a worker thread. None stands for a frame for which nothing was predicted.

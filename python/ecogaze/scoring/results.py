@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..clock import FrameClock
-from ..outputs import PathLike, check_outputs
-from ..tables import write_table
+from .._base.outputs import PathLike, check_outputs
+from .._base.tables import write_table
+from .._data.clock import FrameClock
 from .mapping import columns_of, mean_of_scored
 
 PREDICTORS = ("prediction", "centre", "ceiling")

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import checks
-from ..clock import FrameClock
+from .._base import checks
+from .._data.clock import FrameClock
+from .._data.gaze import Gaze
 from ..density import POINTS, FrameMaps, FramePoints, centre_prior, frame_maps, frame_points
-from ..gaze import Gaze
 from ..geometry import drop_outside
 from ..metrics.prepared import Prepared
 

@@ -11,9 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..standardise import standardise
-
-Doubles = NDArray[np.float64]
+from .._base.arrays import Doubles
+from .._base.standardise import standardise
 
 MIN_ALPHA = 0.1
 

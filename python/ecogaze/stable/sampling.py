@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, checks, runtime
+from .. import _core, runtime
+from .._base import checks
 
 MAX_DRAWS = 2_000_000_000
 

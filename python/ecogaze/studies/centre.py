@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._base.maps import Map, describe_centre_prior, size_of
 from ..dataset import Clip
 from ..density import average_maps, centre_prior
-from ..maps import Map, describe_centre_prior, size_of
 from ..metrics.prepared import Prepared
 from ..reports import Plot, new_figure
 from ..scoring.mapping import map_clips, map_frames, mean_of_scored

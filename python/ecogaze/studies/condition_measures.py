@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import events, geometry
-from ..clock import FrameClock
+from .._data.clock import FrameClock
+from .._data.gaze import Gaze
 from ..dataset import Clip
 from ..density import FramePoints, frame_points
-from ..gaze import Gaze
 from ..metrics.prepared import Prepared
 from ..scoring.ceiling import leave_one_out
 from ..scoring.mapping import map_frames, mean_of_scored

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import geometry
-from ..clock import FrameClock
+from .._data.clock import FrameClock
 from ..dataset import Clip
 from ..density import to_bytes
 from ..eyes import SIDES, Recording

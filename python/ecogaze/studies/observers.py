@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import geometry, tables
+from .. import geometry
+from .._base import tables
 from ..dataset import Clip
 from ..readers.table import TEXT, Table, first_row, parse_name
 from ..readers.text import File, is_number

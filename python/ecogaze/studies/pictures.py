@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import Size
+from .._base.checks import Size
+from .._base.maps import Map, size_of
 from ..dataset import Clip
 from ..density import average_maps
-from ..maps import Map, size_of
 from ..reports import Plot, new_figure
 from .study import Part
 

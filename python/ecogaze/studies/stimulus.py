@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..dataset import Clip
 from ..reports import Plot, new_figure
 from ..scoring.mapping import map_clips, mean_of_scored
-from ..siti import si_ti
+from ..video.siti import si_ti
 from .observers import count_samples, observer_sections, read_attributes, statistics_of
 from .pictures import Panel, sheets, shortened, small_frame
 from .study import Finding, Row, Study, grouped, table

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
+from .._base.maps import Map
 from ..dataset import Clip
-from ..maps import Map
 from ..reports import Plot, Report, Section, Table
 from ..scoring.mapping import columns_of
 from ..scoring.settings import LEFT_OUT

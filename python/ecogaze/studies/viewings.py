@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks
+from .._base import checks
 from ..dataset import Clip
 from ..reports import COLOURS, Plot, new_figure
 from ..scoring.mapping import map_clips, mean_of_scored

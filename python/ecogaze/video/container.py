@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .. import checks
-from ..errors import FormatError
+from .._base import checks
+from .._base.errors import FormatError
 from .picture import UPRIGHT, Orientation
 
 if TYPE_CHECKING:

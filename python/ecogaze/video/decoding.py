@@ -5,9 +5,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from .. import checks
-from ..clock import FrameClock
-from ..errors import FormatError
+from .._base import checks
+from .._base.errors import FormatError
+from .._data.clock import FrameClock
 from .container import format_of, is_image, open_stream, orientation_of, stated_rate
 from .packets import Packets, indexed_frames
 from .picture import Picture

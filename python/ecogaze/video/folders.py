@@ -8,7 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import TypeVar
 
-from ..errors import FormatError
+from .._base.errors import FormatError
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")

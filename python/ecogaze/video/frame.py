@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..checks import Size
-from ..gaze import read_only
+from .._base.arrays import read_only
+from .._base.checks import Size
 from .picture import Picture, convert
 
 

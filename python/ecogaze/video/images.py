@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import checks
-from ..errors import FormatError
-from ..suffixes import TIFF_SUFFIXES
+from .._base import checks
+from .._base.errors import FormatError
+from .._base.suffixes import TIFF_SUFFIXES
 from .container import open_stream, orientation_of
 from .decoding import Reading
 from .picture import Picture

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import checks, runtime
-from ..errors import FormatError
-from ..suffixes import MAP_SUFFIXES, STILL_SUFFIXES
+from .. import runtime
+from .._base import checks
+from .._base.errors import FormatError
+from .._base.suffixes import MAP_SUFFIXES, STILL_SUFFIXES
 from .colour import Coding, grey_mix
 from .container import orientation_of
 from .decoding import VideoFile

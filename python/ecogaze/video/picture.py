@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import _core, checks
+from .. import _core
+from .._base import checks
 from .colour import Coding, grey_mix, rgb_mix
 
 if TYPE_CHECKING:

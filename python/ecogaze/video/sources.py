@@ -12,10 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import checks, runtime
-from ..clock import MAX_FRAMES, FrameClock
-from ..errors import FormatError
-from ..suffixes import IMAGE_SUFFIXES, STILL_SUFFIXES
+from .. import runtime
+from .._base import checks
+from .._base.errors import FormatError
+from .._base.suffixes import IMAGE_SUFFIXES, STILL_SUFFIXES
+from .._data.clock import MAX_FRAMES, FrameClock
 from .decoding import VideoFile
 from .folders import list_frames, read_ahead
 from .frame import Frame

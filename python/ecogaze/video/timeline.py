@@ -6,7 +6,7 @@ from collections import deque
 
 import numpy as np
 
-from ..clock import FrameClock
+from .._data.clock import FrameClock
 
 
 class Timeline:

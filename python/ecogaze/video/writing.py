@@ -6,10 +6,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .. import checks, runtime
-from ..clock import FrameClock
-from ..outputs import PathLike, whole_file
-from ..progress import track
+from .. import runtime
+from .._base import checks
+from .._base.outputs import PathLike, whole_file
+from .._base.progress import track
+from .._data.clock import FrameClock
 from .canvas import Canvas
 from .frame import Frame
 from .sources import MAX_FPS

@@ -29,8 +29,8 @@ def command(
     **settings: Any,
 ) -> None:
     """Fit the calibrated model to folders of videos and recordings."""
-    from ...outputs import check_outputs
-    from ...tables import write_table
+    from ..._base.outputs import check_outputs
+    from ..._base.tables import write_table
 
     if output.suffix.lower() != ".json":
         raise ValueError(f"{output}: the name of a parameter file must end in .json")

@@ -21,8 +21,8 @@ def command(
     """Turn an eye tracker's file, or any table of gaze, into a gaze file."""
     import numpy as np
 
-    from ...gaze_file import sidecar_path
-    from ...outputs import check_outputs
+    from ..._base.outputs import check_outputs
+    from ..._data.gaze_file import sidecar_path
 
     check_outputs([output, sidecar_path(output)], [*recording_files(recording), video])
     watched = open_watched(video, reading)

@@ -63,7 +63,7 @@ def _of_recording(
     **settings: Any,
 ) -> None:
     from ... import density
-    from ...outputs import check_outputs
+    from ..._base.outputs import check_outputs
     from ...scoring import Settings
     from ...scoring.settings import unused_gaze
 

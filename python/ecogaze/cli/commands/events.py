@@ -9,7 +9,7 @@ from .. import options
 from ..recording import load_gaze, open_watched, recording_files, recording_options
 
 if TYPE_CHECKING:
-    from ...gaze import Gaze
+    from ..._data.gaze import Gaze
 
 _PATH = click.Path(path_type=Path)
 # Each threshold in degrees, and the detector's argument in pixels that it stands for.
@@ -68,10 +68,10 @@ def command(
     **thresholds: Any,
 ) -> None:
     """Find fixations, saccades and smooth pursuit in a recording."""
+    from ..._base.outputs import check_outputs
+    from ..._base.tables import check_table_path, write_table
+    from ..._data.gaze_file import sidecar_path
     from ...events.tracks import MAX_GAP_S
-    from ...gaze_file import sidecar_path
-    from ...outputs import check_outputs
-    from ...tables import check_table_path, write_table
 
     given = {name: value for name, value in thresholds.items() if value is not None}
     for name in given.keys() - {"max_gap_s", *_OPTIONS[method]}:

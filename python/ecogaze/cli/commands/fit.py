@@ -48,7 +48,7 @@ def command(
 ) -> None:
     """Fit α-stable laws to gaze shifts, and write parameters for simulate."""
     from ... import fitting, reports
-    from ...outputs import check_outputs
+    from ..._base.outputs import check_outputs
 
     if classify and unlabelled:
         raise click.UsageError("give --classify or --unlabelled, not both")

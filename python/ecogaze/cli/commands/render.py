@@ -60,7 +60,7 @@ def command(
     scanpaths     a plot of the paths
     stages, order the paper's Figs. 2 and 3; they simulate, so take no GAZE
     """
-    from ...outputs import check_outputs
+    from ..._base.outputs import check_outputs
 
     rendering = ecogaze.rendering
     given = {name: value for name, value in styling.items() if value is not None}

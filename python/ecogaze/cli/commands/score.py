@@ -56,7 +56,7 @@ def command(
     source's name or a folder with an entry named as each video.
     """
     from ... import scoring
-    from ...outputs import check_outputs
+    from ..._base.outputs import check_outputs
 
     outputs = [] if output is None else [output, scoring.videos_path(output)]
     predicted = Path(prediction)

@@ -16,8 +16,8 @@ from ..simulation import simulation_options
 @click.option("--overlay", type=click.Path(path_type=Path), help="Also draw the gaze as a video.")
 def command(video: Path, output: Path, overlay: Path | None, **settings: Any) -> None:
     """Let virtual observers watch a video, an image or a folder of frames."""
-    from ...gaze_file import sidecar_path
-    from ...outputs import check_outputs
+    from ..._base.outputs import check_outputs
+    from ..._data.gaze_file import sidecar_path
 
     inputs = [video, settings["parameters"], settings["saliency"]]
     check_outputs([output, sidecar_path(output), overlay], inputs)

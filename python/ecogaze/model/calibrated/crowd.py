@@ -9,15 +9,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ...checks import Size
+from ..._base.arrays import Doubles, Floats
+from ..._base.checks import Size
+from ..._base.grids import blurring, grid_of
 from ...geometry import FIXATION_RADIUS_DEG, FIXATION_RADIUS_SHARE
-from ...saliency.filters import Floats, blurring, grid_of
 from ..action import FIXATION, LONG_SACCADE, SHORT_SACCADE, choose_action, update_counts
 from ..complexity import Complexity, complexity_of, measure_complexity
 from ..forager import Setting
 from ..patches import InterestPoints, Patches, find_patches, sample_points
 from ..shift import as_complex, coordinates, reflect
-from ..streams import Doubles, Streams
+from ..streams import Streams
 from .cues import TICK_S, Look, landscape_grid
 from .parameters import LEAST_FIXATION_S, CalibratedParameters
 from .saccades import Cells, ShiftLaws, draw_cells, room

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...checks import Size
-from ...saliency.filters import Floats, blurring, grid_for, resizing
+from ..._base.arrays import Floats
+from ..._base.checks import Size
+from ..._base.grids import blurring, grid_for, resizing
 from ...video import Frame
 from .motion import measure_motion
 

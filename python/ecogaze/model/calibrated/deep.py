@@ -4,8 +4,9 @@ import os
 
 import numpy as np
 
-from ...checks import Size
-from ...saliency.filters import Floats, grid_for, resizing
+from ..._base.arrays import Floats
+from ..._base.checks import Size
+from ..._base.grids import grid_for, resizing
 from ...video import Frame
 from .cues import Lookout
 from .dinov2 import load_dinov2

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...saliency.filters import Floats, resizing
+from ..._base.arrays import Floats
+from ..._base.grids import resizing
 
 _MEAN, _SPREAD = np.array([[123.7, 116.3, 103.5], [58.4, 57.1, 57.4]], np.float32)
 

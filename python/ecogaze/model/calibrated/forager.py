@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ... import saliency
-from ...saliency.filters import Floats
+from ..._base.arrays import Doubles, Floats
 from ..action import FIXATION
 from ..forager import Moment, Setting
 from ..shift import coordinates, reflect
-from ..streams import Doubles
 from .crowd import Course, Crowd, Decision
 from .cues import ROUNDING_S, TICK_S, Appearance, Look, Lookout
 from .deep import DEEP, DeepFeatures

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from ...saliency.filters import Floats, blurring, grid_of, resizing
+from ..._base.arrays import Floats
+from ..._base.grids import blurring, grid_of, resizing
 from .cues import CENTRE_CUES, CUES, Look
 from .motion import warp
 from .parameters import Weights

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...saliency.filters import Floats
+from ..._base.arrays import Floats
 
 _FARNEBACK: dict[str, Any] = {
     "pyr_scale": 0.5, "levels": 2, "winsize": 7, "iterations": 2, "poly_n": 5, "poly_sigma": 1.1,

@@ -6,8 +6,9 @@ from importlib import resources
 import numpy as np
 
 from ... import _core
-from ...checks import Size
-from ...saliency.filters import Floats, grid_for, grid_of, resizing
+from ..._base.arrays import Floats
+from ..._base.checks import Size
+from ..._base.grids import grid_for, grid_of, resizing
 from ...video import Frame
 
 FEATURES = 64

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
-from ... import checks
+from ..._base import checks
 from ..action import ActionParameters
 from ..complexity import ComplexityParameters
 from ..forager import Forager, Setting

@@ -5,9 +5,8 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from ...checks import Size
-from ...saliency.filters import Floats
-from ..streams import Doubles
+from ..._base.arrays import Doubles, Floats
+from ..._base.checks import Size
 from .parameters import SaccadeParameters
 
 Cells = NDArray[np.intp]

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from . import tables
-from .errors import FormatError
+from .._base import tables
+from .._base.errors import FormatError
+from .._base.outputs import PathLike, whole_file
+from .._base.version import __version__
 from .gaze import Gaze
-from .outputs import PathLike, whole_file
-from .version import __version__
 
 FORMAT = 1
 STIMULUS_KEYS = ("size", "fps", "px_per_degree", "pixel_aspect")

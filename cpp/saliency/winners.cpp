@@ -1,4 +1,4 @@
-#include "sources/winners.hpp"
+#include "saliency/winners.hpp"
 
 #include <algorithm>
 #include <limits>

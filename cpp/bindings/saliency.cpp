@@ -3,12 +3,12 @@
 #include <optional>
 
 #include "bindings/arrays.hpp"
-#include "sources/distances.hpp"
-#include "sources/features.hpp"
-#include "sources/graph_based.hpp"
-#include "sources/separable.hpp"
-#include "sources/surprise.hpp"
-#include "sources/winners.hpp"
+#include "saliency/distances.hpp"
+#include "saliency/features.hpp"
+#include "saliency/graph_based.hpp"
+#include "saliency/separable.hpp"
+#include "saliency/surprise.hpp"
+#include "saliency/winners.hpp"
 
 namespace ecogaze::bindings {
 namespace {
@@ -70,7 +70,7 @@ void bind_features(py::module_ module) {
 
 }  // namespace
 
-void bind_sources(py::module_ module) {
+void bind_saliency(py::module_ module) {
   bind_separable(module);
   bind_features(module);
   module.def("dissimilarity_degrees", [](const Floats& stack, float sigma) {

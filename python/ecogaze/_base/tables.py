@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _core, parquet
+from .. import _core
+from . import parquet
 from .outputs import PathLike, whole_file
 
 _CELLS_AT_ONCE = 100_000

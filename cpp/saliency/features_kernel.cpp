@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/simd.hpp"
-#include "sources/features.hpp"
+#include "saliency/features.hpp"
 
 namespace ecogaze::ECOGAZE_PATH {
 namespace {

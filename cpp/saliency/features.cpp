@@ -1,4 +1,4 @@
-#include "sources/features.hpp"
+#include "saliency/features.hpp"
 
 #include <algorithm>
 #include <vector>

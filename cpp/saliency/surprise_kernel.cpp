@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/simd.hpp"
-#include "sources/surprise.hpp"
+#include "saliency/surprise.hpp"
 
 namespace ecogaze::ECOGAZE_PATH {
 namespace {

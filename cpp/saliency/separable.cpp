@@ -1,4 +1,4 @@
-#include "sources/separable.hpp"
+#include "saliency/separable.hpp"
 
 #include <algorithm>
 

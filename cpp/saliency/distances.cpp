@@ -1,4 +1,4 @@
-#include "sources/distances.hpp"
+#include "saliency/distances.hpp"
 
 #include "base/threads.hpp"
 

@@ -2,7 +2,7 @@
 #include <memory>
 
 #include "base/simd.hpp"
-#include "sources/separable.hpp"
+#include "saliency/separable.hpp"
 
 namespace ecogaze::ECOGAZE_PATH {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/simd.hpp"
-#include "sources/distances.hpp"
+#include "saliency/distances.hpp"
 
 namespace ecogaze::ECOGAZE_PATH {
 

@@ -7,20 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import checks, parquet, tables
+from .._base import checks, parquet, tables
+from .._base.arrays import read_only
 
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
 MAIN_COLUMNS = ("observer", "time_s", "x", "y")
-
-
-def read_only(values: ArrayLike, dtype: Any = None) -> NDArray[Any]:
-    """Return a contiguous view of `values` that cannot be written; theirs stays writable."""
-    view = np.asarray(values, dtype=dtype, order="C").view()
-    view.flags.writeable = False
-    return view
 
 
 @dataclasses.dataclass(frozen=True, eq=False, init=False, repr=False)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import checks
-from .gaze import read_only
+from .._base import checks
+from .._base.arrays import read_only
 
 MAX_FRAMES = 50_000_000
 

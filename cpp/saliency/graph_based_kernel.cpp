@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "base/simd.hpp"
-#include "sources/graph_based.hpp"
+#include "saliency/graph_based.hpp"
 
 namespace ecogaze::ECOGAZE_PATH {
 namespace {

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, runtime
-from .gaze import read_only
-from .progress import track
-from .video import Frame, open_video
+from .. import _core, runtime
+from .._base.arrays import read_only
+from .._base.progress import track
+from . import Frame, open_video
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@
 
 #include "base/dispatch.hpp"
 #include "base/views.hpp"
-#include "sources/separable.hpp"
+#include "saliency/separable.hpp"
 
 namespace ecogaze {
 

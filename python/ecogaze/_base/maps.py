@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _core, checks
+from .. import _core
+from . import checks
 from .checks import Size
 
 Map = NDArray[np.float32]
@@ -86,9 +87,9 @@ def resize(values: NDArray[Any], size: Size) -> Map:
 
 
 @lru_cache(maxsize=8)
-def _bicubic(source: Size, target: Size) -> _core.sources.SeparableFilter:
+def _bicubic(source: Size, target: Size) -> _core.saliency.SeparableFilter:
     down, across = (_bicubic_weights(source[axis], target[axis]) for axis in (1, 0))
-    return _core.sources.SeparableFilter(down, across)
+    return _core.saliency.SeparableFilter(down, across)
 
 
 def _bicubic_weights(inputs: int, outputs: int) -> Map:

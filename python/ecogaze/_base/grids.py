@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from ..checks import Size
-
-Floats = NDArray[np.float32]
+from .arrays import Floats
+from .checks import Size
 
 
 def grid_for(size: Size, diagonal: float) -> Size:
@@ -24,7 +23,7 @@ def grid_of(maps: Floats) -> Size:
 
 
 @lru_cache(maxsize=128)
-def resizing(source: Size, target: Size) -> _core.sources.SeparableFilter:
+def resizing(source: Size, target: Size) -> _core.saliency.SeparableFilter:
     """Return a bilinear filter between two grids; to shrink, it widens so as not to alias."""
 
     def weights(inputs: int, outputs: int) -> Floats:
@@ -32,13 +31,13 @@ def resizing(source: Size, target: Size) -> _core.sources.SeparableFilter:
         offsets = (np.arange(outputs)[:, None] + 0.5) * step - (np.arange(inputs) + 0.5)
         return _rows_to_one((1 - np.abs(offsets) / max(step, 1)).clip(min=0))
 
-    return _core.sources.SeparableFilter(
+    return _core.saliency.SeparableFilter(
         weights(source[1], target[1]), weights(source[0], target[0])
     )
 
 
 @lru_cache(maxsize=32)
-def blurring(grid: Size, sigma: float, mean: bool = True) -> _core.sources.SeparableFilter:
+def blurring(grid: Size, sigma: float, mean: bool = True) -> _core.saliency.SeparableFilter:
     """Return a Gaussian filter with σ in cells: a weighted mean of the cells, or else their sum."""
 
     def weights(cells: int) -> Floats:
@@ -46,7 +45,7 @@ def blurring(grid: Size, sigma: float, mean: bool = True) -> _core.sources.Separ
         bell = np.exp(-0.5 * offsets.clip(max=5) ** 2) * (offsets < 5)
         return _rows_to_one(bell) if mean else bell.astype(np.float32)
 
-    return _core.sources.SeparableFilter(weights(grid[1]), weights(grid[0]))
+    return _core.saliency.SeparableFilter(weights(grid[1]), weights(grid[0]))
 
 
 def _rows_to_one(weights: NDArray[np.float64]) -> Floats:

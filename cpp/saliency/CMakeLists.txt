@@ -2,4 +2,4 @@ ecogaze_sources(
   SOURCES distances.cpp features.cpp separable.cpp winners.cpp
   KERNELS distances_kernel.cpp features_kernel.cpp graph_based_kernel.cpp separable_kernel.cpp
           surprise_kernel.cpp
-  BINDINGS sources.cpp)
+  BINDINGS saliency.cpp)

@@ -1,0 +1,1 @@
+"""What simulation and analysis share: gaze, its files, and the stimulus that it lies on."""
