@@ -6,6 +6,7 @@ import importlib
 import importlib.util
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import ecogaze
@@ -65,5 +66,6 @@ def test_every_public_name_is_documented():
 )
 def test_docstring_examples(module, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    failed, attempted = doctest.testmod(importlib.import_module(module))
+    usual = {"ecogaze": ecogaze, "np": np}
+    failed, attempted = doctest.testmod(importlib.import_module(module), extraglobs=usual)
     assert (failed, attempted > 0) == (0, True)

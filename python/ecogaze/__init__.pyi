@@ -27,10 +27,14 @@ from ._base.version import __version__ as __version__
 from ._data.clock import FrameClock as FrameClock
 from ._data.gaze import Gaze as Gaze
 from ._data.gaze_file import write_gaze as write_gaze
+from ._data.stimulus import Stimulus as Stimulus
+from ._data.trial import Trial as Trial
+from .dataset import open_trial as open_trial
 from .density import density_map as density_map
 from .model import Run as Run
 from .model import Simulator as Simulator
 from .model import simulate as simulate
 from .readers import read_gaze as read_gaze
+from .video import open_stimulus as open_stimulus
 from .video import open_video as open_video
 from .video.siti import si_ti as si_ti

@@ -2,27 +2,23 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._base import checks
 from ._data.gaze import Gaze
+from ._data.stimulus import Stimulus, StimulusFacts
+from ._data.trial import drop_outside
+
+__all__ = ["Length", "Stimulus", "drop_outside", "length", "px_per_degree", "shown_area"]
+__all__ += ["to_degrees", "to_stimulus"]
 
 PLACEMENTS = ("centred", "fit", "stretch")
 Placement = str | Sequence[float]
 # Where no geometry is given, this angle is taken to be this share of the frame's diagonal.
 FIXATION_RADIUS_DEG, FIXATION_RADIUS_SHARE = 0.7, 0.03
-
-
-class Stimulus(Protocol):
-    """A `Gaze`, a clip or anything else that may know its frame size and scale."""
-
-    @property
-    def size(self) -> checks.Size | None: ...
-    @property
-    def px_per_degree(self) -> float | None: ...
 
 
 class Length(NamedTuple):
@@ -33,7 +29,7 @@ class Length(NamedTuple):
 
 
 def length(
-    stimulus: Stimulus,
+    stimulus: StimulusFacts,
     name: str,
     *,
     px: float | None = None,
@@ -43,8 +39,8 @@ def length(
 ) -> Length:
     """Return a method's length, such as a radius, in pixels.
 
-    It is `px` or `deg` if one is given; else `default_deg` if the stimulus has a scale; else
-    `default_share` of the frame's diagonal.
+    `stimulus` is a `Stimulus` or a `Gaze`. The length is `px` or `deg` if one is given; else
+    `default_deg` if the stimulus has a scale; else `default_share` of the frame's diagonal.
 
     Examples
     --------
@@ -149,11 +145,3 @@ def to_stimulus(
         pixel_aspect=gaze.pixel_aspect * down / across,
     )
     return drop_outside(moved)
-
-
-def drop_outside(gaze: Gaze) -> Gaze:
-    """Return `gaze` with the samples that lie off its frame marked as lost."""
-    if gaze.size is None:
-        raise ValueError("dropping samples off the frame needs its size (--size or --video)")
-    inside = (gaze.x >= 0) & (gaze.x < gaze.size[0]) & (gaze.y >= 0) & (gaze.y < gaze.size[1])
-    return gaze.replace(x=np.where(inside, gaze.x, np.nan), y=np.where(inside, gaze.y, np.nan))

@@ -3,9 +3,11 @@
 import math
 import numbers
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 Size = tuple[int, int]
+Value = TypeVar("Value")
 
 MAX_FRAME_SIDE = 16_384
 MAX_FRAME_PIXELS = 8192 * 8192
@@ -67,3 +69,31 @@ def frame_size(size: Sequence[int], name: str = "size") -> Size:
     if width * height > MAX_FRAME_PIXELS:
         raise ValueError(f"{name} {width}x{height} is above the limit of {MAX_FRAME_PIXELS:,} px")
     return width, height
+
+
+def same_size(sizes: Mapping[str, Size | None]) -> Size | None:
+    """Return the frame size of the named things that know one. On another, points would be off."""
+    known = {name: size for name, size in sizes.items() if size is not None}
+    if len(set(known.values())) > 1:
+        each = (f"{name} is {width}x{height}" for name, (width, height) in known.items())
+        raise ValueError(f"the frame sizes differ: {', but '.join(each)}")
+    return next(iter(known.values()), None)
+
+
+def known(value: Value | None, what: str, remedy: str) -> Value:
+    """Return `value`, unless it is None."""
+    if value is None:
+        raise ValueError(f"{what} is unknown: give {remedy}")
+    return value
+
+
+def instance(name: str, value: object, kind: type[Value]) -> Value:
+    """Return `value`, if it is of that kind."""
+    if not isinstance(value, kind):
+        raise TypeError(f"{name} must be a {kind.__name__}, got {type(value).__name__}")
+    return value
+
+
+def listed(names: Sequence[object], most: int = 8) -> str:
+    """Return the first names, for a message."""
+    return ", ".join(map(str, names[:most])) + ", ..." * (len(names) > most)

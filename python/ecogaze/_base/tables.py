@@ -1,21 +1,80 @@
-"""Named columns written as CSV or Parquet."""
+"""Named columns: as data frames, and written as CSV or Parquet."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
-from . import parquet
+from . import checks, parquet
+from .arrays import read_only
 from .outputs import PathLike, whole_file
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+Row = dict[str, Any]
 
 _CELLS_AT_ONCE = 100_000
 # What a spreadsheet would run as a formula, behind any apostrophes that the text already has.
 _FORMULA = re.compile(r"'*(?![-+][0-9.]*\Z)\s*[-+=@\t\r]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^[\s#%]|\s$')
+
+
+class Convertible:
+    """Whatever has a `table` method, as a data frame."""
+
+    def table(self) -> "Columns":
+        """Return the columns by name."""
+        raise NotImplementedError
+
+    def to_polars(self) -> "pl.DataFrame":
+        """Return the columns as a Polars table."""
+        return parquet.to_polars(self.table())
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Return a copy of the columns as a pandas table."""
+        import pandas as pd
+
+        return pd.DataFrame(dict(self.table()))
+
+
+class Tabular(Convertible):
+    """A result that is a table. A dataclass needs ``repr=False`` to keep the short repr."""
+
+    def __repr__(self) -> str:
+        table = self.table()
+        rows = max(map(len, table.values()), default=0)
+        return f"<{type(self).__name__}: {rows:,} rows of {checks.listed(list(table))}>"
+
+    def write(self, path: PathLike) -> None:
+        """Write the table as .csv or .parquet, whole or not at all."""
+        check_table_path(path)
+        write_table(path, self.table())
+
+
+class Columns(Tabular, dict[str, NDArray[Any]]):
+    """A dict of arrays of equal length, with `to_pandas`, `to_polars` and `write`.
+
+    Examples
+    --------
+    >>> Columns.of_rows([{"video": "a", "cc": 0.5}, {"video": "b", "cc": 0.7}])
+    <Columns: 2 rows of video, cc>
+    """
+
+    @classmethod
+    def of_rows(cls, rows: Iterable[Row]) -> "Columns":
+        """Return rows with the same keys as read-only columns."""
+        listed = list(rows)
+        return cls({name: read_only([row[name] for row in listed]) for name in (listed or [{}])[0]})
+
+    def table(self) -> "Columns":
+        """Return the columns themselves."""
+        return self
 
 
 def write_table(path: PathLike, columns: Mapping[str, ArrayLike]) -> None:

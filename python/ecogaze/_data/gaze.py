@@ -2,23 +2,20 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._base import checks, parquet, tables
+from .._base import checks, tables
 from .._base.arrays import read_only
-
-if TYPE_CHECKING:
-    import pandas as pd
-    import polars as pl
+from .stimulus import StimulusFacts
 
 MAIN_COLUMNS = ("observer", "time_s", "x", "y")
 
 
-@dataclasses.dataclass(frozen=True, eq=False, init=False, repr=False)
-class Gaze:
+@dataclasses.dataclass(frozen=True, eq=False, init=False, repr=False, kw_only=True)
+class Gaze(StimulusFacts, tables.Convertible):
     """Gaze samples of one or more observers, as read-only columns of equal length.
 
     Attributes
@@ -31,11 +28,8 @@ class Gaze:
         Whole numbers or text; all 0 if not given.
     columns
         Further columns by name, such as ``frame``, ``action``, ``label``, ``trial`` or ``button``.
-    size, fps, px_per_degree
-        The stimulus's (width, height), frame rate and scale; None where unknown.
-    pixel_aspect
-        A pixel's width over its height, as seen. Unless it is 1, `px_per_degree` is the geometric
-        mean of the two axes.
+    size, fps, px_per_degree, pixel_aspect
+        Those of the `Stimulus`; the first three are None where unknown.
     metadata
         Anything else that JSON can hold, such as a simulation's seed and parameters.
 
@@ -51,10 +45,6 @@ class Gaze:
     y: NDArray[np.float64]
     observer: NDArray[Any]
     columns: Mapping[str, NDArray[Any]]
-    size: checks.Size | None
-    fps: float | None
-    px_per_degree: float | None
-    pixel_aspect: float
     metadata: Mapping[str, Any]
 
     def __init__(
@@ -86,20 +76,9 @@ class Gaze:
         seen = np.isfinite(xs) & np.isfinite(ys)
         if not seen.all() and not (seen | (np.isnan(xs) & np.isnan(ys))).all():
             xs, ys = (read_only(np.where(seen, values, np.nan)) for values in (xs, ys))
-        vars(self).update(
-            time_s=times,
-            x=xs,
-            y=ys,
-            observer=names,
-            columns=further,
-            size=None if size is None else checks.frame_size(size),
-            fps=None if fps is None else checks.positive("fps", fps),
-            px_per_degree=(
-                None if px_per_degree is None else checks.positive("px_per_degree", px_per_degree)
-            ),
-            pixel_aspect=checks.positive("pixel_aspect", pixel_aspect),
-            metadata=dict(metadata or {}),
-        )
+        super().__init__(size, fps, px_per_degree, pixel_aspect)
+        vars(self).update(time_s=times, x=xs, y=ys, observer=names, columns=further)
+        vars(self).update(metadata=dict(metadata or {}))
 
     def __len__(self) -> int:
         return len(self.time_s)
@@ -141,19 +120,11 @@ class Gaze:
         codes, _ = tables.encode(self.observer)
         yield from self.take(np.argsort(codes, kind="stable")).by_observer()
 
-    def to_dict(self) -> dict[str, NDArray[Any]]:
-        """Return all columns by name, in the order of a gaze file."""
-        return {**{name: getattr(self, name) for name in MAIN_COLUMNS}, **self.columns}
+    def table(self) -> tables.Columns:
+        """Return all columns by name, in the order of a gaze file; lost samples are NaN."""
+        return tables.Columns({name: getattr(self, name) for name in MAIN_COLUMNS}, **self.columns)
 
-    def to_polars(self) -> "pl.DataFrame":
-        """Return the columns as a Polars table; lost samples are NaN."""
-        return parquet.to_polars(self.to_dict())
-
-    def to_pandas(self) -> "pd.DataFrame":
-        """Return a copy of the columns as a pandas table."""
-        import pandas as pd
-
-        return pd.DataFrame(self.to_dict())
+    to_dict = table
 
     @classmethod
     def from_table(cls, table: Any, **attributes: Any) -> "Gaze":

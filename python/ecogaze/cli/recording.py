@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from ..video import Video
 
 Command = Callable[..., Any]
-_MOSTLY_OUTSIDE = 0.25
 
 
 def _numbers(text: str, count: int, example: str) -> list[float]:
@@ -145,24 +144,12 @@ def read_with_notes(path: Path, reading: dict[str, Any], video: "Video | None" =
 
 def load_gaze(path: Path, reading: dict[str, Any], video: "Video | None" = None) -> "Gaze":
     """Read a recording for analysis, refusing one that cannot be of one viewing of `video`."""
-    from ..readers.reading import check_one_viewing
+    from ..dataset import open_trial
 
-    gaze = read_with_notes(path, reading, video)
-    if not len(gaze):
-        raise ValueError(f"{path} holds no samples")
-    if (trials := check_one_viewing(path, gaze)) > 1:
-        click.echo(f"{path}: all {trials} trials are used; --trial picks one.", err=True)
-    if (
-        video is not None
-        and gaze.time_s.min() > 1
-        and gaze.time_s.min() >= video.clock().duration_s
-    ):
-        raise ValueError(
-            f"{path} starts at {gaze.time_s.min():g} s, after the video's end; say when the video "
-            "began with --start-s or --from-first-sample"
-        )
-    _note_outside(path, gaze)
-    return gaze
+    trial = open_trial(path, video, **reading)
+    for note in [*trial.notes, *trial.left_out]:
+        click.echo(note, err=True)
+    return trial.gaze
 
 
 def load_pooled(paths: Sequence[Path], reading: dict[str, Any], video: "Video | None") -> "Gaze":
@@ -194,19 +181,3 @@ def load_dataset(folder: Path, reading: dict[str, Any]) -> "list[Clip]":
     from ..dataset import open_dataset
 
     return open_dataset(folder, **reading)
-
-
-def _note_outside(path: Path, gaze: "Gaze") -> None:
-    import numpy as np
-
-    from ..geometry import drop_outside
-
-    if gaze.size is None:
-        return
-    seen, inside = (np.isfinite(each.x).sum() for each in (gaze, drop_outside(gaze)))
-    if seen - inside > _MOSTLY_OUTSIDE * seen:
-        click.echo(
-            f"{path}: {1 - inside / seen:.0%} of the gaze is off the frame; if it is in screen "
-            "pixels, give --display and --placement.",
-            err=True,
-        )

@@ -1,6 +1,7 @@
-"""A folder of videos and recordings, or an EyeTrackUAV2 tree, as clips that are read on demand."""
+"""Recordings with their stimuli: one at a time, or a folder as clips that are read on demand."""
 
-from .clip import Clip, clock_of
+from .clip import Clip
 from .layouts import open_dataset
+from .trials import clock_of, open_trial
 
-__all__ = ["Clip", "clock_of", "open_dataset"]
+__all__ = ["Clip", "clock_of", "open_dataset", "open_trial"]

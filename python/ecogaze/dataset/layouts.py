@@ -6,13 +6,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 from .._base.errors import FormatError
 from .._base.outputs import PathLike
 from .._base.suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
+from .._data.stimulus import Stimulus
 from ..readers import Options, detect_format, eyetrackuav
 from ..readers.description import read_description
+from ..readers.options import ReadingKeywordsWithEye
 from ..video.folders import natural_order
 from .clip import Clip
 
@@ -54,7 +56,11 @@ class _Videos:
 
 
 def open_dataset(
-    folder: PathLike, videos: PathLike | None = None, *, unwatched: bool = False, **options: Any
+    folder: PathLike,
+    videos: PathLike | None = None,
+    *,
+    unwatched: bool = False,
+    **options: Unpack[ReadingKeywordsWithEye],
 ) -> list[Clip]:
     """Return the clips that have recordings in a folder and below it. No gaze is read yet.
 
@@ -157,8 +163,7 @@ def _eyetrackuav2(recordings: list[Path], root: Path, videos: _Videos) -> list[C
     for name, conditions in sources.items():
         group, _, short_name = name.partition("_")
         video = videos.find(name, root, root) or videos.find(short_name, root, root)
-        stated = {"size": _UAV2_SIZES.get(group), "fps": eyetrackuav.FPS}
-        stated["px_per_degree"] = eyetrackuav.PX_PER_DEGREE
+        stated = Stimulus(_UAV2_SIZES.get(group), eyetrackuav.FPS, eyetrackuav.PX_PER_DEGREE)
         in_order = dict(sorted(conditions.items()))
         clips.append(Clip(name, group if short_name else "", in_order, video, stated))
     return clips
@@ -176,7 +181,7 @@ def _by_names(recordings: list[Path], root: Path, videos: _Videos, trusting: boo
         group = "/".join(key.parent.relative_to(own_root).parts)
         folders = [*(place.folder for place in places.values()), key.parent]
         described = (read_description(folder / f"{name}.json") for folder in dict.fromkeys(folders))
-        path_of_json, stated = next(filter(None, described), (None, {}))
+        path_of_json, stated = next(filter(None, described), (None, Stimulus()))
         sources = _conditions(places, key.parent)
         clips.append(Clip(name, group, sources, video, stated, description_path=path_of_json))
     return clips

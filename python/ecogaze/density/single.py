@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -130,7 +129,7 @@ def sigma_of(
     points: Any, size: Size, sigma_px: float | None, sigma_deg: float | None = None
 ) -> geometry.Length:
     """Return σ in pixels, from the points' own scale if it is not given in pixels."""
-    stimulus = SimpleNamespace(size=size, px_per_degree=getattr(points, "px_per_degree", None))
+    stimulus = geometry.Stimulus(size, px_per_degree=getattr(points, "px_per_degree", None))
     return geometry.length(
         stimulus, "σ", px=sigma_px, deg=sigma_deg, default_deg=SIGMA_DEG, default_share=SIGMA_SHARE
     )

@@ -3,21 +3,22 @@
 import dataclasses
 import json
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .._base import checks
 from .._base.errors import FormatError
 from .._data.gaze_file import find_sidecar
+from .._data.stimulus import Stimulus
 from .options import Options
 
 _MAX_BYTES = 1 << 20
 
 
 class Description(NamedTuple):
-    """A JSON file, and those of ``size``, ``fps``, ``px_per_degree`` and ``frames`` that it has."""
+    """A JSON file, and the stimulus that it describes."""
 
     path: Path
-    stated: dict[str, Any]
+    stimulus: Stimulus
 
 
 def read_description(path: Path) -> Description | None:
@@ -29,18 +30,13 @@ def read_description(path: Path) -> Description | None:
         if not isinstance(record, dict) or "table" in record:
             return None
         size = (record["width"], record["height"]) if {"width", "height"} <= record.keys() else None
-        stated: dict[str, Any] = {
-            "size": size,
-            "fps": record.get("fps"),
-            "px_per_degree": record.get("px_per_degree") or record.get("pixels_per_degree"),
-        }
-        stated["size"] = Options(**stated).size
-        if record.get("frames") is not None:
-            stated["frames"] = checks.whole_number("frames", record["frames"], 1)
+        scale = record.get("px_per_degree") or record.get("pixels_per_degree")
+        if (frames := record.get("frames")) is not None:
+            checks.whole_number("frames", frames, 1)
+        stimulus = Stimulus(size, record.get("fps"), scale, frames=frames)
     except (RecursionError, TypeError, ValueError) as error:
         raise FormatError(path, str(error), getattr(error, "lineno", None)) from None
-    stated = {key: value for key, value in stated.items() if value is not None}
-    return Description(path, stated) if stated else None
+    return None if stimulus == Stimulus() else Description(path, stimulus)
 
 
 def find_description(table: Path, notes: list[str]) -> Description | None:
@@ -63,7 +59,7 @@ def completed(options: Options, table: Path, notes: list[str]) -> Options:
     found = find_description(table, notes)
     if found is None:
         return options
-    stated = {key: value for key, value in found.stated.items() if key != "frames"}
+    stated = found.stimulus.facts()
     if options.size and options.size != stated.get("size", options.size):
         # The gaze is on other pixels than the caller's stimulus, so a placement has to say how.
         stated["display"] = stated["size"]

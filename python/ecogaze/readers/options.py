@@ -2,8 +2,10 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
+from typing import TypedDict
 
 from .._base import checks
+from .._data.stimulus import StimulusFacts
 from ..eyes import SIDES
 from ..geometry import Placement
 
@@ -11,8 +13,41 @@ TIME_UNITS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}  # how many make a seco
 POSITION_UNITS = ("px", "fraction")
 
 
-@dataclasses.dataclass(frozen=True)
-class Options:
+class ReadingKeywords(TypedDict, total=False):
+    """The attributes of `Options`, less `eye`, as a type checker needs them."""
+
+    format: str | None
+    size: checks.Size | None
+    fps: float | None
+    px_per_degree: float | None
+    pixel_aspect: float
+    display: checks.Size | None
+    placement: Placement | None
+    screen_mm: Sequence[float] | None
+    distance_mm: float | None
+    start_message: str | None
+    end_message: str | None
+    trial: int | str | None
+    start_s: float | None
+    from_first_sample: bool
+    observer: int | str | None
+    dominant_eye: str | None
+    columns: Mapping[str, str]
+    time_unit: str | None
+    position_unit: str | None
+    lost_value: float | None
+    min_confidence: float
+    hold_fixations: bool
+
+
+class ReadingKeywordsWithEye(ReadingKeywords, total=False):
+    """All attributes of `Options`."""
+
+    eye: str | None
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Options(StimulusFacts):
     """The keyword arguments of `read_gaze`, `read_recording` and `open_dataset`.
 
     Attributes
@@ -50,10 +85,6 @@ class Options:
 
     format: str | None = None
     eye: str | None = None
-    size: checks.Size | None = None
-    fps: float | None = None
-    px_per_degree: float | None = None
-    pixel_aspect: float | None = None
     display: checks.Size | None = None
     placement: Placement | None = None
     screen_mm: Sequence[float] | None = None
@@ -73,12 +104,11 @@ class Options:
     hold_fixations: bool = True
 
     def __post_init__(self) -> None:
-        for name in ("size", "display"):
-            if (size := getattr(self, name)) is not None:
-                object.__setattr__(self, name, checks.frame_size(size, name))
-        for name in ("fps", "px_per_degree", "pixel_aspect", "distance_mm"):
-            if (value := getattr(self, name)) is not None:
-                checks.positive(name, value)
+        super().__post_init__()
+        if self.display is not None:
+            vars(self)["display"] = checks.frame_size(self.display, "display")
+        if self.distance_mm is not None:
+            checks.positive("distance_mm", self.distance_mm)
         choices = {"time_unit": TIME_UNITS, "position_unit": POSITION_UNITS, "dominant_eye": SIDES}
         for name, allowed in choices.items():
             if (value := getattr(self, name)) is not None:

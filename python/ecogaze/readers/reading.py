@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -28,7 +28,7 @@ from . import (
     tobii,
     trials,
 )
-from .options import Options
+from .options import Options, ReadingKeywords, ReadingKeywordsWithEye
 from .table import is_parquet
 from .text import File
 
@@ -55,7 +55,7 @@ _FORMATS = {
 FORMATS = tuple(_FORMATS)
 
 
-def read_gaze(path: PathLike, eye: str | None = None, **options: Any) -> Gaze:
+def read_gaze(path: PathLike, eye: str | None = None, **options: Unpack[ReadingKeywords]) -> Gaze:
     """Read an eye-tracker file, a table of samples or fixations, or one of our gaze files.
 
     All blocks are kept, and so are samples off the screen. Lost samples are NaN. A tracker's times
@@ -88,7 +88,7 @@ def read_gaze(path: PathLike, eye: str | None = None, **options: Any) -> Gaze:
         return recording.gaze(eye)
 
 
-def read_recording(path: PathLike, **options: Any) -> Recording:
+def read_recording(path: PathLike, **options: Unpack[ReadingKeywordsWithEye]) -> Recording:
     """Read a file as `read_gaze` does, but keep all of its eyes and its messages."""
     settings = Options(**options)
     if settings.format is not None:
@@ -107,7 +107,9 @@ def read_recording(path: PathLike, **options: Any) -> Recording:
         elif notes:
             notes += metadata.get("notes", ())
             recording = recording.with_samples(metadata={**metadata, "notes": notes})
-        return _of_observer(_on_stimulus(trials.cut(recording, settings), settings), settings)
+        aspect = options.get("pixel_aspect") or recording.samples.pixel_aspect
+        placed = _on_stimulus(trials.cut(recording, settings), settings, aspect)
+        return _of_observer(placed, settings)
 
 
 def files_of(path: Path) -> list[Path]:
@@ -116,12 +118,6 @@ def files_of(path: Path) -> list[Path]:
         return [path, *bids.companions(path)]
     found = find_sidecar(path) or description.find_description(path, [])
     return [path, found[0]] if found else [path]
-
-
-def check_one_viewing(path: PathLike, gaze: Gaze) -> int:
-    """Refuse a file's gaze if its trials overlap in time; return the most that an observer has."""
-    with _naming(path):
-        return trials.count_in_one_viewing(gaze)
 
 
 def detect_format(path: PathLike) -> str | None:
@@ -145,7 +141,7 @@ def _naming(path: PathLike) -> Iterator[None]:
         raise FormatError(path, str(error)) from None
 
 
-def _on_stimulus(recording: Recording, options: Options) -> Recording:
+def _on_stimulus(recording: Recording, options: Options, pixel_aspect: float) -> Recording:
     samples, size = recording.samples, options.size
     display = options.display or samples.size
     scale = samples.px_per_degree
@@ -160,9 +156,8 @@ def _on_stimulus(recording: Recording, options: Options) -> Recording:
         if size is None:
             raise ValueError("placement needs the size of the stimulus (--size or --video)")
         on_display = recording.with_samples(size=display, px_per_degree=scale)
-        aspect = options.pixel_aspect or 1.0
         recording = on_display.transform(
-            lambda gaze: geometry.to_stimulus(gaze, size, placement, aspect)
+            lambda gaze: geometry.to_stimulus(gaze, size, placement, options.pixel_aspect)
         )
         scale = recording.samples.px_per_degree
     else:
@@ -172,10 +167,7 @@ def _on_stimulus(recording: Recording, options: Options) -> Recording:
                 "the gaze is on {}x{} pixels, but the stimulus is {}x{}; say how that was shown "
                 "with --placement centred, fit, stretch or LEFT,TOP,W,H".format(*display, *size)
             )
-        stimulus |= {
-            "size": size or display,
-            "pixel_aspect": options.pixel_aspect or samples.pixel_aspect,
-        }
+        stimulus |= {"size": size or display, "pixel_aspect": pixel_aspect}
     return recording.with_samples(px_per_degree=options.px_per_degree or scale, **stimulus)
 
 

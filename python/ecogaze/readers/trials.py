@@ -1,17 +1,13 @@
 """Cutting a recording into trials, and setting the time at which its stimulus began."""
 
 import re
-from typing import Any
 
 import numpy as np
 
-from .._base import tables
-from .._data.gaze import Gaze
+from .._base import checks, tables
 from ..eyes import Message, Recording
 from . import values
 from .options import Options
-
-_NAMES_SHOWN = 8
 
 
 def cut(recording: Recording, options: Options) -> Recording:
@@ -41,28 +37,6 @@ def cut(recording: Recording, options: Options) -> Recording:
     metadata = {**samples.metadata, "start_s": start_s}
     messages = [Message(time - start_s, text) for time, text in recording.messages]
     return recording.with_samples(time_s=time_s, metadata=metadata).replace(messages=messages)
-
-
-def count_in_one_viewing(gaze: Gaze) -> int:
-    """Return the most trials that any observer has, refusing trials whose times overlap.
-
-    Those cannot be parts of one viewing, and an analysis would mix their samples.
-    """
-    most = 1
-    for name, own in gaze.by_observer() if "trial" in gaze.columns else ():
-        codes, trials = tables.encode(own.columns["trial"])
-        in_time = codes[np.argsort(own.time_s, kind="stable")]
-        if len(tables.run_starts(in_time)) > len(tables.run_starts(codes)):
-            raise ValueError(
-                f"observer {name} has trials that overlap in time; choose one of "
-                f"{_listed(trials)} with --trial"
-            )
-        most = max(most, len(trials))
-    return most
-
-
-def _listed(trials: list[Any]) -> str:
-    return ", ".join(map(str, trials[:_NAMES_SHOWN])) + ", ..." * (len(trials) > _NAMES_SHOWN)
 
 
 def _at_messages(
@@ -98,6 +72,6 @@ def _one_trial(recording: Recording, wanted: str) -> Recording:
     codes, trials = tables.encode(recording.samples.columns["trial"])
     names = [str(name) for name in trials]
     if wanted not in names:
-        raise ValueError(f"there is no trial {wanted!r}; the trials are {_listed(names)}")
+        raise ValueError(f"there is no trial {wanted!r}; the trials are {checks.listed(names)}")
     rows = codes == names.index(wanted)
     return recording.transform(lambda gaze: gaze.take(rows))

@@ -2,7 +2,7 @@
 
 from .frame import Frame
 from .maps import as_map, open_maps
-from .sources import NoTimingError, Video, open_video
+from .sources import NoTimingError, Video, open_stimulus, open_video
 from .writing import VIDEO_SUFFIXES, check_video_path, write_video
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "as_map",
     "check_video_path",
     "open_maps",
+    "open_stimulus",
     "open_video",
     "write_video",
 ]

@@ -1,0 +1,189 @@
+"""Gaze on a stimulus, and every rule on whether the two belong together."""
+
+import dataclasses
+import math
+import os
+from functools import cached_property
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base import checks, tables
+from .._base.errors import FormatError
+from .._base.outputs import PathLike
+from .clock import FrameClock
+from .gaze import Gaze
+from .stimulus import Stimulus
+
+# Gaze that starts later is on the tracker's own clock, and would give hours of empty frames.
+_LATEST_START_S = 600
+_MUCH_GAZE = 0.25
+
+
+class LeftOut(str):
+    """A note on data that could not be used, as against one on the method."""
+
+
+class Trial:
+    """Gaze placed on a stimulus, checked once: its frame size, time span and trials.
+
+    The analyses make one of a `Gaze`, and take one in its place. `open_trial` makes one from files,
+    and `dataset.Clip.trial` from a dataset's.
+
+    Parameters
+    ----------
+    gaze
+        Any number of observers.
+    stimulus
+        What they saw. Whatever it does not know is taken from the gaze.
+    name
+        For notes and errors. With a path, an error is a `FormatError`.
+    clock
+        The frames' times, in place of the stimulus's own.
+    apart
+        Allow trials that overlap in time, for work that takes each of them alone.
+
+    Attributes
+    ----------
+    gaze, stimulus
+        Each with the facts that only the other knew. No sample is changed.
+
+    Raises
+    ------
+    ValueError
+        If the frame sizes differ, no sample falls in the video's time, or an observer's trials
+        overlap in time, so that they cannot be one viewing.
+
+    Examples
+    --------
+    >>> gaze = Gaze(time_s=[0, 0.1, 0.25], x=[5, 900, 7], y=[5, 5, 5])
+    >>> trial = Trial(gaze, Stimulus((640, 480), fps=10))
+    >>> len(trial.clock), trial.on_frame.x.tolist()
+    (3, [5.0, nan, 7.0])
+    """
+
+    def __init__(
+        self,
+        gaze: Gaze,
+        stimulus: Stimulus | None = None,
+        name: PathLike = "",
+        *,
+        clock: FrameClock | None = None,
+        apart: bool = False,
+    ) -> None:
+        shown = checks.instance("stimulus", Stimulus() if stimulus is None else stimulus, Stimulus)
+        own = checks.instance("gaze", gaze, Gaze).facts()
+        checks.same_size({str(name) or "the gaze": gaze.size, "the video": shown.size})
+        # Gaze that is already on the frame knows the shape in which its pixels were seen.
+        aspect = {"pixel_aspect": gaze.pixel_aspect} if gaze.size else {}
+        facts: dict[str, Any] = own | shown.facts() | aspect
+        self.stimulus, self.name = dataclasses.replace(shown, **facts), name
+        self.gaze = gaze if self.stimulus.facts() == own else gaze.replace(**facts)
+        self._trials = 1 if apart else self._count_trials()
+        self._clock = (
+            shown.clock() if clock is None else checks.instance("clock", clock, FrameClock)
+        )
+        if self._clock is not None and len(gaze) and not self._in_time().any():
+            self._refuse_span(f"and none of it falls in the video's {self._clock.duration_s:g} s")
+
+    def __repr__(self) -> str:
+        return f"<Trial: {self.gaze!r} on {self.stimulus!r}>"
+
+    @cached_property
+    def clock(self) -> FrameClock:
+        """The stimulus's frames, or else as many as the gaze covers. A picture is one frame."""
+        if self._clock is not None:
+            return self._clock
+        last_s = float(self.gaze.time_s.max(initial=0))
+        if self.stimulus.is_still:
+            return FrameClock(np.array([0, last_s + 1]))
+        fps, first_s = self.stimulus.known_fps, self.gaze.time_s.min(initial=last_s)
+        if first_s > max(_LATEST_START_S, last_s - first_s):
+            self._refuse_span("as if on the tracker's own clock")
+        # One frame too many, so that the clock's own rule says which is the last.
+        ample = FrameClock.regular(fps, math.floor(min(last_s * fps, 1e18)) + 2)
+        return FrameClock(ample.edges_s[: int(ample.frame_of(last_s)) + 2])
+
+    @cached_property
+    def on_frame(self) -> Gaze:
+        """The gaze with the samples off the frame marked as lost, if its size is known."""
+        return drop_outside(self.gaze) if self.gaze.size else self.gaze
+
+    @cached_property
+    def seen(self) -> Gaze:
+        """`on_frame`, without the rows from before and after the stimulus."""
+        return during(self.on_frame, self.clock)
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on what the reader inferred, and on how the gaze is taken."""
+        notes = [*self.gaze.metadata.get("notes", ())]
+        notes += [f"all {self._trials} trials are used; --trial picks one."] * (self._trials > 1)
+        return [f"{self.name}: {note}" if self.name else note for note in notes]
+
+    @property
+    def left_out(self) -> list[LeftOut]:
+        """Sentences, if so much gaze misses the stimulus that the two may not belong together."""
+        valid, whose = ~np.isnan(self.gaze.x), f" of {self.name}" if self.name else ""
+        missing = {
+            "outside the video's time": valid & ~self._in_time(),
+            "off the frame; if it is in screen pixels, give --display and --placement": (
+                valid & np.isnan(self.on_frame.x)
+            ),
+        }
+        return [
+            LeftOut(f"{rows.sum() / valid.sum():.0%} of the gaze{whose} is {where}.")
+            for where, rows in missing.items()
+            if rows.sum() > _MUCH_GAZE * valid.sum()
+        ]
+
+    def still_if_untimed(self) -> "Trial":
+        """Return the trial, as one on a picture if it has neither a frame rate nor a clock."""
+        if self.stimulus.fps or self._clock is not None:
+            return self
+        return Trial(self.gaze, dataclasses.replace(self.stimulus, is_still=True), self.name)
+
+    def _in_time(self) -> NDArray[np.bool_]:
+        first_s, end_s = (0, np.inf) if self._clock is None else self._clock.edges_s[[0, -1]]
+        return (self.gaze.time_s >= first_s) & (self.gaze.time_s < end_s)
+
+    def _count_trials(self) -> int:
+        """Return the most that any observer has, refusing those whose samples would be mixed."""
+        most = 1
+        for name, own in self.gaze.by_observer() if "trial" in self.gaze.columns else ():
+            codes, trials = tables.encode(own.columns["trial"])
+            in_time = codes[np.argsort(own.time_s, kind="stable")]
+            if len(tables.run_starts(in_time)) > len(tables.run_starts(codes)):
+                self._refuse(
+                    f"observer {name} has trials that overlap in time; choose one of "
+                    f"{checks.listed(trials)} with --trial"
+                )
+            most = max(most, len(trials))
+        return most
+
+    def _refuse_span(self, finding: str) -> NoReturn:
+        self._refuse(
+            f"the gaze starts at {self.gaze.time_s.min():g} s, {finding}; say when the video "
+            "began with --start-s or --from-first-sample"
+        )
+
+    def _refuse(self, reason: str) -> NoReturn:
+        if isinstance(self.name, os.PathLike):
+            raise FormatError(self.name, reason)
+        raise ValueError(f"{self.name}: {reason}" if self.name else reason)
+
+
+def drop_outside(gaze: Gaze) -> Gaze:
+    """Return `gaze` with the samples that lie off its frame marked as lost."""
+    width, height = gaze.known_size
+    off = (gaze.x < 0) | (gaze.x >= width) | (gaze.y < 0) | (gaze.y >= height)
+    if not off.any():
+        return gaze
+    return gaze.replace(x=np.where(off, np.nan, gaze.x), y=np.where(off, np.nan, gaze.y))
+
+
+def during(gaze: Gaze, clock: FrameClock) -> Gaze:
+    """Return the rows that fall in a frame of `clock`."""
+    rows = clock.frame_of(gaze.time_s) >= 0
+    return gaze if rows.all() else gaze.take(rows)

@@ -1,0 +1,69 @@
+import pickle
+
+import numpy as np
+import pytest
+
+import ecogaze
+from ecogaze import FormatError, Gaze, Stimulus, Trial, geometry, open_stimulus, open_trial
+from ecogaze.dataset import open_dataset
+
+FRAMES = np.zeros((5, 48, 64), np.uint8)
+
+
+def test_a_stimulus_needs_no_file_and_pickles():
+    stimulus = Stimulus([64, 48], 30, 20, 1.5)
+    assert pickle.loads(pickle.dumps(stimulus)) == Stimulus((64, 48), 30.0, 20.0, 1.5)
+    assert (stimulus.clock(), geometry.Stimulus) == (None, Stimulus)
+    assert geometry.length(stimulus, "r", default_deg=2, default_share=1).px == 40
+    with pytest.raises(ValueError, match="fps must be above 0"):
+        Stimulus(fps=0)
+    with pytest.raises(ValueError, match="--size"):
+        _ = Stimulus().known_size
+
+
+def test_each_takes_what_only_the_other_knows():
+    trial = Trial(Gaze([0], [1], [1], px_per_degree=9, fps=50), open_stimulus(FRAMES, 10))
+    assert trial.gaze.facts() == {"size": (64, 48), "fps": 10, "px_per_degree": 9}
+    assert (trial.stimulus.facts(), len(trial.clock)) == (trial.gaze.facts(), 5)
+
+
+def test_a_picture_is_one_frame_with_no_rate():
+    trial = Trial(Gaze([0, 7], [1, 1], [1, 1]), open_stimulus(FRAMES[0]))
+    assert (trial.stimulus.fps, trial.clock.frame_of([0, 7]).tolist()) == (None, [0, 0])
+
+
+def test_what_misses_the_stimulus_is_kept_apart_and_named():
+    gaze = Gaze([-1, 0, 0.1, 0.2, 0.5], [1, 2, 64, -1, 5], [1] * 5)
+    trial = Trial(gaze, open_stimulus(FRAMES, 10), "bus")
+    assert trial.gaze.x.tolist() == gaze.x.tolist()
+    np.testing.assert_array_equal(trial.on_frame.x, [1, 2, np.nan, np.nan, 5])
+    np.testing.assert_array_equal(trial.seen.x, [2, np.nan, np.nan])
+    assert [note[:30] for note in trial.left_out] == [
+        "40% of the gaze of bus is outs",
+        "40% of the gaze of bus is off ",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("gaze", "cause"),
+    [
+        (Gaze([0], [1], [1], size=(32, 24)), "32x24, but the video is 64x48"),
+        (Gaze([0.5], [1], [1]), "none of it falls"),
+        (Gaze([-2], [1], [1]), "none of it falls"),
+        (Gaze([0, 0.2, 0.1], [1] * 3, [1] * 3, columns={"trial": [1, 1, 2]}), "overlap in time"),
+    ],
+)
+def test_gaze_that_cannot_be_of_the_video_is_refused(gaze, cause):
+    with pytest.raises(ValueError, match=cause):
+        Trial(gaze, open_stimulus(FRAMES, 10))
+
+
+def test_files_and_clips_give_the_same_trial(tmp_path):
+    ecogaze.video.write_video(tmp_path / "a.mp4", FRAMES, 10)
+    (tmp_path / "a.csv").write_text("time_s,x,y\n0,5,5\n0.3,70,5\n")
+    (clip,) = open_dataset(tmp_path, px_per_degree=8)
+    for trial in clip.trial(), open_trial(tmp_path / "a.csv", tmp_path / "a.mp4", px_per_degree=8):
+        assert trial.stimulus.facts() == {"size": (64, 48), "fps": 10, "px_per_degree": 8}
+        assert (len(trial.clock), np.isnan(trial.on_frame.x).tolist()) == (5, [False, True])
+    with pytest.raises(FormatError, match=r"a\.csv: the gaze starts at 9 s"):
+        open_trial(tmp_path / "a.csv", tmp_path / "a.mp4", start_s=-9)
