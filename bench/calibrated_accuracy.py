@@ -15,12 +15,12 @@ from scipy.stats import ks_2samp
 
 import ecogaze
 from ecogaze import events, likeness
+from ecogaze.calibration.measuring import measure_clip
 from ecogaze.calibration.validation import assign_folds
-from ecogaze.calibration.watching import watch
 from ecogaze.calibration.weights import fit_weights
 from ecogaze.dataset import open_dataset
-from ecogaze.model.calibrated.cues import CENTRE_CUES, CUES, MOTION_CUES
-from ecogaze.model.calibrated.network import network_features
+from ecogaze.saliency.attention.cues import CENTRE_CUES, CUES, MOTION_CUES
+from ecogaze.saliency.attention.network import network_features
 
 LABELLED = "lund2013"
 SEEDS = (1, 2)
@@ -85,7 +85,7 @@ def show_events(clips, left_out):
 
 
 def show_parts(clips, left_out):
-    watched = [watch(clip, network_features, likeness.LONGEST_S) for clip in clips]
+    watched = [measure_clip(clip, network_features, likeness.LONGEST_S) for clip in clips]
     fold_of = assign_folds(watched, 5)
     scored = [index for index, clip in enumerate(clips) if clip.group != LABELLED]
 

@@ -8,12 +8,12 @@ import pytest
 
 import ecogaze
 from ecogaze.calibration import calibrate
+from ecogaze.calibration.measuring import measure_clip
 from ecogaze.calibration.validation import assign_folds
-from ecogaze.calibration.watching import watch
 from ecogaze.dataset import open_dataset
 from ecogaze.model import load_parameters
 from ecogaze.model.calibrated import default_parameters
-from ecogaze.model.calibrated.network import network_features
+from ecogaze.saliency.attention.network import network_features
 from scenes import texture
 
 SIZE, FPS, FRAMES = (128, 96), 10, 30
@@ -52,7 +52,7 @@ def test_a_clip_has_no_part_in_the_fit_that_scores_it(study, monkeypatch):
     def sign(clips, start):
         return dataclasses.replace(start, deep_model=" ".join(clip.name for clip in clips))
 
-    monkeypatch.setattr("ecogaze.calibration.validation.fit_motor", sign)
+    monkeypatch.setattr("ecogaze.calibration.validation.fit_eye_movements", sign)
     clips = open_dataset(study)[:3]
     without = calibrate(clips, folds=3, seconds=1).left_out["clip2"]
     assert without.deep_model == "clip0 clip1"
@@ -61,14 +61,16 @@ def test_a_clip_has_no_part_in_the_fit_that_scores_it(study, monkeypatch):
 
 def test_a_replay_is_the_simulation(study):
     clip, usual = open_dataset(study)[0], default_parameters()
-    watched, times_s = watch(clip, network_features, 12), np.arange(FRAMES) / FPS
+    watched, times_s = measure_clip(clip, network_features, 12), np.arange(FRAMES) / FPS
     replayed = watched.replay(usual, watched.landscapes(usual, usual.landscape), times_s, seed=3)
     gaze = ecogaze.simulate(clip.video(), 30, 3, "calibrated").gaze
     np.testing.assert_allclose(replayed[..., 0].ravel(), gaze.x)
 
 
 def test_copies_of_a_video_share_a_fold(study):
-    first, second, third = (watch(clip, network_features, 1) for clip in open_dataset(study)[:3])
+    first, second, third = (
+        measure_clip(clip, network_features, 1) for clip in open_dataset(study)[:3]
+    )
     assert assign_folds([first, second, first, third], 2) == [0, 1, 0, 0]
     with pytest.raises(ValueError, match="same footage"):
         assign_folds([first, first], 2)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from ecogaze.model import Viewing, default_parameters
-from ecogaze.model.calibrated.cues import CUES, Lookout
-from ecogaze.model.calibrated.motion import measure_motion
-from ecogaze.model.calibrated.parameters import Weights
+from ecogaze.saliency.attention.cues import CUES, CueMeter
+from ecogaze.saliency.attention.motion import measure_motion
+from ecogaze.saliency.attention.weights import Weights
 from ecogaze.video import open_video
 from scenes import texture
 
@@ -22,8 +22,8 @@ def flight(frames=30):
 
 def looks_at(frames, fps=30, appearance=None):
     video = open_video(frames, fps=fps)
-    lookout = Lookout(video.size, appearance)
-    return [look for frame in video if (look := lookout.step(frame))]
+    meter = CueMeter(video.size, appearance)
+    return [look for frame in video if (look := meter.step(frame))]
 
 
 def last_landscape(frames, **options):

@@ -3,7 +3,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from ecogaze import _core
-from ecogaze.model.calibrated.network import FEATURES, network_features
+from ecogaze.saliency.attention.network import FEATURES, network_features
 from ecogaze.video import Frame
 from scenes import busy_scene
 

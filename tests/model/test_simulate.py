@@ -157,3 +157,20 @@ def test_the_command_never_overwrites_its_video(cli, tmp_path):
     assert (result.status, result.err.count("\n")) == (1, 1)
     assert list(tmp_path.iterdir()) == [video]
     assert video.read_bytes() == before
+
+
+class CornerSource:
+    def step(self, frame):
+        values = np.zeros((12, 16))
+        values[1:4, 12:15] = 1
+        return values
+
+
+@pytest.mark.parametrize("model", ecogaze.model.MODELS)
+def test_every_model_follows_a_users_own_source(model):
+    frames = np.zeros((60, 120, 160), np.uint8)
+    own = ecogaze.simulate(frames, 8, 1, model, fps=10, saliency=CornerSource()).gaze
+    given = ecogaze.simulate(frames, 8, 1, model, fps=10, saliency=CornerSource().step(None)).gaze
+    np.testing.assert_array_equal(own.points, given.points)
+    assert np.median(own.x) > 90
+    assert np.median(own.y) < 50

@@ -22,6 +22,13 @@ def grid_of(maps: Floats) -> Size:
     return maps.shape[-1], maps.shape[-2]
 
 
+@lru_cache(maxsize=16)
+def off_centre(grid: Size) -> Floats:
+    """Return each cell's squared x and y distances from the centre, which are 1 at the edges."""
+    x, y = np.meshgrid(*((2 * np.arange(cells) + 1) / cells - 1 for cells in grid))
+    return np.array([x * x, y * y], np.float32)
+
+
 @lru_cache(maxsize=128)
 def resizing(source: Size, target: Size) -> _core.saliency.SeparableFilter:
     """Return a bilinear filter between two grids; to shrink, it widens so as not to alias."""

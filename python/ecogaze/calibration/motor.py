@@ -10,12 +10,12 @@ import numpy as np
 from .._base.arrays import Doubles, Floats
 from ..model.action import LONG_SACCADE, SHORT_SACCADE, update_counts
 from ..model.calibrated.crowd import cell_deg, survey
-from ..model.calibrated.cues import TICK_S, landscape_grid
 from ..model.calibrated.parameters import CalibratedParameters, FixationParameters
 from ..model.calibrated.saccades import Cells, ShiftLaws
 from ..model.streams import Streams
+from ..saliency.attention.cues import TICK_S, landscape_grid
+from .measuring import MeasuredClip
 from .moves import match_moves
-from .watching import Watched
 
 FEWEST_SACCADES = 50
 
@@ -26,7 +26,9 @@ _RETURN_SIGMA_CELLS = 1.0
 _MAD_TO_SIGMA = 1.4826
 
 
-def fit_motor(clips: Sequence[Watched], start: CalibratedParameters) -> CalibratedParameters:
+def fit_eye_movements(
+    clips: Sequence[MeasuredClip], start: CalibratedParameters
+) -> CalibratedParameters:
     """Return `start` with its fixations, saccades and actions fitted, given its landscape."""
     saccades = sum(len(_followed(clip)) for clip in clips)
     if saccades < FEWEST_SACCADES:
@@ -37,14 +39,14 @@ def fit_motor(clips: Sequence[Watched], start: CalibratedParameters) -> Calibrat
     return match_moves(clips, _fit_saccades(clips, timed))
 
 
-def _followed(clip: Watched) -> Cells:
+def _followed(clip: MeasuredClip) -> Cells:
     """Return the fixations from which a saccade led straight to the next."""
     found = clip.fixations
     straight = found.start_s[1:] - found.end_s[:-1] < _LONGEST_SACCADE_S
     return np.flatnonzero(straight & (found.track[1:] == found.track[:-1]))
 
 
-def _fit_fixation(clips: Sequence[Watched], start: CalibratedParameters) -> FixationParameters:
+def _fit_fixation(clips: Sequence[MeasuredClip], start: CalibratedParameters) -> FixationParameters:
     logs, within, between = [], [], []
     for clip in clips:
         # From onset to onset, as a slow tracker cuts a sample's time off each fixation.
@@ -73,7 +75,7 @@ def _fit_fixation(clips: Sequence[Watched], start: CalibratedParameters) -> Fixa
     )
 
 
-def _cells(clip: Watched, points: Doubles) -> Cells:
+def _cells(clip: MeasuredClip, points: Doubles) -> Cells:
     grid = np.array(landscape_grid(clip.setting.size))
     cells: Cells = np.minimum(points * grid / clip.setting.size, grid - 1).astype(np.intp)
     return cells
@@ -87,7 +89,7 @@ class _Saccades:
     the target if the saccade was a return.
     """
 
-    clip: Watched
+    clip: MeasuredClip
     landscapes: Floats
     moment: Cells
     origin: Cells
@@ -108,7 +110,7 @@ class _Saccades:
         return float(np.log(drawn + given.saccade.returns * (self.returning - drawn)).mean())
 
 
-def _saccades_of(clip: Watched, given: CalibratedParameters, most: int) -> _Saccades:
+def _saccades_of(clip: MeasuredClip, given: CalibratedParameters, most: int) -> _Saccades:
     landscapes, rows = clip.landscapes(given, given.landscape), _followed(clip)
     span = clip.look_at(clip.fixations.start_s[rows + 1]) // _LOOKS_PER_MOMENT
     spans = np.unique(span)
@@ -132,7 +134,9 @@ def _saccades_of(clip: Watched, given: CalibratedParameters, most: int) -> _Sacc
     )  # fmt: skip
 
 
-def _fit_saccades(clips: Sequence[Watched], start: CalibratedParameters) -> CalibratedParameters:
+def _fit_saccades(
+    clips: Sequence[MeasuredClip], start: CalibratedParameters
+) -> CalibratedParameters:
     from scipy.optimize import minimize
 
     most = math.ceil(_MOST_MOMENTS / len(clips))

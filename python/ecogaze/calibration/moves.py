@@ -12,7 +12,7 @@ import numpy as np
 from .._base.arrays import Doubles
 from ..likeness import LAGS_IN_TICKS
 from ..model.calibrated.parameters import CalibratedParameters
-from .watching import Watched
+from .measuring import MeasuredClip
 
 # In diagonals. Below the first, trackers' noise outweighs the eyes' own movement.
 _LENGTHS = np.geomspace(0.02, 0.45, 12)
@@ -27,7 +27,7 @@ _PRICE = 0.001  # of a knob's squared setting, in K-S distance
 _ROUNDS = 3
 
 
-def match_moves(clips: Sequence[Watched], start: CalibratedParameters) -> CalibratedParameters:
+def match_moves(clips: Sequence[MeasuredClip], start: CalibratedParameters) -> CalibratedParameters:
     """Return the parameters near `start` with the least K-S distance between the moves."""
     from scipy.optimize import minimize
 
@@ -86,7 +86,7 @@ def _turned(given: CalibratedParameters, knobs: Doubles) -> CalibratedParameters
     )
 
 
-def _shares(clip: Watched, paths: Doubles) -> Doubles:
+def _shares(clip: MeasuredClip, paths: Doubles) -> Doubles:
     """Return [lag, length] shares of moves up to each length; NaN for a lag that has none."""
     shares = np.full((len(LAGS_IN_TICKS), len(_LENGTHS)), np.nan)
     for row, lag in zip(shares, LAGS_IN_TICKS, strict=True):

@@ -13,15 +13,16 @@ from .._base.outputs import PathLike
 from .._base.progress import track
 from ..dataset import Clip, open_dataset
 from ..likeness import LONGEST_S, Likeness, average
-from ..model.calibrated.cues import Appearance
-from ..model.calibrated.deep import DEEP, DeepFeatures
-from ..model.calibrated.network import FEATURES, network_features
 from ..model.calibrated.parameters import CalibratedParameters
 from ..model.parameters import choose_parameters
-from .motor import fit_motor
-from .watching import Watched, watch
+from ..saliency.attention.cues import Appearance
+from ..saliency.attention.deep import DeepFeatures
+from ..saliency.attention.network import FEATURES, network_features
+from .measuring import MeasuredClip, measure_clip
+from .motor import fit_eye_movements
 from .weights import fit_weights, steadied
 
+DEEP = "deep"
 MOST_SECONDS = 600.0
 _SAME_FOOTAGE = 0.95  # correlation of two clips' first features
 
@@ -117,7 +118,7 @@ def calibrate(
 
     with runtime.use_threads(threads):
         watching = track(listed, progress, "watching", unit="clip")
-        full = [watch(clip, appearance, seconds, condition) for clip in watching]
+        full = [measure_clip(clip, appearance, seconds, condition) for clip in watching]
         plain = [without_deep_features(clip) for clip in full]
 
         def fit(used: Sequence[int]) -> CalibratedParameters:
@@ -126,7 +127,7 @@ def calibrate(
             if saliency is not None:
                 deep = steadied(fit_weights([full[index] for index in used]), fitted.landscape)
                 fitted = dataclasses.replace(fitted, deep_landscape=deep)
-            return fit_motor(chosen, fitted)
+            return fit_eye_movements(chosen, fitted)
 
         fold_of = assign_folds(plain, folds)
         # No clip is in fold -1, so the last fit has them all.
@@ -150,7 +151,7 @@ def calibrate(
     return Calibration(fits[-1], left_out, scores)
 
 
-def without_deep_features(clip: Watched) -> Watched:
+def without_deep_features(clip: MeasuredClip) -> MeasuredClip:
     """Return the clip with the built-in network's features only, which come last."""
     looks = [
         look
@@ -161,7 +162,7 @@ def without_deep_features(clip: Watched) -> Watched:
     return dataclasses.replace(clip, looks=looks)
 
 
-def assign_folds(clips: Sequence[Watched], folds: int) -> list[int]:
+def assign_folds(clips: Sequence[MeasuredClip], folds: int) -> list[int]:
     """Deal the clips out in turn, but keep copies of the same footage together."""
     firsts = [clip.looks[0].features for clip in clips]
     thumbnails = np.array(

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from .._base.arrays import Doubles, Floats
-from ..model.calibrated.cues import CENTRE_CUES, CUES
-from ..model.calibrated.parameters import Weights
-from .watching import Watched
+from ..saliency.attention.cues import CENTRE_CUES, CUES
+from ..saliency.attention.weights import Weights
+from .measuring import MeasuredClip
 
 _EXAMPLE_GAP_S = 0.48
 _MOST_EXAMPLES = 700
@@ -25,7 +25,7 @@ _CENTRE_SHARE = 0.85
 _PLAIN_SHARE = 0.3
 
 
-def fit_weights(clips: Sequence[Watched], cues: Sequence[str] = CUES) -> Weights:
+def fit_weights(clips: Sequence[MeasuredClip], cues: Sequence[str] = CUES) -> Weights:
     """Return the weights of the `cues`, and of the features that the clips' looks have."""
     from scipy.optimize import minimize
 
@@ -79,7 +79,7 @@ def steadied(deep: Weights, plain: Weights) -> Weights:
 
 
 def _examples(
-    clip: Watched, cues: Sequence[str], most: int
+    clip: MeasuredClip, cues: Sequence[str], most: int
 ) -> Iterator[tuple[Floats, Floats, float]]:
     """Yield [measure, cell] values less their means, each cell's share of gaze, and a weight."""
     chosen, features, last_s = [], None, -math.inf

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import _core, saliency
+from .. import _core
 from .._base import checks
 from .._base.arrays import Doubles, Floats
 from .._base.grids import grid_for, grid_of, resizing
@@ -52,15 +52,6 @@ class ArgmaxParameters:
         checks.number("short_saccade", self.short_saccade, 0, 1)
         checks.number("long_saccade", self.long_saccade, self.short_saccade, 1)
 
-    def forager(self, setting: Setting) -> "ArgmaxForager":
-        """Return observers who have seen nothing yet."""
-        return ArgmaxForager(self, setting)
-
-
-def default_parameters() -> ArgmaxParameters:
-    """Return the default values; none was fitted to gaze."""
-    return ArgmaxParameters()
-
 
 @dataclass(frozen=True, eq=False)
 class ArgmaxStages:
@@ -87,10 +78,7 @@ class ArgmaxForager:
 
     def __init__(self, parameters: ArgmaxParameters, setting: Setting) -> None:
         self._parameters, self._size = parameters, setting.size
-        self._source = None
-        if setting.saliency != "maps":
-            name = setting.saliency or "itti-koch"
-            self._source = saliency.open_source(name, setting.size, setting.fps)
+        self._source = setting.source("itti-koch")
         observers = setting.observers
         places = math.ceil(parameters.inhibition_s / parameters.dwell_s[0]) + 1
         self._potentials = np.zeros((1, 0, 0), np.float32)
@@ -113,8 +101,7 @@ class ArgmaxForager:
         return ArgmaxStages(landscape, inhibited, action, self._gaze)
 
     def _perceive(self, moment: Moment) -> Floats:
-        found = moment.saliency if self._source is None else self._source.step(moment.frame)
-        assert found is not None
+        found = self._source.step(moment.frame)
         maps, grid = np.ascontiguousarray(found[None]), grid_of(found)
         if math.hypot(*grid) <= _LARGEST_DIAGONAL:
             return maps

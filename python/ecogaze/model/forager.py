@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from .._base.arrays import Doubles
 from .._base.checks import Size
+from .._data.stimulus import Stimulus
+from ..saliency import Source, open_source
 from ..video import Frame
 from .streams import Streams
 
@@ -16,16 +18,26 @@ from .streams import Streams
 class Setting:
     """What stays the same throughout a run.
 
-    `saliency` is the name of a source, "maps" if the user supplies them, or None for the model's
-    own. `px_per_degree` is measured across the frame, and is None where unknown.
+    `saliency` is a source, the name of one, or None for the model's own.
     """
 
-    size: Size
-    fps: float
+    stimulus: Stimulus
     observers: int
-    saliency: str | None = None
-    px_per_degree: float | None = None
-    pixel_aspect: float = 1.0
+    saliency: Source | str | None = None
+
+    @property
+    def size(self) -> Size:
+        """The frames' (width, height)."""
+        return self.stimulus.known_size
+
+    def source(self, default: str) -> Source:
+        """Return the source that was asked for, or else a new one of the name `default`."""
+        chosen = default if self.saliency is None else self.saliency
+        return (
+            open_source(chosen, self.size, self.stimulus.known_fps)
+            if isinstance(chosen, str)
+            else chosen
+        )
 
 
 @dataclass(frozen=True)
@@ -35,7 +47,6 @@ class Moment:
     frame: Frame
     elapsed_s: float
     streams: Streams
-    saliency: NDArray[np.float32] | None
 
 
 class Stages(Protocol):
@@ -73,6 +84,3 @@ class Parameters(Protocol):
     """A frozen dataclass of one model's constants."""
 
     model: ClassVar[str]
-
-    def forager(self, setting: Setting) -> Forager:
-        """Return observers who have seen nothing yet."""

@@ -6,7 +6,6 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import saliency
 from .._base.arrays import Doubles
 from .action import FIXATION, ActionParameters, choose_action, update_counts
 from .complexity import Complexity, ComplexityParameters, measure_complexity
@@ -14,6 +13,8 @@ from .forager import Moment, Setting
 from .landscape import FoveatedLandscape, LandscapeParameters
 from .patches import InterestPoints, Patches, PatchParameters, find_patches, sample_points
 from .shift import Attractors, ShiftParameters, choose_attractors, drift, noise, reflect
+
+_OWN_SOURCE = "self-resemblance"  # which is foveated for each observer
 
 
 @dataclass(frozen=True)
@@ -27,15 +28,6 @@ class PaperParameters:
     complexity: ComplexityParameters = field(default_factory=ComplexityParameters)
     action: ActionParameters = field(default_factory=ActionParameters)
     shift: ShiftParameters = field(default_factory=ShiftParameters)
-
-    def forager(self, setting: Setting) -> "PaperForager":
-        """Return observers who have seen nothing yet."""
-        return PaperForager(self, setting)
-
-
-def default_parameters() -> PaperParameters:
-    """Return the paper's values."""
-    return PaperParameters()
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +74,9 @@ class PaperForager:
     def __init__(self, parameters: PaperParameters, setting: Setting) -> None:
         self._parameters, self._size = parameters, setting.size
         self._landscape = FoveatedLandscape(parameters.landscape, setting.size)
-        self._source = None
-        if setting.saliency not in (None, "maps", "self-resemblance"):
-            self._source = saliency.open_source(str(setting.saliency), setting.size, setting.fps)
+        self._source = (
+            None if setting.saliency in (None, _OWN_SOURCE) else setting.source(_OWN_SOURCE)
+        )
         self._gaze = np.full((setting.observers, 2), np.divide(setting.size, 2))
         self._counts = np.full((setting.observers, 3), parameters.action.prior, np.float64)
 
@@ -115,7 +107,7 @@ class PaperForager:
         )  # fmt: skip
 
     def _perceive(self, moment: Moment) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-        common = moment.saliency if self._source is None else self._source.step(moment.frame)
-        if common is None:
+        if self._source is None:
             return self._landscape.step(moment.frame, self._gaze)
+        common = self._source.step(moment.frame)
         return np.ascontiguousarray(common[None]), np.zeros(len(self._gaze), bool)

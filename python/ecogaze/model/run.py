@@ -70,10 +70,14 @@ class Viewing:
         *,
         duration_s: float | None = None,
         saliency: Any = None,
+        parameters: Parameters | PathLike | None = None,
+        px_per_degree: float | None = None,
+        centre_weight: float | None = None,
         progress: bool = False,
-        **options: Any,
     ) -> None:
-        named = isinstance(saliency, str) and saliency in sources.SOURCES
+        named = isinstance(saliency, sources.Source) or (
+            isinstance(saliency, str) and saliency in sources.SOURCES
+        )
         if isinstance(saliency, str | os.PathLike) and not named and not os.path.exists(saliency):  # noqa: PTH110 - "" is no folder
             names = ", ".join(sources.SOURCES)
             raise ValueError(
@@ -89,7 +93,9 @@ class Viewing:
             threads,
             saliency=saliency if named else None,
             pixel_aspect=float(self.video.pixel_aspect),
-            **options,
+            parameters=parameters,
+            px_per_degree=px_per_degree,
+            centre_weight=centre_weight,
         )
         self._maps = None if named else saliency
         self._progress = progress
@@ -152,8 +158,8 @@ def simulate(
     duration_s
         How long a still image is shown.
     saliency
-        The name of a source, or your own maps: a video, a folder of images or arrays, with one map
-        for each frame or one for all.
+        A `saliency.Source` or the name of one, or your own maps: a video, a folder of images or
+        arrays, with one map for each frame or one for all.
     rate_hz
         Sample gaze at this rate, as a tracker would, and not once a frame.
     progress
@@ -248,14 +254,13 @@ class _Rows:
                 "frame": np.tile(self._frames, observers),
                 "action": np.array(ACTIONS, object)[actions],
             },
-            size=setting.size,
-            fps=setting.fps,
-            px_per_degree=setting.px_per_degree,
-            pixel_aspect=setting.pixel_aspect,
+            **setting.stimulus.facts(),
             metadata={
                 "seed": simulator.seed,
                 "model": simulator.parameters.model,
-                "saliency": setting.saliency,
+                "saliency": setting.saliency
+                if isinstance(setting.saliency, str | None)
+                else "maps",
                 "parameters": to_record(simulator.parameters),
                 "version": __version__,
             },

@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import runtime
-from .. import saliency as sources
 from .._base import checks
-from .._base.arrays import Doubles
+from .._base.arrays import Doubles, Floats
 from .._base.outputs import PathLike
+from .._data.stimulus import Stimulus
+from ..saliency import SOURCES, Source
 from ..video import Frame, as_map
 from .forager import ContinuousForager, Moment, Parameters, Setting, Stages
-from .parameters import choose_parameters
+from .parameters import choose_parameters, new_forager
 from .streams import Streams
 
 # A longer wait between two frames counts as this long: nothing that a model remembers outlasts it.
@@ -40,7 +41,7 @@ class Simulator:
     parameters
         The model's constants, or the path of a parameter file.
     saliency
-        One of `ecogaze.saliency.SOURCES`, in place of the model's own.
+        One of `ecogaze.saliency.SOURCES`, or any `saliency.Source`, in place of the model's own.
     channels
         "rgb" or "bgr": the order of colours in frames that are arrays.
     px_per_degree, pixel_aspect
@@ -70,19 +71,22 @@ class Simulator:
         threads: int | None = None,
         *,
         parameters: Parameters | PathLike | None = None,
-        saliency: str | None = None,
+        saliency: Source | str | None = None,
         channels: str = "rgb",
         px_per_degree: float | None = None,
         pixel_aspect: float = 1.0,
         centre_weight: float | None = None,
     ) -> None:
+        rate = checks.number("fps", fps, 0.001, 100_000)
         self.setting = Setting(
-            checks.frame_size(size),
-            checks.number("fps", fps, 0.001, 100_000),
+            Stimulus(
+                checks.frame_size(size),
+                rate,
+                px_per_degree,
+                checks.positive("pixel_aspect", pixel_aspect),
+            ),
             checks.whole_number("observers", observers, 1, checks.MAX_OBSERVERS),
-            None if saliency is None else checks.one_of("saliency", saliency, sources.SOURCES),
-            None if px_per_degree is None else checks.positive("px_per_degree", px_per_degree),
-            checks.positive("pixel_aspect", pixel_aspect),
+            _checked(saliency),
         )
         self.seed = checks.seed(seed)
         self.parameters = _with_centre_weight(choose_parameters(model, parameters), centre_weight)
@@ -90,8 +94,9 @@ class Simulator:
         self.frames_seen = 0
         self._threads = None if threads is None else runtime.thread_count(threads)
         self._channels = checks.one_of("channels", channels, ("rgb", "bgr"))
-        self._forager = self.parameters.forager(self.setting)
+        self._forager = new_forager(self.parameters, self.setting)
         self._time_s = 0.0
+        self._given: _GivenMaps | None = None
 
     def step(
         self,
@@ -114,12 +119,11 @@ class Simulator:
         elapsed_s = shown.time_s - self._time_s if self.frames_seen else 0.0
         if elapsed_s < 0:
             raise ValueError(f"time_s must not fall, but {shown.time_s:g} follows {self._time_s:g}")
-        given = None if saliency is None else as_map(saliency)
-        self._expect_maps(given is not None)
+        self._take_map(None if saliency is None else as_map(saliency))
         streams = Streams(self.seed, self.setting.observers, self.frames_seen)
         self.stages = None  # a large crowd's maps should not be held twice
         with runtime.use_threads(self._threads):
-            moment = Moment(shown, min(elapsed_s, _LONGEST_STEP_S), streams, given)
+            moment = Moment(shown, min(elapsed_s, _LONGEST_STEP_S), streams)
             self.stages = self._forager.step(moment)
         self.frames_seen += 1
         self._time_s = shown.time_s
@@ -139,7 +143,7 @@ class Simulator:
 
     def _as_frame(self, frame: Frame | ArrayLike, time_s: float | None) -> Frame:
         if not isinstance(frame, Frame):
-            regular_s = self.frames_seen / self.setting.fps
+            regular_s = self.frames_seen / self.setting.stimulus.known_fps
             shown_s = regular_s if time_s is None else checks.number("time_s", time_s)
             frame = Frame.from_array(frame, self.frames_seen, shown_s, self._channels)
         elif time_s is not None:
@@ -149,15 +153,42 @@ class Simulator:
             raise ValueError(f"frame {self.frames_seen} is {got}, but the size is {needed}")
         return frame
 
-    def _expect_maps(self, given: bool) -> None:
-        if given == (self.setting.saliency == "maps"):
-            return
-        if self.frames_seen:
-            raise ValueError("give a saliency map with every frame or with none")
-        if self.setting.saliency is not None:
-            raise ValueError(f"give either saliency maps or the {self.setting.saliency} source")
-        self.setting = dataclasses.replace(self.setting, saliency="maps")
-        self._forager = self.parameters.forager(self.setting)
+    def _take_map(self, saliency: Floats | None) -> None:
+        if (saliency is None) != (self._given is None):
+            if self.frames_seen:
+                raise ValueError("give a saliency map with every frame or with none")
+            if self.setting.saliency is not None:
+                raise ValueError("give either saliency maps or a source of them, not both")
+            self._given = _GivenMaps()
+            self.setting = dataclasses.replace(self.setting, saliency=self._given)
+            self._forager = new_forager(self.parameters, self.setting)
+        if self._given is not None and saliency is not None:
+            self._given.latest = saliency
+
+
+class _GivenMaps:
+    """The maps that come with each step, as a source."""
+
+    latest: Floats
+
+    def step(self, frame: Frame) -> Floats:
+        return self.latest
+
+
+@dataclasses.dataclass(frozen=True)
+class _OwnSource:
+    """A user's source, whose maps are checked."""
+
+    source: Source
+
+    def step(self, frame: Frame) -> Floats:
+        return as_map(self.source.step(frame))
+
+
+def _checked(saliency: Source | str | None) -> Source | str | None:
+    if isinstance(saliency, Source):
+        return _OwnSource(saliency)
+    return None if saliency is None else checks.one_of("saliency", saliency, SOURCES)
 
 
 def _with_centre_weight(parameters: Parameters, weight: float | None) -> Parameters:

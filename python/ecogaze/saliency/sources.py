@@ -3,13 +3,15 @@
 import os
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from .._base import checks
 from .._base.arrays import Floats
 from .._base.grids import grid_of, resizing
 from .._base.progress import track
 from ..video import Frame, open_video
+from .attention.source import Attention, appearance_of
+from .attention.weights import shipped_weights
 from .graph_based import GraphBased
 from .itti_koch import IttiKoch
 from .resemblance import SelfResemblance
@@ -17,18 +19,12 @@ from .spectral_residual import SpectralResidual
 from .surprise import Surprise
 
 
+@runtime_checkable
 class Source(Protocol):
     """Saliency for the frames of one video, in order. It can be pickled between steps."""
 
     def step(self, frame: Frame) -> Floats:
         """Return a small, non-negative [row, column] map that covers the whole frame."""
-
-
-def _open_deep(size: checks.Size, fps: float) -> Source:
-    # Its read-out belongs to the calibrated model, which is built on this package.
-    from ..model.calibrated.deep import DeepSource
-
-    return DeepSource(size)
 
 
 _OPENERS: dict[str, Callable[[checks.Size, float], Source]] = {
@@ -37,7 +33,7 @@ _OPENERS: dict[str, Callable[[checks.Size, float], Source]] = {
     "itti-koch": IttiKoch,
     "graph-based": GraphBased,
     "surprise": Surprise,
-    "deep": _open_deep,
+    "deep": lambda size, fps: Attention(size, appearance_of("deep"), shipped_weights("deep"), 0),
 }
 SOURCES = tuple(_OPENERS)
 

@@ -13,13 +13,13 @@ from ..._base.arrays import Doubles, Floats
 from ..._base.checks import Size
 from ..._base.grids import blurring, grid_of
 from ...geometry import FIXATION_RADIUS_DEG, FIXATION_RADIUS_SHARE
+from ...saliency.attention.cues import TICK_S, Look, landscape_grid
 from ..action import FIXATION, LONG_SACCADE, SHORT_SACCADE, choose_action, update_counts
 from ..complexity import Complexity, complexity_of, measure_complexity
 from ..forager import Setting
 from ..patches import InterestPoints, Patches, find_patches, sample_points
 from ..shift import as_complex, coordinates, reflect
 from ..streams import Streams
-from .cues import TICK_S, Look, landscape_grid
 from .parameters import LEAST_FIXATION_S, CalibratedParameters
 from .saccades import Cells, ShiftLaws, draw_cells, room
 
@@ -36,8 +36,8 @@ _MOVERS_AT_ONCE = 128  # their maps stay in the cache
 def pixel_deg(setting: Setting) -> tuple[float, float]:
     """Return a pixel's width and height in degrees; without geometry, by its share of the frame."""
     assumed = math.hypot(*setting.size) * FIXATION_RADIUS_SHARE / FIXATION_RADIUS_DEG
-    width_deg = 1 / (setting.px_per_degree or assumed)
-    return width_deg, width_deg / setting.pixel_aspect
+    width_deg = 1 / (setting.stimulus.px_per_degree or assumed)
+    return width_deg, width_deg / setting.stimulus.pixel_aspect
 
 
 def cell_deg(setting: Setting) -> tuple[float, float]:
@@ -155,7 +155,9 @@ class Crowd:
         column, row = self._cells(goal)
         normal = streams.normal("fixation", 3)
         course.velocity[:] = self._glide(_pursued_flow(landscape, look)[row, column], normal[:, :2])
-        self._hurry(start_s, _log_value(landscape, column, row), look.cut and fresh, normal[:, 2])
+        self._bring_saccades_forward(
+            start_s, _log_value(landscape, column, row), look.cut and fresh, normal[:, 2]
+        )
 
         landed = ~course.flying(start_s, math.inf)
         movers = np.flatnonzero(landed & (self._due_s < start_s + TICK_S) & (action != FIXATION))
@@ -181,7 +183,9 @@ class Crowd:
         pursuit = flow * self._pursuing[:, None] * (self._cell_px * given.pursuit_gain)
         return as_complex(pursuit + normal * drift)
 
-    def _hurry(self, now_s: float, value: Floats, cut: bool, normal: Doubles) -> None:
+    def _bring_saccades_forward(
+        self, now_s: float, value: Floats, cut: bool, normal: Doubles
+    ) -> None:
         """Bring saccades forward after a cut, and where the landscape has sunk since landing."""
         given, last = self._parameters.fixation, self._course
         due_s = self._due_s - given.impatience * TICK_S * np.maximum(self._value - value, 0)

@@ -5,16 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ... import saliency
 from ..._base.arrays import Doubles, Floats
+from ...saliency.attention.cues import ROUNDING_S, TICK_S, Look
+from ...saliency.attention.source import Attention, appearance_of
 from ..action import FIXATION
 from ..forager import Moment, Setting
 from ..shift import coordinates, reflect
 from .crowd import Course, Crowd, Decision
-from .cues import ROUNDING_S, TICK_S, Appearance, Look, Lookout
-from .deep import DEEP, DeepFeatures
-from .landscape import Landscape
-from .network import network_features
 from .parameters import CalibratedParameters
 from .saccades import Cells
 
@@ -98,16 +95,17 @@ class CalibratedForager:
 
     def __init__(self, parameters: CalibratedParameters, setting: Setting) -> None:
         self._parameters, self._setting = parameters, setting
-        self._source, weights = None, parameters.landscape
-        appearance: Appearance | None = None
-        if setting.saliency is None:
-            appearance = network_features
-        elif setting.saliency == DEEP:
-            appearance, weights = DeepFeatures(parameters.deep_model), parameters.deep_landscape
-        elif setting.saliency != "maps":
-            self._source = saliency.open_source(setting.saliency, setting.size, setting.fps)
-        self._lookout = Lookout(setting.size, appearance)
-        self._landscape = Landscape(weights, parameters.centre_weight, parameters.focus)
+        name = "attention" if setting.saliency is None else setting.saliency
+        weights = parameters.landscapes.get(name) if isinstance(name, str) else None
+        self._source = None if weights else setting.source("attention")
+        appearance = appearance_of(str(name), parameters.deep_model) if weights else None
+        self._attention = Attention(
+            setting.size,
+            appearance,
+            weights or parameters.landscape,
+            parameters.centre_weight,
+            parameters.focus,
+        )
         self._viewers: Viewers
         self._latest: tuple[Look, Decision] | None = None
 
@@ -117,9 +115,9 @@ class CalibratedForager:
         if self._latest is None:
             seed = moment.streams.seed
             self._viewers = Viewers(self._parameters, self._setting, seed, frame.time_s)
-        given = moment.saliency if self._source is None else self._source.step(frame)
-        if look := self._lookout.step(frame):
-            self._latest = look, self._viewers.show(self._landscape.step(look, given), look)
+        given = None if self._source is None else self._source.step(frame)
+        if look := self._attention.look(frame, given):
+            self._latest = look, self._viewers.show(self._attention.shares, look)
         assert self._latest is not None
         position, action = self._viewers.at(frame.time_s - moment.elapsed_s, frame.time_s)
         return CalibratedStages(*self._latest, action, position)

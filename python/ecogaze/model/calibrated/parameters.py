@@ -1,40 +1,20 @@
 """The calibrated model's constants. `ecogaze calibrate` fits them, and wrote defaults.json."""
 
 import functools
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
 from ..._base import checks
+from ..._base.records import from_record
+from ...saliency.attention.dinov2 import DEFAULT_MODEL
+from ...saliency.attention.weights import Weights, shipped_weights
 from ..action import ActionParameters
 from ..complexity import ComplexityParameters
-from ..forager import Forager, Setting
-from ..parameters import from_record, read_record
 from ..patches import PatchParameters
-from .cues import CUES
 
 LEAST_FIXATION_S = 0.08
-_MOST_WEIGHT = 1000.0
-
-
-@dataclass(frozen=True)
-class Weights:
-    """The landscape's logarithm is a weighted sum of the named `cues` and a network's features.
-
-    The features' sum is drawn halfway, on a log scale, to the standard deviation `contrast`:
-    people favour the best thing in view, whether it is a face or only a bush.
-    """
-
-    cues: dict[str, float] = field(default_factory=dict)
-    features: tuple[float, ...] = ()
-    contrast: float = 0.7
-
-    def __post_init__(self) -> None:
-        checks.number("contrast", self.contrast, 0, 100)
-        for name in self.cues:
-            checks.one_of("a cue", name, CUES)
-        for weight in (*self.cues.values(), *self.features):
-            checks.number("a weight", weight, -_MOST_WEIGHT, _MOST_WEIGHT)
 
 
 @dataclass(frozen=True)
@@ -139,24 +119,22 @@ class CalibratedParameters:
     patches: PatchParameters = field(default_factory=PatchParameters)
     complexity: ComplexityParameters = field(default_factory=ComplexityParameters)
     action: ActionParameters = field(default_factory=ActionParameters)
-    landscape: Weights = field(default_factory=Weights)
-    deep_model: str = "facebook/dinov2-small"
-    deep_landscape: Weights = field(default_factory=Weights)
+    landscape: Weights = field(default_factory=lambda: shipped_weights("attention"))
+    deep_model: str = DEFAULT_MODEL
+    deep_landscape: Weights = field(default_factory=lambda: shipped_weights("deep"))
 
     def __post_init__(self) -> None:
         checks.number("centre_weight", self.centre_weight, 0, 100)
         checks.number("focus", self.focus, 0.25, 4)
 
-    def forager(self, setting: Setting) -> Forager:
-        """Return observers who have seen nothing yet."""
-        from .forager import CalibratedForager
+    @property
+    def landscapes(self) -> dict[str, Weights]:
+        """The weights that take the place of each fitted source's own, by its name."""
+        return {"attention": self.landscape, "deep": self.deep_landscape}
 
-        return CalibratedForager(self, setting)
 
-
+@functools.cache
 def default_parameters() -> CalibratedParameters:
     """Return the values that were fitted to public recordings."""
-    return from_record(CalibratedParameters, _default_record())
-
-
-_default_record = functools.cache(lambda: read_record(Path(__file__).with_name("defaults.json")))
+    record = json.loads(Path(__file__).with_name("defaults.json").read_bytes())
+    return from_record(CalibratedParameters, record)

@@ -12,6 +12,7 @@ import numpy as np
 from ..._base.arrays import Floats
 from ..._base.grids import resizing
 
+DEFAULT_MODEL = "facebook/dinov2-small"
 _MEAN, _SPREAD = np.array([[123.7, 116.3, 103.5], [58.4, 57.1, 57.4]], np.float32)
 
 

@@ -8,7 +8,7 @@ from ..._base.arrays import Floats
 from ..._base.grids import blurring, grid_of, resizing
 from .cues import CENTRE_CUES, CUES, Look
 from .motion import warp
-from .parameters import Weights
+from .weights import Weights
 
 # Floors keep every cell within reach, and products clear of slow denormals.
 _LEAST_LEVEL, _LEAST_SHARE = -16.0, 1e-10

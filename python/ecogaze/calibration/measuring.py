@@ -9,14 +9,17 @@ from numpy.typing import NDArray
 
 from .. import events
 from .._base.arrays import Doubles, Floats
+from .._data.clock import FrameClock
+from .._data.stimulus import Stimulus
+from .._data.trial import during
 from ..dataset import Clip
-from ..geometry import drop_outside
 from ..likeness import Likeness, Panel
-from ..model.calibrated.cues import TICK_S, Appearance, Look, Lookout, landscape_grid
 from ..model.calibrated.forager import Viewers
-from ..model.calibrated.landscape import Landscape
-from ..model.calibrated.parameters import CalibratedParameters, Weights
+from ..model.calibrated.parameters import CalibratedParameters
 from ..model.forager import Setting
+from ..saliency.attention.cues import Appearance, CueMeter, Look, landscape_grid
+from ..saliency.attention.landscape import Landscape
+from ..saliency.attention.weights import Weights
 
 OBSERVERS = 30
 # Eyes lag the picture: a look is to explain the gaze of this span after it.
@@ -24,7 +27,7 @@ _LAG_S = (0.0, 0.3)
 
 
 @dataclass(frozen=True, eq=False)
-class Watched:
+class MeasuredClip:
     """The start of a clip, and the people who watched it.
 
     Attributes
@@ -72,22 +75,21 @@ class Watched:
         return self.panel.score_paths(self.replay(parameters, landscapes, self.panel.ticks_s, seed))
 
 
-def watch(
+def measure_clip(
     clip: Clip, appearance: Appearance, seconds: float, condition: str | None = None
-) -> Watched:
+) -> MeasuredClip:
     """Measure a clip's first `seconds`."""
     video = clip.video()
     if video is None:
         raise ValueError(f"{clip.name} has no video; --videos names the videos' folder")
-    lookout = Lookout(video.size, appearance)
+    meter = CueMeter(video.size, appearance)
     looks, end_s = [], 0.0
     for frame in itertools.takewhile(lambda frame: frame.time_s < seconds, video):
         end_s = min(frame.time_s + 1 / video.fps, seconds)
-        if look := lookout.step(frame):
+        if look := meter.step(frame):
             looks.append(look)
 
-    gaze = clip.gaze(condition).replace(size=video.size)
-    gaze = drop_outside(gaze.take(np.flatnonzero((gaze.time_s >= 0) & (gaze.time_s < end_s))))
+    gaze = during(clip.trial(condition).on_frame, FrameClock(np.array([0, end_s])))
     try:
         panel = Panel(gaze, duration_s=end_s)
     except ValueError as error:
@@ -104,6 +106,5 @@ def watch(
         np.bincount(cell[slice(*span)], minlength=rows * columns).reshape(rows, -1).astype("f4")
         for span in spans
     ]
-    aspect = float(video.pixel_aspect)
-    setting = Setting(video.size, 1 / TICK_S, OBSERVERS, None, gaze.px_per_degree, aspect)
-    return Watched(clip.name, setting, looks, followed, panel, events.eyemmv(gaze))
+    setting = Setting(Stimulus(**gaze.facts()), OBSERVERS)
+    return MeasuredClip(clip.name, setting, looks, followed, panel, events.eyemmv(gaze))

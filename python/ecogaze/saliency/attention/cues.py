@@ -1,6 +1,5 @@
 """What the landscape is made of, measured ten times a second whatever the frame rate."""
 
-import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ import numpy as np
 
 from ..._base.arrays import Floats
 from ..._base.checks import Size
-from ..._base.grids import blurring, grid_for, resizing
+from ..._base.grids import blurring, grid_for, off_centre, resizing
 from ...video import Frame
 from .motion import measure_motion
 
@@ -59,7 +58,7 @@ class Look:
     cut: bool
 
 
-class Lookout:
+class CueMeter:
     """Measures the first frame of each tick. `appearance` gives a frame's features on a grid."""
 
     def __init__(self, size: Size, appearance: Appearance | None) -> None:
@@ -92,7 +91,7 @@ class Lookout:
         moving = blurring(self.grid, _BLUR_CELLS)(np.stack([self._lasting, own]))
         moving = np.log1p(moving / (moving.mean(axis=(1, 2), keepdims=True) + _NOISE))
 
-        across, down = _off_centre(self.grid)
+        across, down = off_centre(self.grid)
         onset = math.exp(-min((tick - self._shot_tick) * TICK_S / _ONSET_S, 20))
         cues = np.stack([across, down, onset * (across + down), *moving])
 
@@ -118,10 +117,3 @@ class Lookout:
                 maps = resizing(self._flow_grid, self.grid)(np.ascontiguousarray(fine))
         cells_per_pixel = np.divide(self.grid, self._flow_grid, dtype=np.float32)
         return maps[:2], np.stack([maps[2], maps[3]], axis=-1) * cells_per_pixel, cut
-
-
-@functools.lru_cache(maxsize=16)
-def _off_centre(grid: Size) -> Floats:
-    """Return each cell's squared x and y distances from the centre, which are 1 at the edges."""
-    x, y = np.meshgrid(*((2 * np.arange(cells) + 1) / cells - 1 for cells in grid))
-    return np.array([x * x, y * y], np.float32)
