@@ -96,7 +96,7 @@ def test_components_are_the_rests_and_the_two_lengths_of_hop(alike):
 
 def test_the_eyes_of_one_person_fall_in_the_same_half(people):
     eyes = np.array([f"{n // 2}:{['left', 'right'][n % 2]}" for n in range(12)])
-    both = people.replace(observer=eyes[people.observer])
+    both = people.replace(observer=eyes[people.observer], columns={"eye_of": people.observer // 2})
     halves = compare(people, both).sides.halves
     assert [len({name[0] for name in half.gaze.observers}) for half in halves] == [3, 3]
 
@@ -134,11 +134,11 @@ def test_a_single_sample_gives_reasons(people):
 
 
 def test_gaze_on_other_frames_is_refused(people):
-    with pytest.raises(ValueError, match="A is 320x240, B is 640x480"):
+    with pytest.raises(ValueError, match="A is 320x240, but B is 640x480"):
         compare(people.replace(size=(320, 240)), people)
     with pytest.raises(ValueError, match="A has no gaze on the 640x480 frame"):
         compare(people.replace(x=people.x + 1000), people)
-    with pytest.raises(ValueError, match="size and rate are needed"):
+    with pytest.raises(ValueError, match="frame rate is unknown"):
         compare(*[people.replace(fps=None)] * 2)
 
 

@@ -6,8 +6,7 @@ import pytest
 
 import tracker_files as made
 from ecogaze import FormatError, Gaze, write_gaze
-from ecogaze.cli.recording import load_gaze
-from ecogaze.dataset import open_dataset
+from ecogaze.dataset import open_dataset, open_trial
 from ecogaze.video import write_video
 
 
@@ -113,7 +112,7 @@ def test_two_stimuli_in_one_table_are_not_mixed(tmp_path):
     with pytest.raises(FormatError, match="choose one of a, b"):
         open_dataset(tmp_path)[0].gaze()
     with pytest.raises(FormatError, match="--trial"):
-        load_gaze(path, {})
+        open_trial(path)
     assert open_dataset(tmp_path, trial="b")[0].gaze().x.tolist() == [7, 7]
 
 

@@ -2,14 +2,21 @@
 
 import ast
 import doctest
+import graphlib
 import importlib
 import importlib.util
+import inspect
+import typing
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ecogaze
+from ecogaze.batch.simulation import SimulationKeywords
+from ecogaze.readers.options import ReadingKeywordsWithEye
+from ecogaze.scoring.settings import SettingKeywords
 
 ROOT = Path(ecogaze.__file__).parent
 MODULES = {
@@ -18,7 +25,7 @@ MODULES = {
 }
 LAYERS = {
     "model": {"model", "saliency"},
-    "analysis": {"readers", "events", "density", "metrics", "mixture", "scanpaths", "siti",
+    "analysis": {"readers", "events", "density", "metrics", "mixture", "scanpaths",
                  "likeness", "dataset"},
     "work": {"fitting", "studies", "reports", "rendering", "batch", "scoring", "comparison",
              "calibration", "demo"},
@@ -39,21 +46,69 @@ def layer_of(module):
 
 
 def imports_of(module):
-    package = module if MODULES[module].stem == "__init__" else module.rpartition(".")[0]
-    for node in ast.walk(ast.parse(MODULES[module].read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom):
+    """Yield the modules that one imports anywhere: in functions, for typing, or by a lazy stub."""
+    path = MODULES[module]
+    package = module if path.stem == "__init__" else module.rpartition(".")[0]
+    sources = [each for each in (path, path.with_suffix(".pyi")) if each.exists()]
+    for node in (n for each in sources for n in ast.walk(ast.parse(each.read_text("utf-8")))):
+        if isinstance(node, ast.Import):
+            yield from (name.name for name in node.names if name.name in MODULES)
+        elif isinstance(node, ast.ImportFrom):
             origin = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
-            yield from (f"{origin}.{name.name}" for name in node.names)
+            for member in (f"{origin}.{name.name}" for name in node.names):
+                if not member.startswith("ecogaze._core") and origin in MODULES:
+                    yield member if member in MODULES else origin
 
 
 def test_imports_go_one_way():
     upward = [
         (module, name)
-        for module in MODULES
+        for module in MODULES.keys() - {"ecogaze"}
         for name in imports_of(module)
-        if name.startswith("ecogaze.") and layer_of(name) not in MAY_IMPORT[layer_of(module)]
+        if layer_of(name) not in MAY_IMPORT[layer_of(module)]
     ]
     assert upward == []
+
+
+@pytest.mark.parametrize("depth", [2, None], ids=["packages", "modules"])
+def test_imports_have_no_cycle(depth):
+    def unit(module):
+        return ".".join(module.split(".")[:depth])
+
+    graph = graphlib.TopologicalSorter()
+    for module in MODULES:
+        graph.add(unit(module), *{unit(name) for name in imports_of(module)} - {unit(module)})
+    graph.prepare()  # raises CycleError, which lists the cycle
+
+
+def test_a_class_name_has_one_meaning():
+    names = Counter(
+        node.name.lstrip("_")
+        for path in MODULES.values()
+        for node in ast.parse(path.read_text("utf-8")).body
+        if isinstance(node, ast.ClassDef)
+    )
+    # calibration has a private _Saccades, beside that of events.
+    assert {name for name, count in names.items() if count > 1} <= {"Saccades"}
+
+
+@pytest.mark.parametrize(
+    ("keywords", "options"),
+    [
+        (ReadingKeywordsWithEye, ecogaze.readers.Options),
+        (SettingKeywords, ecogaze.scoring.Settings),
+    ],
+)
+def test_typed_keywords_are_the_options(keywords, options):
+    assert typing.get_type_hints(keywords) == typing.get_type_hints(options)
+
+
+def test_a_batch_takes_the_arguments_of_simulate():
+    own = {"source", "threads", "progress"}
+    assert (
+        set(SimulationKeywords.__annotations__)
+        == inspect.signature(ecogaze.simulate).parameters.keys() - own
+    )
 
 
 def test_every_public_name_is_documented():

@@ -59,6 +59,16 @@ def test_a_rewritten_report_leaves_no_table_of_the_old_one(tmp_path):
     assert {file.name for file in tmp_path.glob("*.csv")} == {"r é.kept.csv", "r é.read.csv"}
 
 
+def test_an_edited_table_or_a_damaged_record_removes_nothing(tmp_path):
+    edited, plain = (Table(name, "", {"n": [1]}) for name in ("edited", "plain"))
+    reports.write_report(report_of(edited), tmp_path / "r.html")
+    (tmp_path / "r.edited.csv").write_text("n,remark\n1,mine\n")
+    reports.write_report(report_of(plain), tmp_path / "r.html")
+    (tmp_path / ".r.html.json").write_text("[1")
+    reports.write_report(report_of(), tmp_path / "r.html")
+    assert {file.name for file in tmp_path.glob("*.csv")} == {"r.edited.csv", "r.plain.csv"}
+
+
 def test_a_table_does_not_replace_other_data_of_its_name(tmp_path):
     theirs = tmp_path / "bus.fixations.csv"
     theirs.write_text("observer,start_s,duration_s,x,y\n")

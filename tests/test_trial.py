@@ -2,6 +2,8 @@ import pickle
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import ecogaze
 from ecogaze import FormatError, Gaze, Stimulus, Trial, geometry, open_stimulus, open_trial
@@ -67,3 +69,39 @@ def test_files_and_clips_give_the_same_trial(tmp_path):
         assert (len(trial.clock), np.isnan(trial.on_frame.x).tolist()) == (5, [False, True])
     with pytest.raises(FormatError, match=r"a\.csv: the gaze starts at 9 s"):
         open_trial(tmp_path / "a.csv", tmp_path / "a.mp4", start_s=-9)
+
+
+def both_eyes(people):
+    time_s, names = np.tile(np.arange(30) / 10 + 0.05, people), np.arange(people).repeat(30)
+    x, y = np.random.default_rng(0).uniform(5, 40, (2, len(names)))
+    eyes = {"left": (x - 2, y), "right": (x + 2, y)}
+    return ecogaze.eyes.Recording.of(time_s, eyes, observer=names, size=(64, 48), fps=10)
+
+
+def test_two_eyes_are_one_person_in_a_panel():
+    with pytest.raises(ValueError, match="the most is 2"):
+        ecogaze.likeness.Panel(both_eyes(2).gaze("both"), duration_s=3)
+    both, mean = (
+        ecogaze.likeness.Panel(both_eyes(4).gaze(e), duration_s=3) for e in ("both", None)
+    )
+    np.testing.assert_allclose(both.paths, mean.paths)
+
+
+def test_the_person_travels_with_renamed_and_stored_gaze(tmp_path):
+    gaze = both_eyes(1).gaze("both")
+    ecogaze.write_gaze(gaze, tmp_path / "a_p1.csv")
+    ecogaze.write_gaze(gaze.replace(columns={}), tmp_path / "a_p2.csv")  # as 0.1.0 wrote it
+    (clip,) = open_dataset(tmp_path)
+    assert len(clip.gaze().observers) == 4
+    assert ecogaze.density.frame_points(clip.trial()).observers == ("p1/0", "p2/0")
+
+
+@given(st.lists(st.sampled_from([-1, -0.0, 0, 0.5, 47.9, 48, 63.9, 64, np.nan]), max_size=3))
+def test_dropping_keeps_just_what_is_on_the_frame(values):
+    x = np.array(values)
+    for gaze, side in (
+        (Gaze(np.zeros(len(x)), x, np.ones(len(x))), 64),
+        (Gaze(np.zeros(len(x)), np.ones(len(x)), x), 48),
+    ):
+        kept = ~np.isnan(geometry.drop_outside(gaze.replace(size=(64, 48))).x)
+        assert kept.tolist() == [0 <= value < side for value in values]

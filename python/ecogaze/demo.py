@@ -23,7 +23,7 @@ DURATION_S = 8
 _HORIZON = 340
 _SUBPIXEL_BITS = 4
 
-Picture = NDArray[np.uint8]
+Rgb = NDArray[np.uint8]
 Colour = tuple[int, int, int]
 
 
@@ -60,7 +60,7 @@ def _is_the_scene(path: Path) -> bool:
     return (video.size, video.fps, video.frame_count) == (SIZE, FPS, DURATION_S * FPS)
 
 
-def scene_frames() -> Iterator[Picture]:
+def scene_frames() -> Iterator[Rgb]:
     """Yield the scene's RGB frames, of `SIZE` at `FPS`.
 
     Examples
@@ -84,7 +84,7 @@ def scene_frames() -> Iterator[Picture]:
         yield picture
 
 
-def _backdrop() -> Picture:
+def _backdrop() -> Rgb:
     heights = (0, 0.7 * _HORIZON, _HORIZON - 1, _HORIZON, HEIGHT)
     shades = [(86, 146, 212), (184, 208, 228), (250, 222, 188), (112, 164, 190), (30, 84, 130)]
     rows, columns = np.mgrid[:HEIGHT, :WIDTH]
@@ -102,7 +102,7 @@ def _backdrop() -> Picture:
     glitter = 0.12 + 0.4 * np.exp(-(((columns - 760) / 70) ** 2))
     lighten((rows > _HORIZON) * ripples**2 * glitter, (255, 240, 214))
 
-    picture: Picture = light.astype(np.uint8)
+    picture: Rgb = light.astype(np.uint8)
     x = np.linspace(0, WIDTH, 97)
     for height, reach, phase, colour in [
         (110, 900, 0, (140, 160, 190)),
@@ -114,7 +114,7 @@ def _backdrop() -> Picture:
     return picture
 
 
-def _balloon(picture: Picture, x: float, y: float) -> None:
+def _balloon(picture: Rgb, x: float, y: float) -> None:
     angle = np.linspace(0, 0.93 * np.pi, 24)
     half_width = 44 * np.sin(angle) * (1 - 0.3 * (angle / np.pi) ** 3)
     down = y - 46 * np.cos(angle) + 14 * (angle / np.pi) ** 3
@@ -127,7 +127,7 @@ def _balloon(picture: Picture, x: float, y: float) -> None:
         _fill(picture, np.column_stack([x + sides, np.concatenate([down, down[::-1]])]), colour)
 
 
-def _boat(picture: Picture, x: float, y: float, roll: float) -> None:
+def _boat(picture: Rgb, x: float, y: float, roll: float) -> None:
     turn = np.array([(math.cos(roll), math.sin(roll)), (-math.sin(roll), math.cos(roll))])
     parts = [
         ([(2, -92), (2, -12), (46, -12)], (252, 250, 244)),
@@ -138,16 +138,16 @@ def _boat(picture: Picture, x: float, y: float, roll: float) -> None:
         _fill(picture, corners @ turn + (x, y), colour)
 
 
-def _bird(picture: Picture, x: float, y: float, flap: float) -> None:
+def _bird(picture: Rgb, x: float, y: float, flap: float) -> None:
     wings = [(-14, 7 * flap - 1), (-6, 3 * flap - 4), (0, 0), (6, 3 * flap - 4), (14, 7 * flap - 1)]
     _line(picture, np.add(wings, (x, y)), (40, 44, 60), 2)
 
 
-def _fill(picture: Picture, corners: ArrayLike, colour: Colour) -> None:
+def _fill(picture: Rgb, corners: ArrayLike, colour: Colour) -> None:
     cv2.fillPoly(picture, [_fixed_point(corners)], colour, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
-def _line(picture: Picture, points: ArrayLike, colour: Colour, width: int) -> None:
+def _line(picture: Rgb, points: ArrayLike, colour: Colour, width: int) -> None:
     cv2.polylines(
         picture, [_fixed_point(points)], False, colour, width, cv2.LINE_AA, _SUBPIXEL_BITS
     )

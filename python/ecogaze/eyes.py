@@ -2,13 +2,13 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._base import checks, tables
-from ._data.gaze import Gaze, concatenate
+from ._data.gaze import EYE_OF, Gaze, GazeChanges, GazeKeywords, concatenate
 
 SIDES = ("left", "right")
 EYES = (*SIDES, "binocular", "dominant", "non-dominant", "both")
@@ -54,7 +54,9 @@ class Recording:
     messages: Sequence[Message] = ()
 
     @classmethod
-    def of(cls, time_s: Any, positions: Mapping[str, Position], **attributes: Any) -> "Recording":
+    def of(
+        cls, time_s: Any, positions: Mapping[str, Position], **attributes: Unpack[GazeKeywords]
+    ) -> "Recording":
         """Return a recording, with the mean of two eyes as binocular unless that is given.
 
         `attributes` are those of `Gaze`.
@@ -80,7 +82,7 @@ class Recording:
         """Return one choice of eye; for None, the only stream or else the binocular one.
 
         "both" has each eye as an observer of its own, such as "3:left" and "3:right", so that no
-        event is found across the two.
+        event is found across the two. The ``eye_of`` column then has the person.
         """
         if eye is None:
             return self.samples
@@ -108,14 +110,17 @@ class Recording:
         """Return a copy with the given attributes changed."""
         return dataclasses.replace(self, **changes)
 
-    def with_samples(self, **changes: Any) -> "Recording":
+    def with_samples(self, **changes: Unpack[GazeChanges]) -> "Recording":
         """Return a copy with attributes of `samples` changed, other than positions."""
         return self.replace(samples=self.samples.replace(**changes))
 
     def renamed(self, rename: Callable[[Any], Any]) -> "Recording":
         """Return a copy in which each observer has the name that `rename` gives for theirs."""
-        codes, names = tables.encode(self.samples.observer)
-        renamed = self.with_samples(observer=np.array([rename(name) for name in names])[codes])
+        columns = dict(self.samples.columns)
+        if EYE_OF in columns:
+            columns[EYE_OF] = tables.recode(columns[EYE_OF], rename, None)
+        observer = tables.recode(self.samples.observer, rename, None)
+        renamed = self.with_samples(observer=observer, columns=columns)
         return renamed.replace(dominant_eye={rename(k): v for k, v in self.dominant_eye.items()})
 
     def transform(self, change: Callable[[Gaze], Gaze]) -> "Recording":
@@ -125,10 +130,13 @@ class Recording:
         return self.replace(samples=change(self.samples), positions=positions)
 
     def _by_dominance(self, dominant: bool) -> Position:
-        codes, names = tables.encode(self.samples.observer)
-        is_left = np.array([(self.dominant_eye[name] == "left") == dominant for name in names])
+        is_left = tables.recode(
+            self.samples.observer,
+            lambda name: (self.dominant_eye[name] == "left") == dominant,
+            bool,
+        )
         left, right = self.positions["left"], self.positions["right"]
-        x, y = (np.where(is_left[codes], *pair) for pair in zip(left, right, strict=True))
+        x, y = (np.where(is_left, *pair) for pair in zip(left, right, strict=True))
         return x, y
 
     def _why_not(self, eye: str) -> str:
@@ -174,8 +182,8 @@ def pair(left: Gaze, right: Gaze) -> Recording:
 
 
 def _named_for_side(gaze: Gaze, side: str) -> Gaze:
-    codes, names = tables.encode(gaze.observer)
-    return gaze.replace(observer=np.array([f"{name}:{side}" for name in names], str)[codes])
+    observer = tables.recode(gaze.observer, lambda name: f"{name}:{side}", str)
+    return gaze.replace(observer=observer, columns={**gaze.columns, EYE_OF: gaze.observer})
 
 
 def _default_stream(streams: Mapping[str, Position]) -> Position:

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core, runtime
-from ._base import checks
+from ._base import checks, tables
 from ._base.arrays import Doubles, read_only
 from ._data.gaze import Gaze
+from ._data.stimulus import Stimulus
+from ._data.trial import Trial
 
 TICK_S = 0.1
 LONGEST_S = 12.0
@@ -73,7 +75,7 @@ class Panel:
     Parameters
     ----------
     people
-        At least four observers. Of more than 2,000, here or in a crowd, the first 2,000 count.
+        At least four people. Of more than 2,000, here or in a crowd, the first 2,000 count.
     size
         The frame's (width, height); by default that of `people`.
     duration_s
@@ -97,29 +99,33 @@ class Panel:
     (1.0, True)
     """
 
-    def __init__(self, people: Gaze, *, size: checks.Size | None = None, duration_s: float) -> None:
-        known_size = people.size if size is None else size
-        if known_size is None:
-            raise ValueError("the frame size is unknown; give size=(width, height)")
-        self.size = checks.frame_size(known_size)
+    def __init__(
+        self, people: Gaze | Trial, *, size: checks.Size | None = None, duration_s: float
+    ) -> None:
+        self.size = _placed(people, size).known_size
         end_s = min(checks.positive("duration_s", duration_s) - TICK_S / 2, LONGEST_S)
         self.ticks_s: Doubles = read_only(np.arange(TICK_S / 2, end_s, TICK_S))
         self.paths: Doubles = read_only(self.paths_of(people))
-        self._people = _Crowd(self.paths, self.size)
+        self._people = _Clouds(self.paths, self.size)
         self._watched = self._people.counts >= FEWEST_PEOPLE
         if not self._watched.any():
             raise ValueError(
                 f"likeness needs a moment in the first {LONGEST_S:g} s with {FEWEST_PEOPLE} people "
                 f"looking at the frame; the most is {self._people.counts.max(initial=0)}"
             )
-        self._centre_energy = self._people.energy_to(_Crowd(self.centre_cloud(), self.size))
+        self._centre_energy = self._people.energy_to(_Clouds(self.centre_cloud(), self.size))
         self._maps = self._people.unit_maps()
         self._moves = [self._people.moves(lag) for lag in LAGS_IN_TICKS]
 
-    def paths_of(self, gaze: Gaze) -> Doubles:
-        """Return (observers, ticks, 2) pixels: the nearest samples, NaN if over 0.05 s away."""
+    def paths_of(self, gaze: Gaze | Trial) -> Doubles:
+        """Return (observers, ticks, 2) pixels: the nearest samples, NaN if over 0.05 s away.
+
+        A person whose two eyes are observers has one path, their mean.
+        """
+        gaze, persons = _placed(gaze, self.size), []
         paths = np.full((min(len(gaze.observers), MOST_OBSERVERS), len(self.ticks_s), 2), np.nan)
         for path, (_, rows) in zip(paths, gaze.by_observer(), strict=False):
+            persons.append(rows.person[0])
             times, first_rows = np.unique(rows.time_s, return_index=True)
             after = np.searchsorted(times, self.ticks_s).clip(max=len(times) - 1)
             before = (after - 1).clip(min=0)
@@ -127,13 +133,13 @@ class Panel:
             near = np.minimum(gap_before, gap_after) <= TICK_S / 2
             nearest = first_rows[np.where(gap_before <= gap_after, before, after)[near]]
             path[near, 0], path[near, 1] = rows.x[nearest], rows.y[nearest]
-        return paths
+        return _by_person(paths, persons)
 
     def centre_cloud(self) -> Doubles:
         """Return the paths of the baseline, whose skill is 0."""
         return centre_cloud(self.size, _CENTRE_POINTS, len(self.ticks_s))
 
-    def score(self, crowd: Gaze) -> Likeness:
+    def score(self, crowd: Gaze | Trial) -> Likeness:
         """Return the likeness of `crowd` to the people."""
         return self.score_paths(self.paths_of(crowd))
 
@@ -146,7 +152,7 @@ class Panel:
         if positions.shape[1:] != (len(self.ticks_s), 2):
             needed = f"(observers, {len(self.ticks_s)}, 2)"
             raise ValueError(f"paths must have shape {needed}, got {positions.shape}")
-        crowd = _Crowd(positions[:MOST_OBSERVERS], self.size)
+        crowd = _Clouds(positions[:MOST_OBSERVERS], self.size)
         scored = self._watched & (crowd.counts >= 2)
         if not scored.any():
             raise ValueError("likeness needs two observers on the frame while the people watch")
@@ -162,7 +168,22 @@ class Panel:
         )
 
 
-class _Crowd:
+def _placed(gaze: Gaze | Trial, size: checks.Size | None) -> Gaze:
+    return Trial(gaze.gaze if isinstance(gaze, Trial) else gaze, Stimulus(size)).gaze
+
+
+def _by_person(paths: Doubles, persons: list[object]) -> Doubles:
+    codes, names = tables.encode(np.array(persons))
+    if len(names) == len(paths):
+        return paths
+    is_theirs = codes == np.arange(len(names))[:, None]
+    sums, eyes = (
+        np.tensordot(is_theirs * 1.0, v, 1) for v in (np.nan_to_num(paths), np.isfinite(paths))
+    )
+    return np.asarray(sums / np.where(eyes, eyes, np.nan))
+
+
+class _Clouds:
     """Positions at the ticks in diagonals, NaN where lost or off the frame."""
 
     def __init__(self, paths: Doubles, size: checks.Size) -> None:
@@ -174,10 +195,10 @@ class _Crowd:
         self.counts = seen.sum(axis=0)
         self.spread = self._summed_to(self) / np.maximum(self.counts * (self.counts - 1), 1)
 
-    def _summed_to(self, other: "_Crowd") -> Doubles:
+    def _summed_to(self, other: "_Clouds") -> Doubles:
         return _core.saliency.summed_distances(self.clouds, other.clouds, runtime.thread_count())
 
-    def energy_to(self, other: "_Crowd") -> Doubles:
+    def energy_to(self, other: "_Clouds") -> Doubles:
         """Return each tick's unbiased energy distance, 0 on average for equal distributions."""
         between = self._summed_to(other) / np.maximum(self.counts * other.counts, 1)
         energy: Doubles = 2 * between - self.spread - other.spread

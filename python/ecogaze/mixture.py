@@ -90,6 +90,11 @@ def fit_student_t(
     seed
         For the random ones among the starting points.
 
+    Returns
+    -------
+    Mixture
+        Locations and scales are in the unit of `x`.
+
     Examples
     --------
     >>> x = np.random.default_rng(1).normal([[0], [20], [50]], 1, (3, 500)).ravel()

@@ -65,6 +65,11 @@ def multimatch(
     grouping
         Whether to simplify the scanpaths first, or the thresholds for it.
 
+    Returns
+    -------
+    MultiMatch
+        Five similarities, each 1 for equal scanpaths.
+
     Examples
     --------
     >>> path = np.array([[0, 0, 0.2], [100, 0, 0.3], [100, 200, 0.2]])
@@ -93,8 +98,16 @@ def multimatch(
 def dtw(a: Scanpath, b: Scanpath) -> float:
     """Return the dynamic time warping distance: the least sum of pixels between paired points.
 
-    `a` and `b` are one observer's `Fixations` or `Gaze`, or rows that start with x and y.
-    Lost points are left out, and the result is NaN if either has none left.
+    Parameters
+    ----------
+    a, b
+        One observer's `Fixations` or `Gaze`, or rows that start with x and y. Lost points are left
+        out.
+
+    Returns
+    -------
+    float
+        In pixels; NaN if either has no points.
 
     Examples
     --------
@@ -106,6 +119,16 @@ def dtw(a: Scanpath, b: Scanpath) -> float:
 
 def frechet(a: Scanpath, b: Scanpath) -> float:
     """Return the discrete Fréchet distance: `dtw` with the largest distance in place of the sum.
+
+    Parameters
+    ----------
+    a, b
+        As for `dtw`.
+
+    Returns
+    -------
+    float
+        In pixels; NaN if either has no points.
 
     Examples
     --------

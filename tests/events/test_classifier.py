@@ -60,7 +60,7 @@ def test_the_eyelid_is_not_a_saccade():
 def test_every_sample_gets_a_label(samples):
     steps_s, x, observer = np.reshape(samples, (-1, 3)).T
     labelled = events.classify(Gaze(steps_s.cumsum(), x, x, observer.astype(int), size=(640, 480)))
-    assert ((labelled.columns["label"] == "lost") == np.isnan(x)).all()
+    assert ((labelled.columns["label"] == "lost") == ~(x < 480)).all()
     assert (events.from_labels(labelled).duration_s >= 0).all()
 
 

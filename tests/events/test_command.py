@@ -43,7 +43,7 @@ def test_classified_samples_give_the_same_events_again(cli, recording, tmp_path)
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--dispersion-px", 9], "does not go with"),
+        (["--dispersion-px", 9], "does not apply to"),
         (["--radius-px", -1], "above 0"),
         (["--radius-px", 9, "--radius-deg", 1], "not both"),
         (["--method", "labels"], "no 'label' column"),

@@ -184,7 +184,7 @@ def test_default_thresholds_are_stated():
     assert "28 px: 0.7 degrees" in events.eyemmv(gaze).method
     bare = gaze.replace(px_per_degree=None)
     assert "24 px: 0.03 of the frame" in events.eyemmv(bare.replace(size=(640, 480))).method
-    with pytest.raises(ValueError, match="radius_px needs"):
+    with pytest.raises(ValueError, match="radius needs"):
         events.eyemmv(bare)
 
 

@@ -140,7 +140,7 @@ def test_points_off_the_map_never_wrap():
 def test_a_gaze_brings_its_frame_size():
     small, gaze = np.random.default_rng(2).random((6, 8)), Gaze([0], [70], [50], size=(80, 60))
     assert metrics.nss(small, gaze) == metrics.nss(density.resize(small, (80, 60)), [(70, 50)])
-    with pytest.raises(ValueError, match="80x60, not 8x6"):
+    with pytest.raises(ValueError, match="80x60, but size is 8x6"):
         metrics.score(small, small, gaze)
 
 
@@ -189,7 +189,7 @@ def test_points_keep_their_own_frame_and_columns():
     with pytest.raises(ValueError, match="off the 16x12 map"):
         metrics.nss(small, Gaze([0, 1, 2], *points.T))
     for cropping in (density_map, density.fixation_map):
-        with pytest.raises(ValueError, match="on a frame of 64x48, not 32x24"):
+        with pytest.raises(ValueError, match="64x48, but size is 32x24"):
             cropping(gaze, (32, 24))
 
 

@@ -55,7 +55,7 @@ def test_the_ceiling_of_maps_is_half_against_half():
 
 
 def test_one_person_has_no_ceiling_even_with_both_eyes():
-    both = {"size": (60, 40), "fps": 10, "metadata": {"eye": "both"}}
+    both = {"size": (60, 40), "fps": 10, "columns": {"eye_of": [3, 3]}}
     gaze = Gaze([0, 0], [20, 21], [9, 9], ["3:left", "3:right"], **both)
     assert np.isnan([*scoring.score_video(np.eye(9), gaze).means["ceiling"].values()]).all()
 

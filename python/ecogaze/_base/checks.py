@@ -1,5 +1,6 @@
 """Argument rules and limits that hold throughout the package."""
 
+import itertools
 import math
 import numbers
 import secrets
@@ -73,11 +74,12 @@ def frame_size(size: Sequence[int], name: str = "size") -> Size:
 
 def same_size(sizes: Mapping[str, Size | None]) -> Size | None:
     """Return the frame size of the named things that know one. On another, points would be off."""
-    known = {name: size for name, size in sizes.items() if size is not None}
-    if len(set(known.values())) > 1:
-        each = (f"{name} is {width}x{height}" for name, (width, height) in known.items())
-        raise ValueError(f"the frame sizes differ: {', but '.join(each)}")
-    return next(iter(known.values()), None)
+    stated = [(name, size) for name, size in sizes.items() if size is not None]
+    for (one, size), (other, differing) in itertools.pairwise(stated):
+        if size != differing:
+            both = "{} is {}x{}, but {} is {}x{}".format(one, *size, other, *differing)
+            raise ValueError(f"the frame sizes differ: {both}")
+    return stated[0][1] if stated else None
 
 
 def known(value: Value | None, what: str, remedy: str) -> Value:

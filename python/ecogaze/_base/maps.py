@@ -25,15 +25,8 @@ def size_of(values: NDArray[Any]) -> Size:
 def frame_of_points(points: Any, size: Size | None) -> Size | None:
     """Return `size`, or the frame that a `Gaze` or fixations carry; the two must agree."""
     own = getattr(points, "size", None)
-    return agreed_size(own if isinstance(own, tuple) else None, size)
-
-
-def agreed_size(own: Size | None, size: Size | None) -> Size | None:
-    """Return whichever is known. Points on another frame would land in the wrong places."""
     given = None if size is None else checks.frame_size(size)
-    if given and own and given != own:
-        raise ValueError("the points are on a frame of {}x{}, not {}x{}".format(*own, *given))
-    return given or own
+    return checks.same_size({"the gaze": own if isinstance(own, tuple) else None, "size": given})
 
 
 def locate_points(points: Any, size: Size) -> tuple[Pixels, NDArray[np.bool_]]:

@@ -4,7 +4,8 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -45,10 +46,26 @@ def _check_folder(output: Path, inputs: list[object]) -> None:
         raise ValueError(f"{output} would be among the input's frames; choose another folder")
 
 
+def check_suffix(path: PathLike, what: str, suffixes: Sequence[str]) -> None:
+    """Refuse, before any work, a name that promises a format which is not written."""
+    if Path(path).suffix.lower() not in suffixes:
+        choice = " or ".join(suffixes) if len(suffixes) < 3 else f"one of {', '.join(suffixes)}"
+        raise ValueError(f"{path}: the name of {what} must end in {choice}")
+
+
 def is_among(file: Path, inputs: Iterable[object]) -> bool:
     """Return whether a file that exists is one of `inputs`, under whatever name."""
     paths = (Path(path) for path in inputs if isinstance(path, str | os.PathLike))
     return any(path.exists() and file.samefile(path) for path in paths)
+
+
+def checksum_of(path: Path) -> int:
+    """Return a file's CRC-32, which tells whether it is still as it was written."""
+    checksum = 0
+    with path.open("rb") as file:
+        while piece := file.read(1 << 20):
+            checksum = zlib.crc32(piece, checksum)
+    return checksum
 
 
 @contextmanager

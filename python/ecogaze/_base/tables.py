@@ -1,7 +1,7 @@
 """Named columns: as data frames, and written as CSV or Parquet."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _core
 from . import checks, parquet
 from .arrays import read_only
-from .outputs import PathLike, whole_file
+from .outputs import PathLike, check_suffix, whole_file
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -89,8 +89,7 @@ def write_table(path: PathLike, columns: Mapping[str, ArrayLike]) -> None:
 
 def check_table_path(path: PathLike) -> None:
     """Refuse, before any work, a name that promises a format which is not written."""
-    if Path(path).suffix.lower() not in (".csv", ".parquet"):
-        raise ValueError(f"{path}: the name must end in .csv or .parquet")
+    check_suffix(path, "a table", (".csv", ".parquet"))
 
 
 def is_parquet(path: PathLike) -> bool:
@@ -129,6 +128,12 @@ def encode(values: NDArray[Any]) -> tuple[NDArray[np.int64], list[Any]]:
     code_of = {word: code for code, word in enumerate(dict.fromkeys(heads))}
     codes = np.fromiter(map(code_of.__getitem__, heads), np.int64, len(heads))
     return np.repeat(codes, np.diff(starts, append=len(values))), list(code_of)
+
+
+def recode(values: NDArray[Any], change: Callable[[Any], Any], dtype: Any = object) -> NDArray[Any]:
+    """Return `change` of each value, calling it once for each distinct one."""
+    codes, words = encode(values)
+    return np.array([change(word) for word in words], dtype)[codes]
 
 
 def run_starts(values: NDArray[Any]) -> NDArray[np.intp]:

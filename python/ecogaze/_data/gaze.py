@@ -2,16 +2,34 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._base import checks, tables
 from .._base.arrays import read_only
-from .stimulus import StimulusFacts
+from .stimulus import FactKeywords, StimulusFacts
 
 MAIN_COLUMNS = ("observer", "time_s", "x", "y")
+# Where each eye is an observer of its own, this column has the person whose eye it is.
+EYE_OF = "eye_of"
+
+
+class GazeKeywords(FactKeywords, total=False):
+    """The optional arguments of `Gaze`."""
+
+    observer: ArrayLike | None
+    columns: Mapping[str, ArrayLike] | None
+    metadata: Mapping[str, Any] | None
+
+
+class GazeChanges(GazeKeywords, total=False):
+    """All arguments of `Gaze`."""
+
+    time_s: ArrayLike
+    x: ArrayLike
+    y: ArrayLike
 
 
 @dataclasses.dataclass(frozen=True, eq=False, init=False, repr=False, kw_only=True)
@@ -28,6 +46,7 @@ class Gaze(StimulusFacts, tables.Convertible):
         Whole numbers or text; all 0 if not given.
     columns
         Further columns by name, such as ``frame``, ``action``, ``label``, ``trial`` or ``button``.
+        Where each eye is an observer, ``eye_of`` has the person.
     size, fps, px_per_degree, pixel_aspect
         Those of the `Stimulus`; the first three are None where unknown.
     metadata
@@ -96,9 +115,22 @@ class Gaze(StimulusFacts, tables.Convertible):
         """The observers' names, in order of first appearance."""
         return list(dict.fromkeys(self.observer[tables.run_starts(self.observer)].tolist()))
 
-    def replace(self, **changes: Any) -> "Gaze":
+    @property
+    def person(self) -> NDArray[Any]:
+        """Whose each sample is: the observer, unless that is one of a person's two eyes."""
+        return self.columns.get(EYE_OF, self.observer)
+
+    @property
+    def interval_s(self) -> float | None:
+        """The usual time between samples, gaps aside, of the first observer who has two."""
+        for _, rows in self.by_observer():
+            if len(steps_s := np.diff(np.unique(rows.time_s))):
+                return float(steps_s[steps_s < 1.5 * np.median(steps_s)].mean())
+        return None
+
+    def replace(self, **changes: Unpack[GazeChanges]) -> "Gaze":
         """Return a copy with the given attributes changed."""
-        return dataclasses.replace(self, **changes)
+        return Gaze(**{**vars(self), **changes})
 
     def take(self, rows: slice | NDArray[Any]) -> "Gaze":
         """Return the rows that a slice, a mask or an array of indices picks."""
@@ -127,7 +159,7 @@ class Gaze(StimulusFacts, tables.Convertible):
     to_dict = table
 
     @classmethod
-    def from_table(cls, table: Any, **attributes: Any) -> "Gaze":
+    def from_table(cls, table: Any, **attributes: Unpack[GazeKeywords]) -> "Gaze":
         """Return the gaze in a pandas or Polars table, or in a dict of columns.
 
         It needs ``time_s``, ``x`` and ``y``. `attributes` are `size`, `fps` and the like.
@@ -141,7 +173,7 @@ class Gaze(StimulusFacts, tables.Convertible):
         if absent := [name for name in MAIN_COLUMNS[1:] if name not in columns]:
             raise ValueError(f"the table lacks {', '.join(absent)}; it has {', '.join(columns)}")
         main: dict[str, Any] = {name: columns.pop(name, None) for name in MAIN_COLUMNS}
-        return cls(**main, columns=columns, **attributes)
+        return cls(**{**main, "columns": columns, **attributes})
 
     from_pandas = from_polars = from_table
 
@@ -153,15 +185,13 @@ def concatenate(parts: Sequence[Gaze]) -> Gaze:
     """
     if not parts:
         raise ValueError("there is no gaze to concatenate")
-    sizes = {part.size for part in parts} - {None}
-    if len(sizes) > 1:
-        raise ValueError(f"the gaze is on frames of different sizes: {', '.join(map(str, sizes))}")
+    size = checks.same_size({f"part {n}": part.size for n, part in enumerate(parts, 1)})
     first, all_columns = parts[0], [part.to_dict() for part in parts]
     names = [name for name in all_columns[0] if all(name in each for each in all_columns)]
     scales = [part.px_per_degree for part in parts if part.px_per_degree]
     return Gaze.from_table(
         {name: np.concatenate([each[name] for each in all_columns]) for name in names},
-        size=next(iter(sizes), None),
+        size=size,
         fps=next((part.fps for part in parts if part.fps), None),
         px_per_degree=_mean(scales),
         pixel_aspect=first.pixel_aspect,

@@ -1,22 +1,21 @@
 """Our own gaze files: a CSV or Parquet table, and a JSON file beside it that describes it."""
 
 import json
-import zlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from .._base import tables
+from .._base import checks, tables
 from .._base.errors import FormatError
-from .._base.outputs import PathLike, whole_file
+from .._base.outputs import PathLike, checksum_of, whole_file
 from .._base.version import __version__
-from .gaze import Gaze
+from .gaze import EYE_OF, Gaze
+from .stimulus import FACTS, Stimulus
 
 FORMAT = 1
-STIMULUS_KEYS = ("size", "fps", "px_per_degree", "pixel_aspect")
 _KIND = "ecogaze gaze"
-_OWN_KEYS = ("kind", "format", "table", *STIMULUS_KEYS)
+_OWN_KEYS = ("kind", "format", "table", *FACTS)
 _MAX_SIDECAR_BYTES = 64 << 20
 
 
@@ -24,6 +23,13 @@ def write_gaze(gaze: Gaze, path: PathLike) -> None:
     """Write gaze as .csv or .parquet, and its stimulus and metadata as JSON at `sidecar_path`.
 
     `read_gaze` gives the same values back. Lost samples are empty fields in CSV.
+
+    Parameters
+    ----------
+    gaze
+        Recorded or simulated.
+    path
+        The table. It and its JSON appear whole or not at all.
 
     Examples
     --------
@@ -33,8 +39,7 @@ def write_gaze(gaze: Gaze, path: PathLike) -> None:
     ...     ecogaze.read_gaze(f"{folder}/gaze.csv")
     <Gaze: 2 samples, 1 observers, size (64, 48)>
     """
-    if not isinstance(gaze, Gaze):
-        raise TypeError(f"gaze must be a Gaze, got {type(gaze).__name__}")
+    checks.instance("gaze", gaze, Gaze)
     if taken := [key for key in _OWN_KEYS if key in gaze.metadata]:
         raise ValueError(f"metadata may not use the names {', '.join(taken)}")
     columns = gaze.to_dict()
@@ -45,11 +50,11 @@ def write_gaze(gaze: Gaze, path: PathLike) -> None:
             "kind": _KIND,
             "format": FORMAT,
             "version": __version__,
-            **{key: getattr(gaze, key) for key in STIMULUS_KEYS},
+            **{key: getattr(gaze, key) for key in FACTS},
             **gaze.metadata,
             "table": {
                 "suffix": Path(path).suffix,
-                "crc32": _checksum(table),
+                "crc32": checksum_of(table),
                 "columns": {name: _type_name(values.dtype) for name, values in columns.items()},
             },
         }
@@ -89,17 +94,25 @@ def read_sidecar(path: Path) -> tuple[dict[str, str] | None, dict[str, Any]]:
     name, record = found
     if record.get("format") != FORMAT:
         raise FormatError(name, f"has format {record.get('format')}; this version reads {FORMAT}")
-    if record["table"].get("crc32") != _checksum(path):
+    if record["table"].get("crc32") != checksum_of(path):
         note = f"{name.name} is not used, because the table has changed since it was written."
         return None, {"metadata": {"notes": [note]}}
     try:
-        stimulus = {key: record[key] for key in STIMULUS_KEYS}
-        Gaze([], [], [], **stimulus)
+        stimulus = {key: record[key] for key in FACTS}
+        Stimulus(**stimulus)
         types = {name: np.dtype(kind).name for name, kind in record["table"]["columns"].items()}
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise FormatError(name, f"is damaged: {error}") from None
     metadata = {key: value for key, value in record.items() if key not in _OWN_KEYS}
     return types, {**stimulus, "metadata": metadata}
+
+
+def upgraded(gaze: Gaze) -> Gaze:
+    """Return a gaze file's rows as they are written today; 0.1.0 had no column for the person."""
+    if gaze.metadata.get("eye") != "both" or EYE_OF in gaze.columns or not len(gaze):
+        return gaze
+    person = np.char.rpartition(gaze.observer.astype(str), ":")[:, 0]
+    return gaze.replace(columns={**gaze.columns, EYE_OF: person})
 
 
 def _sidecar_names(path: Path) -> list[Path]:
@@ -115,14 +128,6 @@ def _record_for(table: Path, sidecar: Path) -> dict[str, Any] | None:
     except (KeyError, OSError, RecursionError, TypeError, ValueError):
         return None
     return record if is_ours else None
-
-
-def _checksum(path: Path) -> int:
-    checksum = 0
-    with path.open("rb") as file:
-        while piece := file.read(1 << 20):
-            checksum = zlib.crc32(piece, checksum)
-    return checksum
 
 
 def _type_name(dtype: np.dtype[Any]) -> str:

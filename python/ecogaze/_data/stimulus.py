@@ -1,12 +1,22 @@
 """What was shown: a video or a picture, or only the facts about one."""
 
 import dataclasses
-from typing import Any, Self
+from typing import Any, Self, TypedDict
 
 from .._base import checks
 from .clock import FrameClock
 
-FACTS = ("size", "fps", "px_per_degree", "pixel_aspect")
+
+class FactKeywords(TypedDict, total=False):
+    """`StimulusFacts` as keyword arguments."""
+
+    size: checks.Size | None
+    fps: float | None
+    px_per_degree: float | None
+    pixel_aspect: float
+
+
+FACTS = tuple(FactKeywords.__annotations__)
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -19,12 +29,11 @@ class StimulusFacts:
     pixel_aspect: float = 1.0
 
     def __post_init__(self) -> None:
-        for name in FACTS:
+        if self.size is not None:
+            vars(self)["size"] = checks.frame_size(self.size)
+        for name in FACTS[1:]:
             if (value := getattr(self, name)) is not None:
-                is_size = name == "size"
-                vars(self)[name] = (
-                    checks.frame_size(value) if is_size else checks.positive(name, value)
-                )
+                vars(self)[name] = checks.positive(name, value)
         vars(self)["pixel_aspect"] = self.pixel_aspect or 1.0
 
     @property

@@ -3,6 +3,7 @@
 import dataclasses
 import math
 import os
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NoReturn
 
@@ -80,7 +81,8 @@ class Trial:
         facts: dict[str, Any] = own | shown.facts() | aspect
         self.stimulus, self.name = dataclasses.replace(shown, **facts), name
         self.gaze = gaze if self.stimulus.facts() == own else gaze.replace(**facts)
-        self._trials = 1 if apart else self._count_trials()
+        if not apart:
+            self._refuse_overlap()
         self._clock = (
             shown.clock() if clock is None else checks.instance("clock", clock, FrameClock)
         )
@@ -117,10 +119,12 @@ class Trial:
 
     @property
     def notes(self) -> list[str]:
-        """Sentences on what the reader inferred, and on how the gaze is taken."""
+        """Sentences on what the reader inferred, and on how the gaze is taken; then `left_out`."""
         notes = [*self.gaze.metadata.get("notes", ())]
-        notes += [f"all {self._trials} trials are used; --trial picks one."] * (self._trials > 1)
-        return [f"{self.name}: {note}" if self.name else note for note in notes]
+        counts = (len(tables.encode(own.columns["trial"])[1]) for _, own in self._by_observer())
+        if (most := max(counts, default=1)) > 1:
+            notes.append(f"all {most} trials are used; --trial picks one.")
+        return [*(f"{self.name}: {note}" if self.name else note for note in notes), *self.left_out]
 
     @property
     def left_out(self) -> list[LeftOut]:
@@ -148,10 +152,11 @@ class Trial:
         first_s, end_s = (0, np.inf) if self._clock is None else self._clock.edges_s[[0, -1]]
         return (self.gaze.time_s >= first_s) & (self.gaze.time_s < end_s)
 
-    def _count_trials(self) -> int:
-        """Return the most that any observer has, refusing those whose samples would be mixed."""
-        most = 1
-        for name, own in self.gaze.by_observer() if "trial" in self.gaze.columns else ():
+    def _by_observer(self) -> Iterable[tuple[Any, Gaze]]:
+        return self.gaze.by_observer() if "trial" in self.gaze.columns else ()
+
+    def _refuse_overlap(self) -> None:
+        for name, own in self._by_observer():
             codes, trials = tables.encode(own.columns["trial"])
             in_time = codes[np.argsort(own.time_s, kind="stable")]
             if len(tables.run_starts(in_time)) > len(tables.run_starts(codes)):
@@ -159,8 +164,6 @@ class Trial:
                     f"observer {name} has trials that overlap in time; choose one of "
                     f"{checks.listed(trials)} with --trial"
                 )
-            most = max(most, len(trials))
-        return most
 
     def _refuse_span(self, finding: str) -> NoReturn:
         self._refuse(
@@ -176,11 +179,14 @@ class Trial:
 
 def drop_outside(gaze: Gaze) -> Gaze:
     """Return `gaze` with the samples that lie off its frame marked as lost."""
-    width, height = gaze.known_size
-    off = (gaze.x < 0) | (gaze.x >= width) | (gaze.y < 0) | (gaze.y >= height)
-    if not off.any():
+    (width, height), x, y = gaze.known_size, gaze.x, gaze.y
+    # Read as unsigned integers, doubles keep their order, and negative ones and NaN come last.
+    most_x, most_y = (each.view(np.uint64).max(initial=0).view(np.float64) for each in (x, y))
+    if 0 < most_x < width and 0 < most_y < height:
         return gaze
-    return gaze.replace(x=np.where(off, np.nan, gaze.x), y=np.where(off, np.nan, gaze.y))
+    if not (off := (x < 0) | (x >= width) | (y < 0) | (y >= height)).any():
+        return gaze
+    return gaze.replace(x=np.where(off, np.nan, x), y=np.where(off, np.nan, y))
 
 
 def during(gaze: Gaze, clock: FrameClock) -> Gaze:

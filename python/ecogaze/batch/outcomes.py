@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from .._base.tables import Columns, Tabular
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -26,8 +28,8 @@ class Outcome:
     error: str | None = None
 
 
-@dataclass(frozen=True)
-class Batch:
+@dataclass(frozen=True, repr=False)
+class Batch(Tabular):
     """The outcomes, in the order of the videos."""
 
     outcomes: tuple[Outcome, ...]
@@ -36,6 +38,10 @@ class Batch:
     def failed(self) -> list[Outcome]:
         """The outcomes of the videos that gave no result."""
         return [outcome for outcome in self.outcomes if outcome.status == "failed"]
+
+    def table(self) -> Columns:
+        """Return a row of text for each video."""
+        return Columns.of_rows({k: str(v or "") for k, v in vars(o).items()} for o in self.outcomes)
 
 
 def failure(name: str, error: BaseException) -> Outcome:

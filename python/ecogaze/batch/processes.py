@@ -43,31 +43,32 @@ class Processes(Executor):
     """
 
     def __init__(self, workers: int, threads: int = 1) -> None:
-        self._minders = ThreadPoolExecutor(checks.whole_number("workers", workers, 1, 1024))
+        # Each thread passes jobs to one worker, and waits for its replies.
+        self._threads = ThreadPoolExecutor(checks.whole_number("workers", workers, 1, 1024))
         self._environment = {
             **os.environ,
             **dict.fromkeys(_THREAD_SETTINGS, str(runtime.thread_count(threads))),
             "ECOGAZE_VECTOR_PATH": runtime.vector_path(),
             "PYTHONPATH": os.pathsep.join(sys.path),
         }
-        self._by_minder: dict[int, subprocess.Popen[bytes]] = {}
+        self._worker_of_thread: dict[int, subprocess.Popen[bytes]] = {}
         self._lock = threading.Lock()
         self._stopped = False
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
         """Run ``fn(*args, **kwargs)`` in a worker."""
-        return self._minders.submit(self._run, (fn, args, kwargs))
+        return self._threads.submit(self._run, (fn, args, kwargs))
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """End the workers: after their jobs, or at once if `wait` is false."""
-        self._minders.shutdown(wait, cancel_futures=cancel_futures or not wait)
+        self._threads.shutdown(wait, cancel_futures=cancel_futures or not wait)
         with self._lock:
             self._stopped = True
-            for worker in self._by_minder.values():
+            for worker in self._worker_of_thread.values():
                 worker.kill()
-        self._minders.shutdown()
-        while self._by_minder:
-            _release(self._by_minder.popitem()[1])
+        self._threads.shutdown()
+        while self._worker_of_thread:
+            _release(self._worker_of_thread.popitem()[1])
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         self.shutdown(wait=kind is None)
@@ -91,10 +92,10 @@ class Processes(Executor):
         with self._lock:
             if self._stopped:
                 raise RuntimeError("the workers have been stopped")
-            worker = self._by_minder.get(threading.get_ident())
+            worker = self._worker_of_thread.get(threading.get_ident())
             if worker is None or worker.returncode is not None:
                 # In a session of its own, a worker leaves Ctrl-C to its parent.
-                worker = self._by_minder[threading.get_ident()] = subprocess.Popen(
+                worker = self._worker_of_thread[threading.get_ident()] = subprocess.Popen(
                     [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,

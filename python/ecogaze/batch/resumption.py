@@ -72,8 +72,30 @@ def resuming(
 ) -> Iterator[Resuming]:
     """Yield the `executor` argument for `scoring.score_clips` and the `studies`.
 
-    Each clip's result is kept in `folder`, and used again for as long as the clip's files, the
-    settings and the version are the same. The other arguments are as for `simulate`.
+    Parameters
+    ----------
+    folder
+        Each clip's result is kept here, and used again for as long as the clip's files, the
+        settings and the version are the same.
+    workers, executor, threads
+        As for `simulate`.
+
+    Returns
+    -------
+    Resuming
+        By a ``with`` statement. Its `batch` tells which results were kept.
+
+    Examples
+    --------
+    >>> gaze = ecogaze.Gaze([0, 0.1], [30, 32], [20, 24], size=(64, 48), fps=10)
+    >>> ecogaze.write_gaze(gaze, "clips/bus.csv")
+    >>> clips = ecogaze.dataset.open_dataset("clips")
+    >>> for _ in range(2):
+    ...     with resuming("work", workers=1) as executor:
+    ...         study = ecogaze.studies.center_bias(clips, executor=executor)
+    ...         print(executor.batch().outcomes[0].status)
+    done
+    kept
     """
     with choose_executor(executor, workers, threads, runtime.MAX_THREADS) as (pool, each):
         remembering = Resuming(pool, Path(folder).absolute(), each)
@@ -106,6 +128,6 @@ class _ResultUnpickler(pickle.Unpickler):
             return super().find_class(module, name)
         if package == "ecogaze" and "." not in name:
             kind = super().find_class(module, name)
-            if dataclasses.is_dataclass(kind) or issubclass(kind, tuple):
+            if dataclasses.is_dataclass(kind) or issubclass(kind, tuple | str):
                 return kind
         raise pickle.UnpicklingError(f"{module}.{name} is no part of a result")

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from .. import model, runtime, saliency
 from .._base import checks
@@ -21,6 +21,21 @@ from .outcomes import Batch, Outcome, failure
 from .receipts import claim, is_done, output_names, write_receipt
 
 
+class SimulationKeywords(TypedDict, total=False):
+    """The arguments of `ecogaze.simulate` that all videos share."""
+
+    observers: int
+    seed: int | None
+    model: str | None
+    fps: float | None
+    duration_s: float | None
+    parameters: Any
+    saliency: Any
+    rate_hz: float | None
+    px_per_degree: float | None
+    centre_weight: float | None
+
+
 def simulate(
     videos: Iterable[PathLike],
     folder: PathLike,
@@ -29,7 +44,7 @@ def simulate(
     executor: Executor | None = None,
     threads: int | None = None,
     progress: bool = False,
-    **settings: Any,
+    **settings: Unpack[SimulationKeywords],
 ) -> Batch:
     """Simulate gaze on each video, and write it as ``folder/<video name>.csv``.
 
@@ -41,6 +56,8 @@ def simulate(
     videos
         Files, folders of videos or folders of frames. Where names are equal, folders or suffixes
         are added to them.
+    folder
+        Where the gaze files and the batch's records go.
     workers
         How many local processes; by default as many as fill the cores.
     executor
@@ -49,6 +66,17 @@ def simulate(
         For each video. By default the cores over the workers, or 1 on another executor.
     **settings
         The arguments of `ecogaze.simulate`, which gives the same gaze for the same `seed`.
+
+    Returns
+    -------
+    Batch
+        What became of each video.
+
+    Examples
+    --------
+    >>> ecogaze.video.write_video("bus.mp4", np.zeros((2, 48, 64), np.uint8), fps=10)
+    >>> [each.status for each in simulate(["bus.mp4"], "gaze", observers=2, seed=1).outcomes]
+    ['done']
     """
     if isinstance(videos, str | os.PathLike):
         raise TypeError("videos must be a list of paths, not one path")
@@ -56,13 +84,13 @@ def simulate(
     names = {Path(os.path.abspath(video)): os.fspath(video) for video in listed}  # noqa: PTH100
     if not names:
         raise ValueError("there are no videos")
-    settings, root = _settled(settings), Path(folder).absolute()
+    full, root = _settled(settings), Path(folder).absolute()
     outputs = [root / f"{name}.csv" for name in output_names(list(names), root)]
 
     with choose_executor(executor, workers, threads, len(names)) as (pool, each):
         (root / RECORDS).mkdir(parents=True, exist_ok=True)
         jobs = [
-            (names[video], output, pool.submit(_simulate_one, video, output, settings, each))
+            (names[video], output, pool.submit(_simulate_one, video, output, full, each))
             for video, output in zip(names, outputs, strict=True)
         ]
         outcomes = []
@@ -90,7 +118,7 @@ def _videos_in(given: PathLike) -> Sequence[PathLike]:
     )
 
 
-def _settled(settings: dict[str, Any]) -> dict[str, Any]:
+def _settled(settings: SimulationKeywords) -> dict[str, Any]:
     """Return the settings in full, having refused those with which every video would fail."""
     arguments = inspect.signature(model.simulate).bind(None, **settings)
     arguments.apply_defaults()
@@ -104,13 +132,13 @@ def _settled(settings: dict[str, Any]) -> dict[str, Any]:
     elif source not in saliency.SOURCES and os.path.exists(source):  # noqa: PTH110
         full["saliency"], source = Path(source).absolute(), None
     shared = ("observers", "seed", "model", "parameters", "centre_weight")
-    trial = model.Simulator(
+    probe = model.Simulator(
         (64, 64),
         30,
         saliency=source and os.fspath(source),
         **{name: full[name] for name in shared},
     )
-    return {**full, "model": None, "centre_weight": None, "parameters": trial.parameters}
+    return {**full, "model": None, "centre_weight": None, "parameters": probe.parameters}
 
 
 def _simulate_one(video: Path, output: Path, settings: dict[str, Any], threads: int) -> bool:

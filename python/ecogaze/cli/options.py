@@ -1,13 +1,17 @@
 """Options that several commands share, so that each is spelt one way."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import click
 
 INPUT = click.Path(exists=True, path_type=Path)
+PATH = click.Path(path_type=Path)
+
+Decorator = Callable[[Any], Any]
 
 
 class _Size(click.ParamType):  # type: ignore[type-arg]
@@ -23,10 +27,22 @@ class _Size(click.ParamType):  # type: ignore[type-arg]
 SIZE = _Size()
 
 
-def output(description: str, required: bool = True) -> Callable[[Any], Any]:
+def output(description: str, required: bool = True) -> Decorator:
     """Return the -o option."""
-    path = click.Path(path_type=Path)
-    return click.option("-o", "--output", type=path, required=required, help=description)
+    return click.option("-o", "--output", type=PATH, required=required, help=description)
+
+
+def several(*added: Decorator) -> Decorator:
+    """Return one decorator that adds these options, in this order."""
+    return lambda command: reduce(lambda inner, add: add(inner), reversed(added), command)
+
+
+def given(values: dict[str, Any], allowed: Collection[str], chosen: str) -> dict[str, Any]:
+    """Return the options that have a value, refusing any that does not go with a choice made."""
+    found = {name: value for name, value in values.items() if value is not None}
+    for name in found.keys() - allowed:
+        raise click.UsageError(f"--{name.replace('_', '-')} does not apply to {chosen}")
+    return found
 
 
 def batch_executor() -> Any:

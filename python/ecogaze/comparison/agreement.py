@@ -1,17 +1,18 @@
 """How well the sides' density maps agree in each frame."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .. import density, geometry, metrics
+from .. import geometry, metrics
 from .._base.arrays import read_only
 from .._base.progress import track
+from .._base.tables import Columns, Row
+from ..density.frames import coarse_maps
 from ..density.single import sigma_of
-from .measures import Row, TooLittleData
-from .sides import Side, Sides
+from .measures import TooLittleData
+from .sides import Sides
 
 # The endings of the columns for each of `Sides.pairs`.
 PAIRS = ("crowd", "halves", "centre")
@@ -25,10 +26,10 @@ def sigma(sides: Sides) -> geometry.Length:
     return sigma_of(sides.people.gaze, sides.size, None)
 
 
-def agreement_by_frame(sides: Sides, progress: bool) -> dict[str, NDArray[Any]]:
+def agreement_by_frame(sides: Sides, progress: bool) -> Columns:
     """Return each metric of each pair as a column, NaN where either side has no gaze."""
     pairs, frames = sides.pairs, len(sides.clock)
-    maps = {side: _small_maps(side, sides) for pair in pairs for side in pair}
+    maps = {side: coarse_maps(side.seen, sides.clock, None, _SIGMA_CELLS) for side in chain(*pairs)}
     if not (maps[sides.crowd].points.counts * maps[sides.people].points.counts).any():
         raise TooLittleData("there is no frame in which both sides have gaze")
     scores = np.empty((len(METRICS), len(pairs), frames))
@@ -40,10 +41,10 @@ def agreement_by_frame(sides: Sides, progress: bool) -> dict[str, NDArray[Any]]:
         ]
     names = [f"{metric}_{pair}" for metric in METRICS for pair in PAIRS]
     columns = dict(zip(names, read_only(scores.reshape(-1, frames)), strict=True))
-    return {"frame": read_only(np.arange(frames)), "time_s": sides.clock.start_s, **columns}
+    return Columns(frame=read_only(np.arange(frames)), time_s=sides.clock.start_s, **columns)
 
 
-def mean_agreement(sides: Sides, by_frame: Mapping[str, NDArray[Any]]) -> Iterator[Row]:
+def mean_agreement(sides: Sides, by_frame: Columns) -> Iterator[Row]:
     """Yield each pair's means over the frames that it has scores for."""
     for pair, (side, _) in zip(PAIRS, sides.pairs, strict=True):
         scored = np.isfinite(by_frame[f"cc_{pair}"])
@@ -51,12 +52,3 @@ def mean_agreement(sides: Sides, by_frame: Mapping[str, NDArray[Any]]) -> Iterat
         for metric in METRICS:
             row[metric] = by_frame[f"{metric}_{pair}"][scored].mean() if scored.any() else np.nan
         yield row
-
-
-def _small_maps(side: Side, sides: Sides) -> density.FrameMaps:
-    sigma_px, (width, height) = sigma(sides).px, sides.size
-    scale = min(1, _SIGMA_CELLS / sigma_px)
-    grid = max(1, round(width * scale)), max(1, round(height * scale))
-    gaze = side.seen
-    small = gaze.replace(x=gaze.x * (grid[0] / width), y=gaze.y * (grid[1] / height), size=grid)
-    return density.frame_maps(small, sides.clock, sigma_px=sigma_px * scale)

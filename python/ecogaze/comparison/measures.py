@@ -9,10 +9,9 @@ import numpy as np
 
 from .. import fitting, likeness
 from .._base.arrays import Doubles
+from .._base.tables import Row
 from ..fitting.components import fit_law
 from .sides import COMPONENTS, FEWEST_VALUES, Side, Sides
-
-Row = dict[str, Any]
 
 # The mode's bins are 1 px wide in a 640x480 frame, as in the paper.
 _MODE_BIN_SHARE = 1 / 800

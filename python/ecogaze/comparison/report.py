@@ -10,6 +10,7 @@ import numpy as np
 from .. import fitting, likeness
 from .._base.arrays import Doubles
 from ..reports import COLOURS, Plot, Report, Section, Table, log_axes, new_figure
+from ..reports.content import Part
 from .agreement import PAIRS, sigma
 from .results import MEASURES, Comparison
 from .sides import COMPONENTS, FEWEST_VALUES, Side, Sides
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 
 TABLES = (*MEASURES, "maps", "frames")
 
-Parts = list[str | Table | Plot]
 
 _CROWD: dict[str, Any] = {"color": COLOURS[1], "linewidth": 1.5}
 _PEOPLE: dict[str, Any] = {"color": COLOURS[0], "linewidth": 1.5}
@@ -30,7 +30,24 @@ _KS = "ks is the Kolmogorov-Smirnov distance, from 0 (alike) to 1"
 
 
 def comparison_report(comparison: Comparison) -> Report:
-    """Return the tables and figures of a comparison, for `reports.write_report`."""
+    """Return the tables and figures of a comparison, for `reports.write_report`.
+
+    Parameters
+    ----------
+    comparison
+        From `compare`.
+
+    Returns
+    -------
+    Report
+        A section for each measure, with the reason where there was too little data.
+
+    Examples
+    --------
+    >>> gaze = ecogaze.Gaze([0, 0.1], [30, 32], [20, 24], size=(64, 48), fps=10)
+    >>> comparison_report(ecogaze.comparison.compare(gaze, gaze)).title
+    'A against B'
+    """
     sides = comparison.sides
     crowd, people = sides.crowd, sides.people
     summary = (
@@ -40,7 +57,9 @@ def comparison_report(comparison: Comparison) -> Report:
         "random points around the centre. A dash marks too little data for a figure."
     )
 
-    def section(name: str, title: str, text: str, parts: Callable[[Comparison], Parts]) -> Section:
+    def section(
+        name: str, title: str, text: str, parts: Callable[[Comparison], list[Part]]
+    ) -> Section:
         if name in comparison.reasons:
             return Section(title, text, reason=comparison.reasons[name])
         return Section(title, text, parts(comparison))
@@ -72,7 +91,7 @@ def _table(comparison: Comparison, name: str, caption: str) -> Table:
     return Table(name, caption, comparison.tables[name])
 
 
-def _likeness(comparison: Comparison) -> Parts:
+def _likeness(comparison: Comparison) -> list[Part]:
     caption = (
         "skill is 1 − energy / centre_energy, the energy distances to people from this gaze and "
         "from the centre cloud: 0 is no better than the cloud, and 1 is as people. cc is the "
@@ -82,7 +101,7 @@ def _likeness(comparison: Comparison) -> Parts:
     return [_table(comparison, "likeness", caption)]
 
 
-def _amplitudes(comparison: Comparison) -> Parts:
+def _amplitudes(comparison: Comparison) -> list[Part]:
     sides = comparison.sides
     diagonal = math.hypot(*sides.size)
     figure, (density, tail) = new_figure(1, 2)
@@ -105,7 +124,7 @@ def _amplitudes(comparison: Comparison) -> Parts:
     return [_table(comparison, "amplitudes", caption), plot]
 
 
-def _components(comparison: Comparison) -> Parts:
+def _components(comparison: Comparison) -> list[Part]:
     sides = comparison.sides
     figure, panels = new_figure(1, len(COMPONENTS), height_in=3, sharey=True)
     for number, axes in enumerate(panels):
@@ -129,7 +148,7 @@ def _components(comparison: Comparison) -> Parts:
     ]
 
 
-def _fixations(comparison: Comparison) -> Parts:
+def _fixations(comparison: Comparison) -> list[Part]:
     sides = comparison.sides
     figure, (axes,) = new_figure(height_in=2.8)
     drawn = _drawn(sides, lambda side: side.fixations.duration_s)
@@ -146,7 +165,7 @@ def _fixations(comparison: Comparison) -> Parts:
     ]
 
 
-def _directions(comparison: Comparison) -> Parts:
+def _directions(comparison: Comparison) -> list[Part]:
     figure, (axes,) = new_figure(height_in=3.6, subplot_kw={"projection": "polar"})
     sectors = 16
     around = np.arange(sectors + 1)
@@ -165,7 +184,7 @@ def _directions(comparison: Comparison) -> Parts:
     return [_table(comparison, "directions", caption), plot]
 
 
-def _maps(comparison: Comparison) -> Parts:
+def _maps(comparison: Comparison) -> list[Part]:
     frames, sides = comparison.tables["frames"], comparison.sides
     figure, panels = new_figure(2, height_in=2.1, sharex=True)
     stride = math.ceil(len(frames["time_s"]) / _MOST_TIMES_DRAWN)

@@ -4,20 +4,16 @@ import dataclasses
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from numpy.typing import NDArray
-
 from .._base import checks
-from .._base.arrays import read_only
+from .._base.tables import Columns, Row
 from .._data.gaze import Gaze
-from ..dataset import clock_of
-from ..video import Video, open_video
+from .._data.trial import Trial
+from ..video.stimuli import as_trial, open_stimulus
 from . import measures
 from .agreement import agreement_by_frame, mean_agreement
-from .sides import Side, Sides, arrange, common_pace
+from .sides import Sides, arrange
 
-Columns = Mapping[str, NDArray[Any]]
-
-MEASURES: dict[str, Callable[[Sides], Iterable[measures.Row]]] = {
+MEASURES: dict[str, Callable[[Sides], Iterable[Row]]] = {
     "likeness": measures.likeness_rows,
     "amplitudes": measures.amplitude_rows,
     "components": measures.component_rows,
@@ -27,7 +23,7 @@ MEASURES: dict[str, Callable[[Sides], Iterable[measures.Row]]] = {
 }
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """The results of `compare`.
 
@@ -44,12 +40,15 @@ class Comparison:
 
     tables: Mapping[str, Columns]
     reasons: Mapping[str, str]
-    sides: Sides = dataclasses.field(repr=False)
+    sides: Sides
+
+    def __repr__(self) -> str:
+        return f"<Comparison: tables {', '.join(self.tables) or 'none'}>"
 
 
 def compare(
-    a: Gaze,
-    b: Gaze,
+    a: Gaze | Trial,
+    b: Gaze | Trial,
     video: Any = None,
     *,
     names: tuple[str, str] = ("A", "B"),
@@ -63,6 +62,8 @@ def compare(
 
     Parameters
     ----------
+    a, b
+        Each a `Gaze` or a `Trial`.
     video
         A path or a `Video`, for the frames' size and times. Without it, `a` or `b` must have
         ``size`` and ``fps``.
@@ -70,6 +71,11 @@ def compare(
         What `a` and `b` are called in the tables.
     reference
         "a" or "b". By default it is `b`, unless `b` is simulated and `a` is not.
+
+    Returns
+    -------
+    Comparison
+        Its tables, with lengths in stimulus pixels and times in seconds.
 
     Examples
     --------
@@ -79,24 +85,29 @@ def compare(
     >>> compare(a, b).tables["likeness"]["gaze"].tolist()
     ['A', 'people against people', 'centre cloud']
     """
-    for name, gaze in zip(names, (a, b), strict=True):
-        if not isinstance(gaze, Gaze):
-            raise TypeError(f"{name} must be a Gaze, got {type(gaze).__name__}")
+    first, second = as_trial(a), as_trial(b)
+    checks.same_size({names[0]: first.gaze.size, names[1]: second.gaze.size})
     if reference is None:
-        reference = "a" if _is_simulated(b) and not _is_simulated(a) else "b"
+        reference = "a" if _is_simulated(second.gaze) and not _is_simulated(first.gaze) else "b"
     if checks.one_of("reference", reference, ("a", "b")) == "a":
-        a, b, names = b, a, (names[1], names[0])
-    sides = _sides(a, b, names, None if video is None else open_video(video))
+        first, second, names = second, first, (names[1], names[0])
+    # On one stimulus, the same thresholds and frames apply to both.
+    shown = second.stimulus if video is None else open_stimulus(video, default_fps=second.gaze.fps)
+    stimulus = shown.completed(second.gaze).completed(first.gaze)
+    trials = [
+        Trial(each.gaze, stimulus, name) for each, name in zip((first, second), names, strict=True)
+    ]
+    sides = arrange(trials, names)
 
     tables, reasons = {}, {}
     for name, measure in MEASURES.items():
         try:
-            tables[name] = _columns(measure(sides))
+            tables[name] = Columns.of_rows(measure(sides))
         except measures.TooLittleData as error:
             reasons[name] = str(error)
     try:
         tables["frames"] = agreement_by_frame(sides, progress)
-        tables["maps"] = _columns(mean_agreement(sides, tables["frames"]))
+        tables["maps"] = Columns.of_rows(mean_agreement(sides, tables["frames"]))
     except measures.TooLittleData as error:
         reasons["frames"] = reasons["maps"] = str(error)
     return Comparison(tables, reasons, sides)
@@ -104,37 +115,3 @@ def compare(
 
 def _is_simulated(gaze: Gaze) -> bool:
     return "action" in gaze.columns or "model" in gaze.metadata
-
-
-def _sides(crowd: Gaze, people: Gaze, names: tuple[str, str], video: Video | None) -> Sides:
-    """Put both on one stimulus, so that the same thresholds and frames apply to them."""
-    sizes = {
-        names[0]: crowd.size,
-        names[1]: people.size,
-        "the video": None if video is None else video.size,
-    }
-    known = {name: size for name, size in sizes.items() if size is not None}
-    if len(set(known.values())) > 1:
-        each = ", ".join(f"{name} is {width}x{height}" for name, (width, height) in known.items())
-        raise ValueError(f"the frame sizes differ: {each}")
-    fps = video.fps if video is not None else people.fps or crowd.fps
-    if not known or fps is None:
-        raise ValueError("the frame size and rate are needed: give --video, or --size and --fps")
-    size = next(iter(known.values()))
-    scale = people.px_per_degree or crowd.px_per_degree
-    both = [gaze.replace(size=size, fps=fps, px_per_degree=scale) for gaze in (crowd, people)]
-    clock = min(map(clock_of, both), key=len) if video is None else video.clock()
-    pace = common_pace(both, fps)
-    first, second = (Side(*each, clock, pace) for each in zip(names, both, strict=True))
-    for side in (first, second):
-        if not (side.seen.x >= 0).any():
-            raise ValueError(
-                f"{side.name} has no gaze on the {size[0]}x{size[1]} frame "
-                f"from 0 to {clock.duration_s:.4g} s"
-            )
-    return arrange(first, second, size)
-
-
-def _columns(rows: Iterable[measures.Row]) -> Columns:
-    listed = list(rows)
-    return {name: read_only([row[name] for row in listed]) for name in listed[0]}

@@ -1,7 +1,7 @@
 """The sets of gaze in a comparison, and what is measured once on each."""
 
 import math
-import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,8 +15,8 @@ from .._base.arrays import Doubles
 from .._base.checks import Size
 from .._data.clock import FrameClock
 from .._data.gaze import Gaze
+from .._data.trial import Trial, drop_outside, during
 from ..events.fixations import MIN_DURATION_S
-from ..geometry import drop_outside
 
 COMPONENTS = ("fixation and pursuit", "short saccades", "long saccades")
 # Fewer values than this say nothing about a distribution.
@@ -35,18 +35,8 @@ class Pace:
     samples_hz: float
 
 
-def common_pace(gazes: list[Gaze], fps: float) -> Pace:
-    """Return the slowest side's pace; shifts span a frame unless its samples are further apart."""
-    slowest_hz = min(_sampling_hz(gaze, fps) for gaze in gazes)
-    return Pace(slowest_hz if slowest_hz < _SAME_RATE * fps else fps, slowest_hz)
-
-
 def _sampling_hz(gaze: Gaze, otherwise_hz: float) -> float:
-    """Return the usual rate of the first observer with two samples."""
-    for _, rows in gaze.by_observer():
-        if len(periods_s := np.diff(np.unique(rows.time_s))):
-            return float(1 / periods_s[periods_s < 1.5 * np.median(periods_s)].mean())
-    return otherwise_hz
+    return 1 / interval_s if (interval_s := gaze.interval_s) else otherwise_hz
 
 
 class Side:
@@ -54,8 +44,7 @@ class Side:
 
     def __init__(self, name: str, gaze: Gaze, clock: FrameClock, pace: Pace) -> None:
         self.name, self.gaze, self.clock, self.pace = name, gaze, clock, pace
-        during = clock.frame_of(gaze.time_s) >= 0
-        self.seen = drop_outside(gaze if during.all() else gaze.take(during))
+        self.seen = during(drop_outside(gaze), clock)
 
     @cached_property
     def shifts(self) -> fitting.Shifts:
@@ -70,9 +59,8 @@ class Side:
         amplitudes = self.shifts.amplitude_px
         with suppress(ValueError):  # too few or too alike for a mixture
             index = fitting.split_components(amplitudes, len(COMPONENTS))
-            if len(index) >= FEWEST_VALUES * len(COMPONENTS) and len(np.unique(index)) == len(
-                COMPONENTS
-            ):
+            count = len(COMPONENTS)
+            if len(index) >= FEWEST_VALUES * count and len(np.unique(index)) == count:
                 return index
         return np.full(len(amplitudes), -1)
 
@@ -103,13 +91,9 @@ class Side:
 
     def halves(self, seed: int = 0) -> tuple["Side", "Side"]:
         """Return the observers in two groups drawn at random, the first no larger."""
-        # The two eyes of one person stay together.
-        person_of = {name: re.sub(":(left|right)$", "", str(name)) for name in self.gaze.observers}
-        persons = np.random.default_rng(seed).permutation(sorted(set(person_of.values())))
-        drawn = set(persons[: len(persons) // 2])
-        first = np.isin(
-            self.gaze.observer, [name for name in person_of if person_of[name] in drawn]
-        )
+        codes, names = tables.encode(self.gaze.person)
+        drawn = np.random.default_rng(seed).permutation(np.argsort(np.array(names, str)))
+        first = np.isin(codes, drawn[: len(drawn) // 2])
         return self.part(first, HALVES), self.part(~first, HALVES)
 
     def part(self, rows: NDArray[np.bool_], name: str) -> "Side":
@@ -134,17 +118,25 @@ class Sides:
         return [(self.crowd, self.people), self.halves, (self.centre, self.people)]
 
 
-def arrange(crowd: Side, people: Side, size: Size) -> Sides:
-    """Add the baselines: the people's halves, and a centre cloud as large as the crowd."""
-    clock = people.clock
+def arrange(trials: Sequence[Trial], names: Sequence[str]) -> Sides:
+    """Return a crowd's and the people's trials on one stimulus as sides, with the baselines.
+
+    Those are the people's halves, and a centre cloud as large as the crowd.
+    """
+    size, fps = trials[0].stimulus.known_size, trials[0].stimulus.known_fps
+    clock = min((trial.clock for trial in trials), key=len)
+    # Shifts span a frame, unless the slowest side's samples are further apart.
+    slowest_hz = min(_sampling_hz(trial.gaze, fps) for trial in trials)
+    pace = Pace(slowest_hz if slowest_hz < _SAME_RATE * fps else fps, slowest_hz)
+    crowd, people = (Side(n, each.gaze, clock, pace) for n, each in zip(names, trials, strict=True))
+    for side in (crowd, people):
+        if not (side.seen.x >= 0).any():
+            raise ValueError(
+                f"{side.name} has no gaze on the {size[0]}x{size[1]} frame "
+                f"from 0 to {clock.duration_s:.4g} s"
+            )
     observers = min(len(crowd.gaze.observers), _MOST_CLOUD_OBSERVERS)
     x, y = likeness.centre_cloud(size, observers, len(clock)).reshape(-1, 2).T
-    cloud = people.gaze.replace(
-        time_s=np.tile(clock.start_s, observers),
-        x=x,
-        y=y,
-        observer=np.arange(observers).repeat(len(clock)),
-        columns={},
-    )
-    centre = Side(CENTRE_CLOUD, cloud, clock, people.pace)
+    time_s, observer = np.tile(clock.start_s, observers), np.arange(observers).repeat(len(clock))
+    centre = Side(CENTRE_CLOUD, Gaze(time_s, x, y, observer, **people.gaze.facts()), clock, pace)
     return Sides(crowd, people, people.halves(), centre, size, clock)

@@ -2,6 +2,6 @@
 
 from .clip import Clip
 from .layouts import open_dataset
-from .trials import clock_of, open_trial
+from .opening import clock_of, open_trial, pool
 
-__all__ = ["Clip", "clock_of", "open_dataset", "open_trial"]
+__all__ = ["Clip", "clock_of", "open_dataset", "open_trial", "pool"]

@@ -98,11 +98,15 @@ class Clip:
         """
         if gaze is None:
             return self.stimulus.clock() or self.trial().clock
-        return Trial(gaze, self.stimulus, self.name).clock
+        return self.place(gaze).clock
 
     def trial(self, condition: str | None = None, eye: str | None = None) -> Trial:
-        """Return `gaze` of a condition on the clip's stimulus."""
-        return Trial(self.gaze(condition, eye), self.stimulus, self.name)
+        """Return `gaze` on the clip's stimulus."""
+        return self.place(self.gaze(condition, eye), condition)
+
+    def place(self, gaze: Gaze, condition: str | None = None) -> Trial:
+        """Return gaze that is already read, such as one eye of a `recording`, on the stimulus."""
+        return Trial(gaze, self.stimulus, f"{self.name} in {condition}" if condition else self.name)
 
     def recording(self, condition: str | None = None) -> Recording:
         """Read a condition's files once, for all choices of eye."""

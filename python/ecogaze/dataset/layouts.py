@@ -76,6 +76,18 @@ def open_dataset(
         Also return the video files that have no recordings, as clips without conditions.
     options
         The attributes of `readers.Options`.
+
+    Returns
+    -------
+    list of Clip
+        By group, and then by name.
+
+    Examples
+    --------
+    >>> gaze = ecogaze.Gaze([0, 0.1], [30, 32], [20, 24], size=(64, 48), fps=10)
+    >>> ecogaze.write_gaze(gaze, "clips/bus.csv")
+    >>> [(clip.name, clip.size, len(clip.trial().clock)) for clip in open_dataset("clips")]
+    [('bus', (64, 48), 2)]
     """
     Options(**options)
     root = _folder(folder)

@@ -8,22 +8,20 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import runtime
-from .._base.outputs import PathLike, whole_file, whole_folder
+from .._base.outputs import PathLike, check_suffix, whole_file, whole_folder
 from .._base.progress import track
 from ..video import VIDEO_SUFFIXES, write_video
 from ..video.folders import read_ahead
 from .frames import FrameMaps
 from .single import marked, to_bytes
 
-MAP_SUFFIXES = (".png", ".npy")
 # x264's quality. Its lossless mode, 0, would need a profile that few players have.
 _NEAR_LOSSLESS = 4
 
 
 def check_map_path(path: PathLike) -> None:
     """Refuse, before any work, a name that `write_map` cannot write."""
-    if Path(path).suffix.lower() not in MAP_SUFFIXES:
-        raise ValueError(f"{path}: the name of one map must end in {' or '.join(MAP_SUFFIXES)}")
+    check_suffix(path, "one map", (".png", ".npy"))
 
 
 def check_maps_path(path: PathLike) -> None:
@@ -57,6 +55,8 @@ def write_maps(
 
     Parameters
     ----------
+    maps
+        From `frame_maps`.
     path
         A .npy file gets one array [frame, row, column]: float32, or uint8 if the maps are rounded.
         A video gets grey frames, and a new folder 000000.png and so on, each with its peak at 255.
@@ -64,6 +64,13 @@ def write_maps(
         Write 255 in each pixel that holds a point and 0 elsewhere, in place of the density.
     pixel_aspect
         For a video.
+
+    Examples
+    --------
+    >>> gaze = ecogaze.Gaze([0, 0.1], [30, 32], [20, 24], size=(64, 48), fps=10)
+    >>> write_maps(ecogaze.density.frame_maps(gaze), "maps.npy")
+    >>> np.load("maps.npy").shape
+    (2, 48, 64)
     """
     check_maps_path(path)
     suffix = "" if Path(path).is_dir() else Path(path).suffix.lower()

@@ -12,6 +12,7 @@ from .._base import checks
 from .._base.maps import Map
 from .._data.clock import FrameClock
 from .._data.gaze import Gaze
+from .._data.trial import Trial
 from ..events import Fixations
 from .points import FramePoints, frame_points
 from .single import gaussian, marked, sigma_of
@@ -81,8 +82,8 @@ class FrameMaps(Sequence[Map]):
 
 
 def frame_maps(
-    gaze: Gaze | Fixations,
-    clock: FrameClock,
+    gaze: Gaze | Trial | Fixations,
+    clock: FrameClock | None = None,
     *,
     size: checks.Size | None = None,
     sigma_px: float | None = None,
@@ -92,8 +93,22 @@ def frame_maps(
 ) -> FrameMaps:
     """Return the density map of each frame, as a lazy sequence.
 
-    `clock` is a video's ``.clock()`` or ``FrameClock.regular(fps, frames)``. σ may be given in
-    degrees if the gaze has a scale. The rest is as for `frame_points` and `density_map`.
+    Parameters
+    ----------
+    gaze
+        Samples or fixations.
+    clock
+        A video's ``.clock()`` or ``FrameClock.regular(fps, frames)``. Samples may do without, and
+        then have their `Trial`'s.
+    size, points
+        As for `frame_points`.
+    sigma_px, sigma_deg, rounded
+        As for `density_map`.
+
+    Returns
+    -------
+    FrameMaps
+        Each is float32 [row, column] and sums to 1, or is all zeros in a frame without gaze.
 
     Examples
     --------
@@ -103,5 +118,17 @@ def frame_maps(
     ([1.0, 0.0, 1.0], (60, 80))
     """
     found = frame_points(gaze, clock, size=size, points=points)
-    sigma = sigma_of(gaze, found.size, sigma_px, sigma_deg)
+    sigma = sigma_of(
+        gaze.gaze if isinstance(gaze, Trial) else gaze, found.size, sigma_px, sigma_deg
+    )
     return FrameMaps(found, sigma.px, rounded, f"Maps are of {found.note}. {sigma.note}")
+
+
+def coarse_maps(gaze: Gaze, clock: FrameClock, sigma_px: float | None, cells: float) -> FrameMaps:
+    """Return the maps on a grid that is only so fine that σ is this many cells."""
+    width, height = gaze.known_size
+    sigma_px = sigma_of(gaze, (width, height), sigma_px).px
+    scale = min(1, cells / sigma_px)
+    grid = max(1, round(width * scale)), max(1, round(height * scale))
+    small = gaze.replace(x=gaze.x * (grid[0] / width), y=gaze.y * (grid[1] / height), size=grid)
+    return frame_maps(small, clock, sigma_px=sigma_px * scale)

@@ -11,9 +11,10 @@ from .._base import checks, tables
 from .._base.arrays import read_only
 from .._base.maps import Pixels, locate
 from .._data.clock import FrameClock
-from .._data.gaze import Gaze
+from .._data.gaze import EYE_OF, Gaze
+from .._data.trial import Trial
 from ..events import Fixations, eyemmv
-from ..geometry import drop_outside
+from ..video.stimuli import as_trial
 from .single import frame_size_of
 
 POINTS = ("samples", "fixations")
@@ -73,8 +74,8 @@ class FramePoints:
 
 
 def frame_points(
-    gaze: Gaze | Fixations,
-    clock: FrameClock,
+    gaze: Gaze | Trial | Fixations,
+    clock: FrameClock | None = None,
     *,
     size: checks.Size | None = None,
     points: str = "samples",
@@ -85,6 +86,8 @@ def frame_points(
     ----------
     gaze
         Samples or fixations.
+    clock
+        The frames' times. Samples may do without, and then have their `Trial`'s.
     size
         The frame's (width, height); by default that of the `Gaze`.
     points
@@ -96,15 +99,17 @@ def frame_points(
     >>> [xy.tolist() for xy in frame_points(gaze, FrameClock.regular(10, 3))]
     [[[1, 2]], [], [[3, 4]]]
     """
-    if not isinstance(gaze, Gaze | Fixations):
-        raise TypeError(f"gaze must be a Gaze or fixations, got {type(gaze).__name__}")
-    if not isinstance(clock, FrameClock):
-        raise TypeError(f"clock must be a FrameClock, got {type(clock).__name__}")
-    frame = frame_size_of(gaze, size)
+    is_still = False
+    if not isinstance(gaze, Fixations):
+        trial = as_trial(gaze, clock=clock)
+        gaze, clock, is_still = trial.gaze, trial.clock, trial.stimulus.is_still
+    clock, frame = checks.instance("clock", clock, FrameClock), frame_size_of(gaze, size)
     source = gaze
     if checks.one_of("points", points, POINTS) == "fixations" and isinstance(gaze, Gaze):
-        source = eyemmv(drop_outside(gaze.replace(size=frame)))
-    codes, names = _people(source, gaze)
+        source = eyemmv(gaze.replace(size=frame))
+    _, names = tables.encode(gaze.columns.get(EYE_OF, gaze.observer))
+    place = {name: number for number, name in enumerate(names)}
+    codes = tables.recode(source.columns.get(EYE_OF, source.observer), place.get, np.int32)
     pixels, inside = locate(source.x, source.y, frame)
     if isinstance(source, Gaze):
         frames, note = clock.frame_of(source.time_s[inside]), "gaze samples"
@@ -122,22 +127,8 @@ def frame_points(
         observer=read_only(observer[order], np.int32),
         observers=tuple(names),
         starts=read_only(np.append(0, np.bincount(frames, minlength=len(clock)).cumsum())),
-        note=note,
+        note=note + ", all as one frame" * is_still,
     )
-
-
-def _people(source: Gaze | Fixations, gaze: Gaze | Fixations) -> tuple[NDArray[Any], list[Any]]:
-    """Return the place of each row's observer among those of `gaze`; two eyes are one person."""
-    both_eyes = isinstance(gaze, Gaze) and gaze.metadata.get("eye") == "both"
-    places: dict[Any, int] = {}
-
-    def place(name: Any) -> int:
-        return places.setdefault(str(name).rpartition(":")[0] if both_eyes else name, len(places))
-
-    codes, names = tables.encode(source.observer)
-    for name in gaze.observers if isinstance(gaze, Gaze) else names:
-        place(name)
-    return np.array([place(name) for name in names], np.int32)[codes], list(places)
 
 
 def _overlaps(

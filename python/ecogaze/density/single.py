@@ -15,6 +15,9 @@ from .._base.maps import Map, Pixels, frame_of_points, locate_points, resize, si
 SIGMA_DEG = 0.5
 SIGMA_SHARE = 0.022
 
+# Checking a stimulus anew would take a third of a small map's time.
+_stimulus = lru_cache(maxsize=16)(geometry.Stimulus)
+
 
 def density_map(
     points: Any,
@@ -43,6 +46,11 @@ def density_map(
         One for each point, such as the durations of fixations.
     rounded
         Scale to a peak of 255 and round to whole numbers, as EyeTrackUAV2 does.
+
+    Returns
+    -------
+    ndarray
+        float32 [row, column], of the frame's size.
 
     Examples
     --------
@@ -119,17 +127,14 @@ def gaussian(size: Size, sigma_px: float) -> _core.maps.Gaussian:
 
 def frame_size_of(points: Any, size: Size | None) -> Size:
     """Return `size`, or else the frame size that the points carry."""
-    known = frame_of_points(points, size)
-    if known is None:
-        raise ValueError("a map needs the frame size: give size (--size or --video)")
-    return known
+    return frame_of_points(points, size) or geometry.Stimulus().known_size
 
 
 def sigma_of(
     points: Any, size: Size, sigma_px: float | None, sigma_deg: float | None = None
 ) -> geometry.Length:
     """Return σ in pixels, from the points' own scale if it is not given in pixels."""
-    stimulus = geometry.Stimulus(size, px_per_degree=getattr(points, "px_per_degree", None))
+    stimulus = _stimulus(size, px_per_degree=getattr(points, "px_per_degree", None))
     return geometry.length(
         stimulus, "σ", px=sigma_px, deg=sigma_deg, default_deg=SIGMA_DEG, default_share=SIGMA_SHARE
     )

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from .._base import checks
 from .._base.arrays import Doubles
 from .._data.gaze import Gaze
+from .._data.trial import Trial
 from .labels import FIXATION, PURSUIT, SACCADE
-from .scale import threshold
-from .tracks import MAX_GAP_S, ROUNDING_S, Rows, Tracks, holds_fixations, split_tracks
+from .tracks import MAX_GAP_S, ROUNDING_S, Rows, Tracks, split_tracks
 
 LABELS = (FIXATION, SACCADE, PURSUIT, "blink", "lost")
 _FIXATION, _SACCADE, _PURSUIT, _BLINK, _LOST = range(len(LABELS))
@@ -29,12 +29,13 @@ _NOISE_SAMPLES = 20_000
 
 
 def classify(
-    gaze: Gaze,
+    gaze: Gaze | Trial,
     *,
     saccade_deg_per_s: float = 50.0,
     pursuit_deg_per_s: float = 0.4,
     pursuit_deg: float = 1.0,
     max_gap_s: float | None = MAX_GAP_S,
+    keep_outside: bool = False,
     threads: int | None = None,
 ) -> Gaze:
     """Return `gaze` with a ``label`` column: fixation, saccade, pursuit, blink or lost.
@@ -44,11 +45,18 @@ def classify(
 
     Parameters
     ----------
+    gaze, max_gap_s, keep_outside
+        As for `eyemmv`.
     saccade_deg_per_s
         The least peak speed of a saccade; in a noisy recording it rises with the noise. A fast
         movement into or out of lost samples is the eyelid's, and is labelled a blink.
     pursuit_deg_per_s, pursuit_deg
         Between saccades, pursuit is a movement that stays above this speed for this far.
+
+    Returns
+    -------
+    Gaze
+        The same samples, each with its label. Those off the frame are labelled lost.
 
     Examples
     --------
@@ -58,12 +66,13 @@ def classify(
     >>> labelled.columns["label"][[50, 102, 150]].tolist()
     ['fixation', 'saccade', 'pursuit']
     """
-    tracks = split_tracks(gaze, max_gap_s)
-    if holds_fixations(gaze):
+    tracks = split_tracks(gaze, max_gap_s, keep_outside)
+    gaze = gaze.gaze if isinstance(gaze, Trial) else gaze
+    if tracks.are_fixations:
         raise ValueError("classifying needs gaze samples, but this is a table of fixations")
     if gaze.px_per_degree is None and gaze.size is None:
         raise ValueError("classifying needs px_per_degree (--px-per-degree) or the frame size")
-    degree_px, stated = threshold(gaze, "a degree", None, 1.0)
+    degree_px, stated = tracks.threshold("a degree", None, None, 1.0)
     peak = degree_px * checks.positive("saccade_deg_per_s", saccade_deg_per_s)
     creep = degree_px * checks.number("pursuit_deg_per_s", pursuit_deg_per_s, 0)
     reach = degree_px * checks.number("pursuit_deg", pursuit_deg, 0)

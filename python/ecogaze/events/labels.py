@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._data.gaze import Gaze
+from .._data.trial import Trial
 from .results import Events, owners
 from .tracks import MAX_GAP_S, split_tracks
 
@@ -13,11 +14,27 @@ FIXATION, SACCADE, PURSUIT = "fixation", "saccade", "pursuit"
 
 
 def from_labels(
-    gaze: Gaze, column: str = "label", *, max_gap_s: float | None = MAX_GAP_S
+    gaze: Gaze | Trial,
+    column: str = "label",
+    *,
+    max_gap_s: float | None = MAX_GAP_S,
+    keep_outside: bool = False,
 ) -> Events:
     """Return the runs of equal labels, from `classify`, a tracker or a coder, as events.
 
     Lost samples are passed over, and no event spans a gap of more than `max_gap_s`.
+
+    Parameters
+    ----------
+    gaze, max_gap_s, keep_outside
+        As for `eyemmv`.
+    column
+        The one of ``gaze.columns`` that has the labels.
+
+    Returns
+    -------
+    Events
+        Times in seconds, and positions and amplitudes in pixels.
 
     Examples
     --------
@@ -26,7 +43,8 @@ def from_labels(
     >>> from_labels(gaze).amplitude_px.tolist()
     [0.0, 50.0, 0.0]
     """
-    tracks = split_tracks(gaze, max_gap_s)
+    tracks = split_tracks(gaze, max_gap_s, keep_outside)
+    gaze = tracks.gaze
     if column not in gaze.columns:
         raise ValueError(f"the gaze has no {column!r} column; events.classify can label it")
     edges = tracks.cut(tracks.pick(gaze.columns[column]))
@@ -52,7 +70,15 @@ def from_labels(
 def kappa(first: ArrayLike, second: ArrayLike) -> float:
     """Return Cohen's kappa between two labellings of the same samples.
 
-    It is 1 for full agreement, 0 for chance, and NaN if both give one label throughout.
+    Parameters
+    ----------
+    first, second
+        A label for each sample.
+
+    Returns
+    -------
+    float
+        1 for full agreement, 0 for chance, and NaN if both give one label throughout.
 
     Examples
     --------

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from .._base.arrays import Doubles, read_only
 from .._base.checks import Size
+from .._base.tables import Columns, Tabular
 from .tracks import Rows, Tracks, track_columns
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class _Table:
+class _Spans(Tabular):
     observer: NDArray[Any]
     columns: Mapping[str, NDArray[Any]]
     method: str
@@ -41,16 +42,17 @@ class _Table:
         columns = {name: values[rows] for name, values in self.columns.items()}
         return dataclasses.replace(self, columns=columns, **arrays)
 
-    def table(self) -> dict[str, NDArray[Any]]:
-        """Return all columns by name, as pandas, Polars and `tables.write_table` take them."""
-        return {"observer": self.observer, **self.columns, **self._arrays()}
+    def table(self) -> Columns:
+        """Return the columns by name, without the numbers of tracks and stretches."""
+        own = {name: c for name, c in self._arrays().items() if name not in ("track", "stretch")}
+        return Columns({"observer": self.observer, **self.columns, **own})
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Fixations(_Table):
+class Fixations(_Spans):
     """Fixations, by observer and trial and then in order of time.
 
     Attributes
@@ -82,13 +84,9 @@ class Fixations(_Table):
         """The positions as a (fixations, 2) array of x, y."""
         return np.column_stack([self.x, self.y])
 
-    def table(self) -> dict[str, NDArray[Any]]:
-        """Return the columns by name, without the numbers of tracks and stretches."""
-        return {name: c for name, c in super().table().items() if name not in ("track", "stretch")}
-
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Saccades(_Table):
+class Saccades(_Spans):
     """The moves between consecutive fixations.
 
     Attributes
@@ -113,7 +111,7 @@ class Saccades(_Table):
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Events(_Table):
+class Events(_Spans):
     """Runs of samples with one label.
 
     Attributes

@@ -1,6 +1,7 @@
 """Gaze as every analysis of movement needs it: one eye's seen samples at a time, in time order."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 from .. import _core, runtime
 from .._base import checks
 from .._base.arrays import Doubles
-from .._data.gaze import Gaze
+from .._data.gaze import EYE_OF, Gaze
+from .._data.trial import Trial
+from ..geometry import FIXATION_RADIUS_DEG, FIXATION_RADIUS_SHARE, Length, length
 
 Rows = NDArray[np.int64]
 
@@ -18,12 +21,13 @@ MAX_GAP_S = 0.1
 # Files hold times to a microsecond, so spans that differ by no more than that are equal.
 ROUNDING_S = 1.5e-6
 # Besides the observer, the columns that tell one eye's recording from the next.
-TRACK_COLUMNS = ("trial", "block", "eye")
+TRACK_COLUMNS = ("trial", "block", "eye", EYE_OF)
 
 # A clock that falls back further than this has started again; less is samples out of order.
 _RESTART_S = 0.25
 # With a larger share of such falls, the rows are in no order at all.
 _MOST_RESTARTS = 0.2
+_BLOCK = 1 << 17
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +54,16 @@ class Tracks:
     def stretches(self) -> tuple[Doubles, Doubles, Doubles, Rows]:
         """The form that the kernels take."""
         return self.time_s, self.x, self.y, self.edges
+
+    @property
+    def are_fixations(self) -> bool:
+        """Whether the rows are whole fixations, as read from a table of them."""
+        return "duration_s" in self.gaze.columns
+
+    def threshold(self, name: str, px: float | None, deg: float | None, default: float) -> Length:
+        """Return `px` or `deg` if given, or else `default` degrees, scaled as the radius is."""
+        share = float(f"{default * FIXATION_RADIUS_SHARE / FIXATION_RADIUS_DEG:.3g}")
+        return length(self.gaze, name, px=px, deg=deg, default_deg=default, default_share=share)
 
     def stretch_of(self, samples: Rows) -> Rows:
         """Return the stretch that holds each of `samples`."""
@@ -82,10 +96,12 @@ class Tracks:
         return x, y
 
 
-def split_tracks(gaze: Gaze, max_gap_s: float | None = MAX_GAP_S) -> Tracks:
+def split_tracks(
+    gaze: Gaze | Trial, max_gap_s: float | None = MAX_GAP_S, keep_outside: bool = False
+) -> Tracks:
     """Return the tracks of `gaze`, cut wherever no sample was seen for more than `max_gap_s`."""
-    if not isinstance(gaze, Gaze):
-        raise TypeError(f"gaze must be a Gaze, got {type(gaze).__name__}")
+    trial = gaze if isinstance(gaze, Trial) else Trial(gaze, apart=True)
+    gaze = trial.gaze if keep_outside else trial.on_frame
     no_limit = max_gap_s is None or max_gap_s == math.inf
     longest_s = math.inf if no_limit else checks.positive("max_gap_s", max_gap_s) + ROUNDING_S
     rows, starts = _order_in_time(gaze.time_s, *_gather(gaze))
@@ -96,15 +112,10 @@ def split_tracks(gaze: Gaze, max_gap_s: float | None = MAX_GAP_S) -> Tracks:
         rows, starts = seen if rows is None else rows[seen], np.searchsorted(seen, starts)
     time_s, x, y = (c if rows is None else c[rows] for c in (gaze.time_s, gaze.x, gaze.y))
 
-    after_gaps = np.flatnonzero(np.diff(time_s) > longest_s) + 1
+    after_gaps = _where(lambda now, last: now - last > longest_s, time_s[1:], time_s[:-1]) + 1
     edges = np.unique(np.concatenate([starts, after_gaps, [len(time_s)]]))
     track = np.searchsorted(starts, edges[:-1], side="right") - 1
     return Tracks(gaze, rows, time_s, x, y, edges, track)
-
-
-def holds_fixations(gaze: Gaze) -> bool:
-    """Return whether the rows of `gaze` are whole fixations, as read from a table of them."""
-    return isinstance(gaze, Gaze) and "duration_s" in gaze.columns
 
 
 def track_columns(gaze: Gaze) -> dict[str, NDArray[Any]]:
@@ -120,6 +131,8 @@ def _gather(gaze: Gaze) -> tuple[Rows | None, Rows]:
     for key in keys:
         changes[1:] |= _differs(key)
     starts = np.flatnonzero(changes)
+    if len(starts) == 1:
+        return None, starts
 
     track = np.zeros(len(starts), np.int64)
     for key in keys:
@@ -138,12 +151,18 @@ def _gather(gaze: Gaze) -> tuple[Rows | None, Rows]:
     return rows, np.flatnonzero(np.diff(by_appearance[rows], prepend=-1))
 
 
+def _where(test: Callable[[Any, Any], Any], a: NDArray[Any], b: NDArray[Any]) -> Rows:
+    """Return where `test` holds, going by blocks so that its temporaries stay in the cache."""
+    blocks = (slice(start, start + _BLOCK) for start in range(0, max(len(a), 1), _BLOCK))
+    return np.concatenate([test(a[at], b[at]).nonzero()[0] + at.start for at in blocks])
+
+
 def _differs(key: NDArray[Any]) -> NDArray[np.bool_]:
     if key.dtype.kind == "U" and len(key) > 1:
         # Names seldom change, and comparing their characters as numbers is several times faster.
         characters, width = key.view(np.uint32), key.itemsize // 4
         changed = np.zeros(len(key) - 1, bool)
-        changed[np.flatnonzero(characters[width:] != characters[:-width]) // width] = True
+        changed[_where(np.not_equal, characters[width:], characters[:-width]) // width] = True
         return changed
     differs: NDArray[np.bool_] = key[1:] != key[:-1]
     if key.dtype.kind == "f":
@@ -154,6 +173,8 @@ def _differs(key: NDArray[Any]) -> NDArray[np.bool_]:
 def _order_in_time(time_s: Doubles, rows: Rows | None, starts: Rows) -> tuple[Rows | None, Rows]:
     times = time_s if rows is None else time_s[rows]
     falls = np.setdiff1d(np.flatnonzero(times[1:] < times[:-1]) + 1, starts, assume_unique=True)
+    if not len(falls):
+        return rows, starts
     restarts = falls[times[falls - 1] - times[falls] > _RESTART_S]
     if len(restarts) <= _MOST_RESTARTS * len(times):
         starts, falls = np.union1d(starts, restarts), np.setdiff1d(falls, restarts)

@@ -14,6 +14,7 @@ from .._base import checks
 from .._base.arrays import Doubles, read_only
 from .._base.progress import track
 from .._base.standardise import MIN_VALUES
+from .._base.tables import Columns, Tabular
 from ..events.labels import SACCADE
 from ..model.action import ACTIONS
 from .distributions import KsTest, ks_test
@@ -54,19 +55,18 @@ class Component:
         return float(np.median(self.amplitude_px)) if len(self.amplitude_px) else math.nan
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
-class ShiftFit:
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class ShiftFit(Tabular):
     """The components of `shifts`, shortest first: `pooled`, and `by_observer` under each name."""
 
     shifts: Shifts
     pooled: tuple[Component, ...]
     by_observer: dict[Any, tuple[Component, ...]]
 
-    def table(self, by_observer: bool = False) -> dict[str, list[Any]]:
+    def table(self, by_observer: bool = False) -> Columns:
         """Return the paper's Table I as columns by name, pooled or for each observer."""
         groups = self.by_observer if by_observer else {None: self.pooled}
-        rows = [row for pair in groups.items() for row in _rows(*pair)]
-        return {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
+        return Columns.of_rows(row for pair in groups.items() for row in _rows(*pair))
 
 
 def split_components(
@@ -117,16 +117,32 @@ def fit_shifts(
 
     Parameters
     ----------
+    shifts
+        From `measure_shifts`.
     components
         How many in all; None lets the mixture find out. Actions always make three.
     by_observer
         False fits only the pooled shifts.
+
+    Returns
+    -------
+    ShiftFit
+        The components, shortest first; γ and δ are in pixels.
 
     Raises
     ------
     ValueError
         If a pooled component would have fewer than MIN_SHIFTS shifts. Where the mixture finds
         their number, such a component is kept, without a law.
+
+    Examples
+    --------
+    >>> steps = np.random.default_rng(0).normal([[2], [20], [90]], 0.3, (3, 40)).ravel()
+    >>> x = 200 + np.cumsum(np.repeat(steps, 2) * np.resize([1, -1], 240))
+    >>> gaze = ecogaze.Gaze(np.arange(240) / 30, x, [99] * 240, size=(640, 480), fps=30)
+    >>> shifts = ecogaze.fitting.measure_shifts(gaze)
+    >>> fit_shifts(shifts).table()["median_px"].round().tolist()
+    [2.0, 20.0, 90.0]
     """
     seed = checks.seed(seed)
     names, index = assign_components(shifts, components, seed)
@@ -162,8 +178,7 @@ def assign_components(
     shifts: Shifts, components: int | None, seed: int
 ) -> tuple[tuple[str, ...], NDArray[np.intp]]:
     """Return the components' names, and the index of each shift's component."""
-    if not isinstance(shifts, Shifts):
-        raise TypeError(f"shifts must come from measure_shifts, got {type(shifts).__name__}")
+    checks.instance("shifts", shifts, Shifts)
     if components is not None:
         checks.whole_number("components", components, 1, mixture.MAX_COMPONENTS)
     _require("gaze shifts", len(shifts), MIN_SHIFTS * (components or 1))

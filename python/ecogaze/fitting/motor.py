@@ -16,11 +16,13 @@ from numpy.typing import NDArray
 
 from .._base import checks
 from .._base.arrays import Doubles
+from .._base.tables import Columns, Tabular
+from .._data.stimulus import Stimulus
 from ..model import ACTIONS, PaperParameters, PaperStages, Simulator
 from ..model.action import FIXATION
 from ..model.shift import REFERENCE_DIAGONAL_PX, Noise, ShiftParameters, noise, reflect
 from ..model.streams import Streams
-from ..video import open_video
+from ..video import open_stimulus
 from .components import assign_components, fit_law
 from .shifts import Shifts, persistence
 
@@ -38,8 +40,8 @@ _CONTENT_FACTORS = 0.6, 1.7
 _LONGEST_NOISE_PX = 2 * REFERENCE_DIAGONAL_PX
 
 
-@dataclasses.dataclass(frozen=True)
-class MotorFit:
+@dataclasses.dataclass(frozen=True, repr=False)
+class MotorFit(Tabular):
     """Parameters for `simulate`, and for each action the median step in the gaze's own pixels.
 
     `expected_px` is what simulated observers will show. It equals `measured_px` unless the model
@@ -67,16 +69,16 @@ class MotorFit:
             )
         return notes
 
-    def table(self) -> dict[str, Sequence[Any]]:
+    def table(self) -> Columns:
         """Return a row for each action, as columns by name."""
         noises = self.parameters.shift.noises
-        return {
-            "action": ACTIONS,
-            "measured_median_px": self.measured_px,
-            "expected_median_px": self.expected_px,
-            "noise_alpha": [law.alpha for law in noises],
-            "noise_median_step_px": [law.median_step_px for law in noises],
-        }
+        return Columns(
+            action=np.array(ACTIONS),
+            measured_median_px=np.array(self.measured_px),
+            expected_median_px=np.array(self.expected_px),
+            noise_alpha=np.array([law.alpha for law in noises]),
+            noise_median_step_px=np.array([law.median_step_px for law in noises]),
+        )
 
 
 class _Rehearsal(NamedTuple):
@@ -102,9 +104,25 @@ def fit_motor(
 
     Parameters
     ----------
+    shifts
+        From `measure_shifts`.
     video
         What was watched, as anything that `open_video` takes. The drift is then that of its first
         300 frames, and not that of a generated moving texture.
+
+    Returns
+    -------
+    MotorFit
+        Its `parameters` are for `simulate` and `model.save_parameters`.
+
+    Examples
+    --------
+    >>> steps = np.random.default_rng(0).normal([[2], [20], [90]], 0.3, (3, 40)).ravel()
+    >>> x = 200 + np.cumsum(np.repeat(steps, 2) * np.resize([1, -1], 240))
+    >>> gaze = ecogaze.Gaze(np.arange(240) / 30, x, [99] * 240, size=(640, 480), fps=30)
+    >>> shifts = ecogaze.fitting.measure_shifts(gaze)
+    >>> [round(px) for px in fit_motor(shifts).measured_px]
+    [2, 20, 90]
     """
     seed = checks.seed(seed)
     _, index = assign_components(shifts, len(ACTIONS), seed)
@@ -150,10 +168,9 @@ def _with_noise(
 
 def _small_frames(shifts: Shifts, video: Any, seed: int) -> tuple[list[NDArray[np.uint8]], float]:
     """Return the frames to rehearse on, and how many of the gaze's pixels one of theirs is."""
-    watched = None if video is None else open_video(video)
-    size = shifts.size if watched is None else shifts.size or watched.size
-    if size is None:
-        raise ValueError("parameters are relative to the frame: give its size (--size or --video)")
+    shown = open_stimulus(video, default_fps=1 / shifts.step_s)
+    size = Stimulus(checks.same_size({"the gaze": shifts.size, "the video": shown.size})).known_size
+    watched = shown.video
     scale = _DIAGONAL_PX / math.hypot(*size)
     small = max(round(size[0] * scale), 8), max(round(size[1] * scale), 8)
     if watched is None:
@@ -186,14 +203,9 @@ def _rehearse(
 ) -> _Rehearsal:
     height, width = frames[0].shape[:2]
     observers = max(_STEPS_A_ROUND // len(frames), 10)
+    parameters = PaperParameters(shift=shift)
     simulator = Simulator(
-        (width, height),
-        fps,
-        observers,
-        seed,
-        None,
-        threads,
-        parameters=PaperParameters(shift=shift),
+        (width, height), fps, observers, seed, None, threads, parameters=parameters
     )
     steps = []
     for frame in frames:

@@ -21,7 +21,30 @@ _MOST_OBSERVERS_DRAWN = 100
 def shift_report(
     fit: ShiftFit, motor: MotorFit | None = None, title: str = "Gaze shifts"
 ) -> Report:
-    """Return the tables and figures of a fit, for `reports.write_report`."""
+    """Return the tables and figures of a fit, for `reports.write_report`.
+
+    Parameters
+    ----------
+    fit
+        From `fit_shifts`.
+    motor
+        From `fit_motor`, for a section on the parameters.
+
+    Returns
+    -------
+    Report
+        The paper's Tables I and II, and Figs. 1, 4 and 5.
+
+    Examples
+    --------
+    >>> steps = np.random.default_rng(0).normal([[2], [20], [90]], 0.3, (3, 40)).ravel()
+    >>> x = 200 + np.cumsum(np.repeat(steps, 2) * np.resize([1, -1], 240))
+    >>> gaze = ecogaze.Gaze(np.arange(240) / 30, x, [99] * 240, size=(640, 480), fps=30)
+    >>> shifts = ecogaze.fitting.measure_shifts(gaze)
+    >>> report = shift_report(ecogaze.fitting.fit_shifts(shifts, by_observer=False))
+    >>> [table.name for table in report.tables]
+    ['pooled']
+    """
     summary = f"{len(fit.shifts):,} shifts: {fit.shifts.method}."
     sections = [_pooled(fit)]
     if fit.by_observer:

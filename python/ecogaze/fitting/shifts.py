@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from .._base import checks, tables
 from .._base.arrays import Doubles, read_only
 from .._data.gaze import Gaze
+from .._data.trial import Trial
 from ..events.labels import FIXATION, PURSUIT, SACCADE, from_labels
-from ..events.tracks import MAX_GAP_S, ROUNDING_S, Rows, Tracks, holds_fixations, split_tracks
-from ..geometry import drop_outside
+from ..events.tracks import MAX_GAP_S, ROUNDING_S, Rows, Tracks, split_tracks
 
 # Samples further apart than this many usual steps have a lost one between them.
 _LONGEST_STEP = 1.5
@@ -20,8 +20,8 @@ _LONGEST_STEP = 1.5
 _HELD_SHARE = 0.7
 
 
-@dataclasses.dataclass(frozen=True, eq=False)
-class Shifts:
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Shifts(tables.Tabular):
     """Gaze shifts, as read-only columns.
 
     Attributes
@@ -55,8 +55,14 @@ class Shifts:
     def __len__(self) -> int:
         return len(self.amplitude_px)
 
+    def table(self) -> tables.Columns:
+        """Return a row for each shift."""
+        return tables.Columns({n: v for n, v in vars(self).items() if isinstance(v, np.ndarray)})
 
-def measure_shifts(gaze: Gaze, fps: float | None = None, *, labelled: bool = True) -> Shifts:
+
+def measure_shifts(
+    gaze: Gaze | Trial, fps: float | None = None, *, labelled: bool = True
+) -> Shifts:
     """Return the amplitudes of the shifts of all observers.
 
     Without labels, a shift is the step from one frame's first sample to the next frame's. With a
@@ -67,10 +73,17 @@ def measure_shifts(gaze: Gaze, fps: float | None = None, *, labelled: bool = Tru
 
     Parameters
     ----------
+    gaze
+        Samples, as a `Gaze` or a `Trial`. Each observer's trials are taken alone.
     fps
         The video's frame rate; by default ``gaze.fps``.
     labelled
         False ignores labels and actions.
+
+    Returns
+    -------
+    Shifts
+        Their amplitudes, in stimulus pixels.
 
     Examples
     --------
@@ -78,16 +91,11 @@ def measure_shifts(gaze: Gaze, fps: float | None = None, *, labelled: bool = Tru
     >>> measure_shifts(gaze).amplitude_px.tolist()
     [5.0, 5.0]
     """
-    if not isinstance(gaze, Gaze):
-        raise TypeError(f"gaze must be a Gaze, got {type(gaze).__name__}")
-    if holds_fixations(gaze):
-        raise ValueError("shifts need gaze samples, but this is a table of fixations")
-    if gaze.size is not None:
-        gaze = drop_outside(gaze)
-    rate = gaze.fps if fps is None else checks.positive("fps", fps)
-    if rate is None:
-        raise ValueError("shifts are measured from frame to frame: give fps (--fps or --video)")
     tracks = split_tracks(gaze, None)
+    if tracks.are_fixations:
+        raise ValueError("shifts need gaze samples, but this is a table of fixations")
+    gaze = tracks.gaze
+    rate = gaze.known_fps if fps is None else checks.positive("fps", fps)
     origins, targets, step_s = _frame_steps(tracks, rate)
     column = _event_column(gaze) if labelled else None
     steps = Shifts(
@@ -127,7 +135,7 @@ def _by_event(steps: Shifts, tracks: Tracks, origins: Rows, targets: Rows, colum
     slow = (targets < runs[run + 1]) & np.isin(label, [FIXATION, PURSUIT])
 
     longest_s = max(MAX_GAP_S, _LONGEST_STEP * steps.step_s)
-    events = from_labels(tracks.gaze, column, max_gap_s=longest_s)
+    events = from_labels(tracks.gaze, column, max_gap_s=longest_s, keep_outside=True)
     leaps = events.take(np.strings.endswith(events.label, SACCADE) & (events.amplitude_px >= 0))
     return dataclasses.replace(
         steps,

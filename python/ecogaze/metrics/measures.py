@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .._base import checks
 from .._base.checks import Size
-from .._base.maps import Pixels, agreed_size, frame_of_points, locate_points, size_of
+from .._base.maps import Pixels, frame_of_points, locate_points, size_of
 from .prepared import EMD_DOWNSIZE, POINT_SCORES, Prepared
 
 
@@ -42,8 +42,19 @@ class Scores:
 def score(prediction: ArrayLike, truth: ArrayLike, points: Any, *, auc: bool = True) -> Scores:
     """Return CC, SIM, KL, NSS and AUC-Judd at once, which is quicker than one by one.
 
-    `points` are in the truth's pixels. KL is NaN if either map is negative, and AUC-Judd if `auc`
-    is false.
+    Parameters
+    ----------
+    prediction, truth
+        [row, column] maps. A prediction of another size is resized to the truth's.
+    points
+        As for `nss`, in the truth's pixels.
+    auc
+        False leaves AUC-Judd NaN, which saves time.
+
+    Returns
+    -------
+    Scores
+        KL is in nats, and NaN if either map is negative.
 
     Examples
     --------
@@ -61,6 +72,16 @@ def score(prediction: ArrayLike, truth: ArrayLike, points: Any, *, auc: bool = T
 def cc(prediction: ArrayLike, truth: ArrayLike) -> float:
     """Return Pearson's correlation over all pixels.
 
+    Parameters
+    ----------
+    prediction, truth
+        [row, column] maps. A prediction of another size is resized to the truth's.
+
+    Returns
+    -------
+    float
+        From −1 to 1; NaN if either map is constant.
+
     Examples
     --------
     >>> round(cc([[0, 1, 2]], [[4, 2, 0]]), 5)
@@ -71,6 +92,16 @@ def cc(prediction: ArrayLike, truth: ArrayLike) -> float:
 
 def sim(prediction: ArrayLike, truth: ArrayLike) -> float:
     """Return the overlap Σ min(p, t), with each map shifted to a least value of 0 and a sum of 1.
+
+    Parameters
+    ----------
+    prediction, truth
+        [row, column] maps. A prediction of another size is resized to the truth's.
+
+    Returns
+    -------
+    float
+        From 0 to 1; NaN if either map is constant.
 
     Examples
     --------
@@ -84,6 +115,16 @@ def kl(prediction: ArrayLike, truth: ArrayLike) -> float:
     """Return Σ t ln(ε + t / (p + ε)) in nats, with each map scaled to a sum of 1.
 
     Lower is better. Neither map may be negative.
+
+    Parameters
+    ----------
+    prediction, truth
+        [row, column] maps. A prediction of another size is resized to the truth's.
+
+    Returns
+    -------
+    float
+        In nats; NaN if the truth is all zeros.
 
     Examples
     --------
@@ -123,6 +164,20 @@ def nss(prediction: ArrayLike, points: Any, *, size: Size | None = None) -> floa
     `size` is the (width, height) of the frame that the points are on, to which the prediction is
     resized. By default it is that of the `Gaze` or fixation map, or else the prediction's own.
 
+    Parameters
+    ----------
+    prediction
+        A [row, column] map.
+    points
+        Rows of (x, y), a `Gaze`, fixations, a data frame or a binary fixation map.
+    size
+        The (width, height) of the points' frame, where they do not know it; by default the map's.
+
+    Returns
+    -------
+    float
+        In standard deviations; NaN with no point on the map, or a constant map.
+
     Examples
     --------
     >>> nss([[0, 1, 2]], [(2, 0)])
@@ -135,6 +190,16 @@ def auc_judd(prediction: ArrayLike, points: Any, *, size: Size | None = None) ->
     """Return the area under the ROC of the points against the unfixated pixels.
 
     Each distinct value at a point is a threshold, and repeats count. `size` is as for `nss`.
+
+    Parameters
+    ----------
+    prediction, points, size
+        As for `nss`.
+
+    Returns
+    -------
+    float
+        From 0 to 1, with 0.5 for chance.
 
     Examples
     --------
@@ -203,9 +268,10 @@ def _paired(prediction: ArrayLike, points: Any, size: Size | None) -> tuple[Prep
 def _pixels(points: Any, size: Size | None, default: Size) -> tuple[Pixels, Size]:
     """Return the points' pixels, and the size of their frame."""
     if _is_fixation_map(points):
-        return np.flatnonzero(points).astype(np.int32), agreed_size(
-            size_of(points), size
-        ) or default
+        checks.same_size(
+            {"the fixation map": size_of(points), "size": size and checks.frame_size(size)}
+        )
+        return np.flatnonzero(points).astype(np.int32), size_of(points)
     frame = frame_of_points(points, size)
     pixels, _ = locate_points(points, frame or default)
     is_recorded = hasattr(points, "points")

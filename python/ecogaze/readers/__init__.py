@@ -1,7 +1,15 @@
 """Eye-tracker files and tables of gaze, read as `Gaze`."""
 
 from .options import Options
-from .reading import FORMATS, detect_format, read_gaze, read_recording
+from .reading import FORMATS, detect_format, files_of, read_gaze, read_recording
 from .text import MAX_FILE_BYTES
 
-__all__ = ["FORMATS", "MAX_FILE_BYTES", "Options", "detect_format", "read_gaze", "read_recording"]
+__all__ = [
+    "FORMATS",
+    "MAX_FILE_BYTES",
+    "Options",
+    "detect_format",
+    "files_of",
+    "read_gaze",
+    "read_recording",
+]

@@ -13,7 +13,7 @@ from .._data.gaze import Gaze
 from ..eyes import SIDES, Recording
 from . import fixations, values
 from .options import TIME_UNITS, Options
-from .table import NUMBER, Table, unit_of
+from .table import NUMBER, FileTable, unit_of
 from .text import File
 
 NAME = re.compile(r"(.+)_physio\.tsv(\.gz)?")
@@ -70,7 +70,7 @@ def _read_eye(file: File, other_clock: Any = None) -> tuple[str, Gaze]:
         raise file.error(f"the units must be a time and pixels, got {', '.join(units)}")
     if not set(_COLUMNS) <= set(names):
         raise file.error(f"Columns must include {', '.join(_COLUMNS)}")
-    table = Table(file, names, "\t", 0)
+    table = FileTable(file, names, "\t", 0)
     stamps, x, y = table.read(dict.fromkeys(_COLUMNS, NUMBER)).values()
     time_s, clock = values.from_first(values.times(table, stamps), time_unit)
     if other_clock:  # so that the two eyes' equal stamps give equal times

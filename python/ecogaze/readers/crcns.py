@@ -9,7 +9,7 @@ from .._data.gaze import Gaze
 from ..eyes import Recording
 from . import values
 from .options import TIME_UNITS, Options
-from .table import NUMBER, Table, unit_of
+from .table import NUMBER, FileTable, unit_of
 from .text import File
 
 _SETTING = re.compile(r"\s*(\w+)\s*=\s*(.*?)\s*")
@@ -46,7 +46,7 @@ def read(file: File, options: Options) -> Recording:
         names = _COLUMNS.get(count, [])
     if not {"x", "y"} <= set(names):
         raise file.error("rows must have 2, 3, 4, 7 or 8 fields, or cols with x and y", end + 1)
-    table = Table(file, names, " ", end)
+    table = FileTable(file, names, " ", end)
     columns = table.read({name: NUMBER for name in ("x", "y", "status") if name in names})
     x, y, further = columns["x"], columns["y"], {}
     if "status" in columns:

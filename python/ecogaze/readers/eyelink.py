@@ -31,7 +31,7 @@ class _Block:
 
 
 @dataclasses.dataclass
-class _Events:
+class _Asides:
     """What the lines between the samples say, with times in the tracker's ms."""
 
     blocks: list[_Block] = dataclasses.field(default_factory=list)
@@ -65,8 +65,8 @@ def read(file: File, options: Options) -> Recording:
     return recording.with_samples(size=size, px_per_degree=scale).replace(messages=messages)
 
 
-def _events(file: File, asides: list[tuple[int, int, str]]) -> _Events:
-    events = _Events()
+def _events(file: File, asides: list[tuple[int, int, str]]) -> _Asides:
+    events = _Asides()
     for row, line, text in asides:
         word, *fields = text.split()
         if word == "MSG":
@@ -92,7 +92,7 @@ def _events(file: File, asides: list[tuple[int, int, str]]) -> _Events:
     return events
 
 
-def _add_message(file: File, events: _Events, line: int, whole: str) -> None:
+def _add_message(file: File, events: _Asides, line: int, whole: str) -> None:
     fields = whole.split(None, 2)
     (time,), text = file.numbers(fields[1:], 1, line), "".join(fields[2:]).strip()
     if offset := _OFFSET.match(text):
@@ -104,7 +104,7 @@ def _add_message(file: File, events: _Events, line: int, whole: str) -> None:
             events.corners[name] = file.numbers(corners, 4, line)
 
 
-def _screen(events: _Events) -> tuple[tuple[float, float], checks.Size | None]:
+def _screen(events: _Asides) -> tuple[tuple[float, float], checks.Size | None]:
     """Return the top left corner and the size of the area that gaze is measured in."""
     corners = events.corners.get("GAZE_COORDS") or events.corners.get("DISPLAY_COORDS")
     if not corners:
@@ -118,7 +118,7 @@ def _screen(events: _Events) -> tuple[tuple[float, float], checks.Size | None]:
 
 
 def _samples(
-    parser: "_core.readers.EyeLinkParser", events: _Events, corner: tuple[float, float]
+    parser: "_core.readers.EyeLinkParser", events: _Asides, corner: tuple[float, float]
 ) -> Recording:
     stamps, blocks = parser.take(0), events.blocks
     edges = [*(block.row for block in blocks), len(stamps)]
@@ -165,7 +165,7 @@ def _button_column(stamps: NDArray[Any], buttons: list[list[float]]) -> NDArray[
     return column
 
 
-def _fixations(file: File, events: _Events, options: Options) -> Recording:
+def _fixations(file: File, events: _Asides, options: Options) -> Recording:
     """Return the tracker's own fixations, for a file that was converted without its samples."""
     placed = [
         (line, block, fields) for line, block, fields in events.fixations if "." not in fields

@@ -10,7 +10,7 @@ from .._base import tables
 from ..eyes import SIDES, Position, Recording
 from . import values
 from .options import Options
-from .table import NUMBER, Columns, Table, first_row
+from .table import NUMBER, Cells, FileTable, first_row
 from .text import File, is_number
 
 FPS = 30.0
@@ -84,15 +84,15 @@ def _in_step(time_s: NDArray[Any], frame: NDArray[Any], fps: float) -> NDArray[A
     return np.asarray(time_s - np.interp(np.arange(len(time_s)), firsts, lag_s))
 
 
-def _positions(columns: Columns) -> dict[str, Position]:
+def _positions(columns: Cells) -> dict[str, Position]:
     return {eye: (columns[f"{eye} x"], columns[f"{eye} y"]) for eye in _STREAMS}
 
 
-def _table(file: File, names: list[str]) -> Table:
+def _table(file: File, names: list[str]) -> FileTable:
     """Return the table that starts below any title, which is a line of one or two fields."""
     lines = range(min(len(file.head), _ROWS_CHECKED))
     start = next((line for line in lines if not _is_title(*first_row(file, line))), 0)
-    return Table(file, names, first_row(file, start)[1], start)
+    return FileTable(file, names, first_row(file, start)[1], start)
 
 
 def _is_title(fields: list[str], separator: str) -> bool:

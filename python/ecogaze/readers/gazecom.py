@@ -10,7 +10,7 @@ from .._data.gaze import Gaze
 from ..eyes import Recording
 from . import values
 from .options import Options
-from .table import ANY, NUMBER, Table, first_row
+from .table import ANY, NUMBER, FileTable, first_row
 from .text import File
 
 _LABELS = ("unknown", "fixation", "saccade", "pursuit", "noise")
@@ -43,7 +43,7 @@ def read(file: File, options: Options) -> Recording:
     return Recording(Gaze(time_s, *values.unless(lost, x, y), columns=columns, **_screen(setup)))
 
 
-def _header(file: File) -> tuple[Table, dict[str, float]]:
+def _header(file: File) -> tuple[FileTable, dict[str, float]]:
     """Return the table of samples, and the geometry under the names that ARFF gives it."""
     setup: dict[str, float] = {}
     attributes = []
@@ -54,7 +54,7 @@ def _header(file: File) -> tuple[Table, dict[str, float]]:
         elif word == "@attribute" and fields:
             attributes.append(fields[0].strip("'\""))
         elif word == "@data":
-            return Table(file, attributes, first_row(file, line)[1], line), setup
+            return FileTable(file, attributes, first_row(file, line)[1], line), setup
         elif word == "gaze":
             setup["width_px"], setup["height_px"] = file.numbers(fields, 2, line)
         elif word == "geometry":
@@ -64,7 +64,7 @@ def _header(file: File) -> tuple[Table, dict[str, float]]:
             if attributes:
                 raise file.error("the rows start before @DATA", line)
             further = [f"field {place + 1}" for place in range(len(_MAIN), len(fields) + 1)]
-            return Table(file, _MAIN + further, " ", line - 1), setup
+            return FileTable(file, _MAIN + further, " ", line - 1), setup
     raise file.error("has no samples")
 
 

@@ -4,7 +4,7 @@ from .._data.gaze import Gaze
 from ..eyes import SIDES, Position, Recording
 from . import fixations, values
 from .options import Options
-from .table import NUMBER, TEXT, Table, find_table, need_table
+from .table import NUMBER, TEXT, FileTable, find_table, need_table
 from .text import File
 
 _EYE_KEYS = {"binocular": "BPOG", **{side: f"{side[0].upper()}POG" for side in SIDES}}
@@ -47,5 +47,5 @@ def read(file: File, options: Options) -> Recording:
     return Recording.of(time_s, positions, columns=columns, size=size)
 
 
-def _is_export(table: Table) -> bool:
+def _is_export(table: FileTable) -> bool:
     return bool(table.find("time") and table.find("[blr]pogx"))

@@ -13,7 +13,7 @@ from .._data.gaze import Gaze
 from ..eyes import SIDES, Position, Recording
 from . import fixations, units, values
 from .options import Options
-from .table import ANY, INTEGER, NAMES, NUMBER, TEXT, Columns, Table, find_table, is_parquet
+from .table import ANY, INTEGER, NAMES, NUMBER, TEXT, Cells, FileTable, find_table, is_parquet
 from .text import File
 
 _FILLER = (
@@ -66,7 +66,9 @@ def matches(file: File) -> bool:
 def read(file: File, options: Options) -> Recording:
     types, attributes = gaze_file.read_sidecar(file.path)
     if types is not None and not options.columns and options.lost_value is None:
-        return Recording(Gaze.from_table(_as_written(file, types), **attributes))
+        return Recording(
+            gaze_file.upgraded(Gaze.from_table(_as_written(file, types), **attributes))
+        )
     table = _table(file, options)
     names = _roles(table, options)
     counts = Counter(table.names[:_MAX_FURTHER_COLUMNS])
@@ -87,7 +89,7 @@ def read(file: File, options: Options) -> Recording:
     is_one_stream = by_role.keys().isdisjoint(("observer", "trial", "eye"))
     if is_one_stream and (who := _separating_column(time_s, further)):
         notes.append(f"Column {who!r} is read as the observer, as each has times of their own.")
-        by_role["observer"] = values.recode(further.pop(who), str)
+        by_role["observer"] = tables.recode(further.pop(who), str)
     observer = values.observers(by_role["observer"]) if "observer" in by_role else None
     if observer is not None and observer.dtype.kind == "U":
         table.require(observer != "", "the row names no observer")
@@ -99,12 +101,12 @@ def read(file: File, options: Options) -> Recording:
         positions,
         observer=observer,
         columns={name: further[name] for name in further if name not in ("x", "y", "time_s")},
-        **attributes | ({"size": size} if size else {}),
+        **{**attributes, "size": size or attributes.get("size")},
     )
     return _by_eye(table, recording, by_role.get("eye"), duration_s is not None, options)
 
 
-def _as_written(file: File, types: dict[str, str]) -> Columns:
+def _as_written(file: File, types: dict[str, str]) -> Cells:
     table = find_table(file, lambda table: len(table.names) == len(types))
     if table is None:
         raise file.error("lacks the columns that its JSON file lists")
@@ -117,21 +119,21 @@ def _as_written(file: File, types: dict[str, str]) -> Columns:
     }
 
 
-def _matching(table: Table, role: str) -> list[str]:
+def _matching(table: FileTable, role: str) -> list[str]:
     return next(filter(None, map(table.find_all, _ROLES[role])), [])
 
 
-def _has_gaze(table: Table) -> bool:
+def _has_gaze(table: FileTable) -> bool:
     return any(
         _matching(table, f"{prefix}x") and _matching(table, f"{prefix}y")
         for prefix in _PREFIXES.values()
     )
 
 
-def _table(file: File, options: Options) -> Table:
+def _table(file: File, options: Options) -> FileTable:
     given = {name.casefold() for name in options.columns.values()}
 
-    def accepts(table: Table) -> bool:
+    def accepts(table: FileTable) -> bool:
         return given <= {name.casefold() for name in table.names} if given else _has_gaze(table)
 
     if table := find_table(file, accepts):
@@ -146,7 +148,7 @@ def _table(file: File, options: Options) -> Table:
     )
 
 
-def _roles(table: Table, options: Options) -> dict[str, str]:
+def _roles(table: FileTable, options: Options) -> dict[str, str]:
     """Return the column that plays each role that the table has."""
     spelt = {name.casefold(): name for name in table.names}
     names = {
@@ -169,7 +171,7 @@ def _roles(table: Table, options: Options) -> dict[str, str]:
     return names
 
 
-def _separating_column(time_s: NDArray[np.float64], further: Columns) -> str | None:
+def _separating_column(time_s: NDArray[np.float64], further: Cells) -> str | None:
     """Return a column of names that parts the rows into streams which run side by side in time."""
     named = [name for name, v in further.items() if v.dtype == object or _IDENTIFIER.search(name)]
     if not named or (time_s[1:] > time_s[:-1]).all():
@@ -185,14 +187,14 @@ def _separating_column(time_s: NDArray[np.float64], further: Columns) -> str | N
     return None
 
 
-def _refuse_summary(table: Table, observer: NDArray[Any]) -> None:
+def _refuse_summary(table: FileTable, observer: NDArray[Any]) -> None:
     last = observer[-2:].tolist()
     if len(set(last)) == 2 and last[1].lower().rstrip(":") in _SUMMARIES:
         table.require(observer != last[1], "the last row is a summary, not gaze; delete it")
 
 
 def _positions(
-    table: Table, names: dict[str, str], by_role: Columns, options: Options, notes: list[str]
+    table: FileTable, names: dict[str, str], by_role: Cells, options: Options, notes: list[str]
 ) -> tuple[dict[str, Position], checks.Size | None]:
     # Under our own names, pixel (0, 0) is a place like any other.
     is_ours = [names.get(role, "").lower() for role in ("time", "x", "y")] == ["time_s", "x", "y"]
@@ -218,7 +220,7 @@ def _positions(
     return positions, size
 
 
-def _is_invalid(table: Table, name: str, flags: NDArray[Any]) -> NDArray[np.bool_]:
+def _is_invalid(table: FileTable, name: str, flags: NDArray[Any]) -> NDArray[np.bool_]:
     is_graded = "validity" in table.parsed[name].key and flags.dtype.kind in "if"
     # Tobii's older codes run from 0, for certain, to 4.
     if is_graded and ((flags > 1).any() or not (flags == 1).any()):
@@ -227,7 +229,7 @@ def _is_invalid(table: Table, name: str, flags: NDArray[Any]) -> NDArray[np.bool
 
 
 def _by_eye(
-    table: Table, recording: Recording, eye: NDArray[Any] | None, hold: bool, options: Options
+    table: FileTable, recording: Recording, eye: NDArray[Any] | None, hold: bool, options: Options
 ) -> Recording:
     """Split rows by an ``eye`` column, and hold fixations over their durations."""
 
@@ -239,7 +241,7 @@ def _by_eye(
     samples = recording.samples
     if eye is not None:
         sides = {"l": "left", "left": "left", "r": "right", "right": "right"}
-        side = values.recode(eye, lambda word: sides.get(str(word).lower(), ""))
+        side = tables.recode(eye, lambda word: sides.get(str(word).lower(), ""))
         if (side != "").any():
             table.require(side != "", "the eye must be left or right")
             streams = {name: finished(samples.take(side == name)) for name in SIDES}

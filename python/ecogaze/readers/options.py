@@ -2,10 +2,9 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import TypedDict
 
 from .._base import checks
-from .._data.stimulus import StimulusFacts
+from .._data.stimulus import FactKeywords, StimulusFacts
 from ..eyes import SIDES
 from ..geometry import Placement
 
@@ -13,14 +12,10 @@ TIME_UNITS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}  # how many make a seco
 POSITION_UNITS = ("px", "fraction")
 
 
-class ReadingKeywords(TypedDict, total=False):
+class ReadingKeywords(FactKeywords, total=False):
     """The attributes of `Options`, less `eye`, as a type checker needs them."""
 
     format: str | None
-    size: checks.Size | None
-    fps: float | None
-    px_per_degree: float | None
-    pixel_aspect: float
     display: checks.Size | None
     placement: Placement | None
     screen_mm: Sequence[float] | None

@@ -6,7 +6,7 @@ from .._data.gaze import Gaze
 from ..eyes import Recording
 from . import values
 from .options import Options
-from .table import ANY, NUMBER, Table, find_table, need_table
+from .table import ANY, NUMBER, FileTable, find_table, need_table
 from .text import File
 
 
@@ -21,13 +21,13 @@ def read(file: File, options: Options) -> Recording:
     return Recording(gaze.take(np.argsort(gaze.time_s, kind="stable")))
 
 
-def _is_export(table: Table) -> bool:
+def _is_export(table: FileTable) -> bool:
     is_core = table.find("normposx") and table.find("confidence")
     is_cloud = table.find("gazex") and table.find("worn|blinkid")
     return bool(table.find("(gaze)?timestamp") and (is_core or is_cloud))
 
 
-def _core(table: Table, options: Options) -> Gaze:
+def _core(table: FileTable, options: Options) -> Gaze:
     if table.find("diameter"):
         raise table.header_error("these are pupils in the eye camera; read gaze_positions.csv")
     names = [
@@ -43,7 +43,7 @@ def _core(table: Table, options: Options) -> Gaze:
     return Gaze(time_s, x, y, size=size, metadata=clock)
 
 
-def _cloud(table: Table) -> Gaze:
+def _cloud(table: FileTable) -> Gaze:
     time = table.need("timestamp", "timestamp [ns]")
     x, y = (table.need(f"gaze{axis}", f"gaze {axis} [px]") for axis in "xy")
     worn, blink = table.find("worn"), table.find("blinkid")

@@ -63,11 +63,18 @@ def read_gaze(path: PathLike, eye: str | None = None, **options: Unpack[ReadingK
 
     Parameters
     ----------
+    path
+        In one of `FORMATS`; text may be gzipped.
     eye
         "left", "right", "binocular", "dominant", "non-dominant" or "both". By default the only
         stream, or else the binocular one: the file's own if it has one, else the eyes' mean.
     options
         The attributes of `Options`, such as ``format``, ``size``, ``trial`` and ``columns``.
+
+    Returns
+    -------
+    Gaze
+        Seconds and pixels, with whatever the file or the options say of the stimulus.
 
     Raises
     ------
@@ -89,7 +96,25 @@ def read_gaze(path: PathLike, eye: str | None = None, **options: Unpack[ReadingK
 
 
 def read_recording(path: PathLike, **options: Unpack[ReadingKeywordsWithEye]) -> Recording:
-    """Read a file as `read_gaze` does, but keep all of its eyes and its messages."""
+    """Read a file as `read_gaze` does, but keep all of its eyes and its messages.
+
+    Parameters
+    ----------
+    path, options
+        As for `read_gaze`.
+
+    Returns
+    -------
+    Recording
+        Its `gaze` method gives each choice of eye, without reading again.
+
+    Examples
+    --------
+    >>> _ = Path("a.csv").write_text("time_s,left_x,left_y,right_x,right_y\\n0,10,20,14,20\\n")
+    >>> recording = read_recording("a.csv")
+    >>> recording.gaze("right").x.tolist(), recording.gaze().x.tolist()
+    ([14.0], [12.0])
+    """
     settings = Options(**options)
     if settings.format is not None:
         checks.one_of("format", settings.format, FORMATS)

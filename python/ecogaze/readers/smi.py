@@ -10,7 +10,7 @@ from .._data.gaze import Gaze
 from ..eyes import Message, Recording
 from . import fixations, values
 from .options import Options
-from .table import NUMBER, TEXT, Table, find_table, need_table
+from .table import NUMBER, TEXT, FileTable, find_table, need_table
 from .text import MAX_ROW_BYTES, File, is_number
 
 _EYE_KEYS = {"left": "l", "right": "r", "binocular": "b"}
@@ -53,7 +53,7 @@ def read(file: File, options: Options) -> Recording:
     return recording.replace(messages=messages)
 
 
-def _is_samples(table: Table) -> bool:
+def _is_samples(table: FileTable) -> bool:
     return bool(table.find("time") and table.find("type") and table.find("[lrb]porx"))
 
 
@@ -61,7 +61,7 @@ def _lists_events(file: File) -> bool:
     return any(line.lstrip('"').startswith("Table Header for ") for line in file.head[:100])
 
 
-def _screen(table: Table) -> dict[str, Any]:
+def _screen(table: FileTable) -> dict[str, Any]:
     """Return the size and scale that the header gives."""
 
     def setting(name: str, count: int) -> list[float]:

@@ -37,7 +37,7 @@ _UNIT_SPELLINGS = {
     "cm": "cm",
 }
 
-Columns = dict[str, NDArray[Any]]
+Cells = dict[str, NDArray[Any]]
 
 
 class Name(NamedTuple):
@@ -84,7 +84,7 @@ def unit_of(word: str) -> str | None:
 
 
 @dataclasses.dataclass
-class Table:
+class FileTable:
     """Rows of a text file that start after `header_line` lines, under the given names."""
 
     file: File
@@ -112,7 +112,7 @@ class Table:
             return name
         raise self.header_error(f"there is no column {shown!r}")
 
-    def read(self, kinds: Mapping[Any, str], aside_marker: str = "") -> Columns:
+    def read(self, kinds: Mapping[Any, str], aside_marker: str = "") -> Cells:
         """Return the columns that `kinds` names; a name that is None is passed over."""
         wanted = {name: kind for name, kind in kinds.items() if name is not None}
         if twice := [name for name in wanted if self.names.count(name) > 1]:
@@ -164,13 +164,13 @@ class Table:
         return self.file.error(reason, self.header_line or None)
 
 
-class ParquetTable(Table):
+class ParquetTable(FileTable):
     """The same for a Parquet file."""
 
     def __init__(self, file: File) -> None:
         super().__init__(file, parquet.column_names(file.path), "", 0)
 
-    def read(self, kinds: Mapping[Any, str], aside_marker: str = "") -> Columns:
+    def read(self, kinds: Mapping[Any, str], aside_marker: str = "") -> Cells:
         types = {NUMBER: float, TEXT: str, NAMES: str}
         wanted = {name: types.get(kind) for name, kind in kinds.items() if name is not None}
         return parquet.read(self.file.path, wanted)
@@ -181,12 +181,12 @@ def is_parquet(file: File) -> bool:
     return file.signature == b"PAR1"
 
 
-def find_table(file: File, accepts: Callable[[Table], object]) -> Table | None:
+def find_table(file: File, accepts: Callable[[FileTable], object]) -> FileTable | None:
     """Return the table under the first line of names that `accepts` takes, below any titles."""
     return next(filter(accepts, _candidates(file)), None)
 
 
-def need_table(file: File, accepts: Callable[[Table], object], shown: str) -> Table:
+def need_table(file: File, accepts: Callable[[FileTable], object], shown: str) -> FileTable:
     """Return what `find_table` finds; `shown` says in the error which columns are lacking."""
     if table := find_table(file, accepts):
         return table
@@ -201,7 +201,7 @@ def first_row(file: File, after_line: int = 0) -> tuple[list[str], str]:
     return [], ","
 
 
-def _candidates(file: File) -> Iterator[Table]:
+def _candidates(file: File) -> Iterator[FileTable]:
     if is_parquet(file):
         yield ParquetTable(file)
         return
@@ -212,7 +212,7 @@ def _candidates(file: File) -> Iterator[Table]:
                 rows_of_numbers += 1
                 break
             if len(names) > 2:
-                yield Table(file, names, separator, number)
+                yield FileTable(file, names, separator, number)
         if rows_of_numbers > 10:
             return
 

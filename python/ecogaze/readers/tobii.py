@@ -9,7 +9,7 @@ from .._base import tables
 from ..eyes import SIDES, Message, Position, Recording
 from . import values
 from .options import TIME_UNITS, Options
-from .table import NUMBER, TEXT, Columns, Table, find_table, need_table, parse_name
+from .table import NUMBER, TEXT, Cells, FileTable, find_table, need_table, parse_name
 from .text import File
 
 _GAZE = {"binocular": "gazepoint", **{side: f"gazepoint{side}" for side in SIDES}}
@@ -49,7 +49,7 @@ def read(file: File, options: Options) -> Recording:
     is_event = every_row.get("event", np.full(len(stamps), "")) != ""
     is_sample = ~is_event
     if "sensor" in every_row:
-        is_sample &= values.recode(every_row["sensor"], _is_eye_tracker, bool)
+        is_sample &= tables.recode(every_row["sensor"], _is_eye_tracker, bool)
     for x, _ in gaze_names.values():
         is_sample |= ~is_event & ~np.isnan(every_row[x])
     rows = {name: column[is_sample] for name, column in every_row.items()}
@@ -87,7 +87,7 @@ def read(file: File, options: Options) -> Recording:
     ).replace(messages=messages)
 
 
-def _is_export(table: Table) -> bool:
+def _is_export(table: FileTable) -> bool:
     return bool(table.find("recordingtimestamp") and table.find("gazepoint(left|right)?x"))
 
 
@@ -95,7 +95,7 @@ def _is_eye_tracker(sensor: str) -> bool:
     return parse_name(sensor).key in ("eyetracker", "")
 
 
-def _gaze_names(table: Table) -> tuple[dict[str, list[str]], bool]:
+def _gaze_names(table: FileTable) -> tuple[dict[str, list[str]], bool]:
     """Return the x and y columns by eye, and whether they are fractions of the medium."""
     for units in ((None, "px"), (_MEDIUM,)):
         found = {
@@ -111,28 +111,28 @@ def _gaze_names(table: Table) -> tuple[dict[str, list[str]], bool]:
     raise table.header_error("no pair of gaze point columns is in pixels or in MCS norm")
 
 
-def _position(rows: Columns, eye: str, names: list[str]) -> Position:
+def _position(rows: Cells, eye: str, names: list[str]) -> Position:
     x, y = (rows[name] for name in names)
     if eye not in rows:
         return x, y
     # Tobii Studio grades validity from 0, for certain, to 4.
-    lost = values.recode(rows[eye], lambda word: word.lower() not in ("valid", "0", "1"), bool)
+    lost = tables.recode(rows[eye], lambda word: word.lower() not in ("valid", "0", "1"), bool)
     return values.unless(lost, x, y)
 
 
-def _observers(rows: Columns) -> NDArray[Any] | None:
+def _observers(rows: Cells) -> NDArray[Any] | None:
     """Name observers by participant, unless one of them has several recordings."""
     present = [rows[role] for role in ("participant", "recording") if role in rows]
     named = max(present, key=lambda column: len(tables.encode(column)[1]), default=None)
     return None if named is None else values.observers(named)
 
 
-def _resolution(rows: Columns) -> tuple[int, int] | None:
+def _resolution(rows: Cells) -> tuple[int, int] | None:
     sides = [rows[key][0] for key in _RESOLUTION if len(rows.get(key, ())) and rows[key][0] > 0]
     return (int(sides[0]), int(sides[1])) if len(sides) == 2 else None
 
 
-def _shown_areas(rows: Columns) -> dict[str, Any]:
+def _shown_areas(rows: Cells) -> dict[str, Any]:
     """Return metadata with the (left, top, width, height) of each stimulus's medium."""
     if not rows.keys() >= {*_AREA, "trial"}:
         return {}

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from .._base import checks
 from . import values
 from .options import POSITION_UNITS, TIME_UNITS, Options
-from .table import Columns, Table
+from .table import Cells, FileTable
 
 _SAMPLE_STEPS_S = (1 / 2500, 1 / 8)
 _FIXATION_STEPS_S = (0.04, 10.0)
@@ -24,7 +24,7 @@ _ENOUGH_TO_DOUBT_OURS = 10  # rows; our own column names promise pixels
 
 
 def seconds(
-    table: Table, names: dict[str, str], by_role: Columns, options: Options, notes: list[str]
+    table: FileTable, names: dict[str, str], by_role: Cells, options: Options, notes: list[str]
 ) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
     """Return the rows' times and, if they are fixations, their durations."""
 
@@ -66,7 +66,7 @@ def is_marker(
 
 
 def whole_if_fractions(
-    table: Table, name: str, x: NDArray[Any], y: NDArray[Any], is_ours: bool, options: Options
+    table: FileTable, name: str, x: NDArray[Any], y: NDArray[Any], is_ours: bool, options: Options
 ) -> checks.Size | None:
     """Return the size in pixels of which the positions are fractions, or None for pixels."""
     key, stated = table.parsed[name]
@@ -90,7 +90,7 @@ def whole_if_fractions(
 
 
 def _are_fixations(
-    table: Table, names: dict[str, str], by_role: Columns, step: float | None
+    table: FileTable, names: dict[str, str], by_role: Cells, step: float | None
 ) -> bool:
     if "time" not in names:
         if "duration" in names or "end" in names:
@@ -107,7 +107,7 @@ def _are_fixations(
 
 
 def _time_unit(
-    table: Table,
+    table: FileTable,
     name: str,
     step: float | None,
     steps_s: tuple[float, float],
@@ -132,7 +132,7 @@ def _time_unit(
 
 
 def _frame_times(
-    table: Table, by_role: Columns, options: Options, notes: list[str]
+    table: FileTable, by_role: Cells, options: Options, notes: list[str]
 ) -> NDArray[np.float64]:
     if "frame" not in by_role or by_role["frame"].dtype.kind not in "if":
         raise table.header_error("there is no column of times; name it with --column time=NAME")

@@ -1,7 +1,6 @@
 """What several formats do with their columns: times, lost samples, labels and names."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from .._base import tables
 from ..eyes import Position
 from .options import TIME_UNITS
-from .table import Table, as_names
+from .table import FileTable, as_names
 
 _LABEL_SPELLINGS = {
     "fixation": ("fix", "fixations"),
@@ -21,7 +20,7 @@ _LABEL_SPELLINGS = {
 }
 
 
-def times(table: Table, values: NDArray[Any]) -> NDArray[Any]:
+def times(table: FileTable, values: NDArray[Any]) -> NDArray[Any]:
     """Return a column of times, if every row has one."""
     table.require(np.isfinite(values), "the row has no time")
     return values
@@ -54,12 +53,6 @@ def unless(lost: NDArray[np.bool_], x: NDArray[Any], y: NDArray[Any]) -> Positio
     return np.where(lost, np.nan, x), np.where(lost, np.nan, y)
 
 
-def recode(values: NDArray[Any], change: Callable[[Any], Any], dtype: Any = object) -> NDArray[Any]:
-    """Return `change` of each value, calling it once for each distinct one."""
-    codes, words = tables.encode(values)
-    return np.array([change(word) for word in words], dtype)[codes]
-
-
 def labels(words: NDArray[Any]) -> NDArray[Any]:
     """Return event names in lower case, with the usual ones spelt one way."""
 
@@ -68,10 +61,10 @@ def labels(words: NDArray[Any]) -> NDArray[Any]:
         usual = (label for label, others in _LABEL_SPELLINGS.items() if key in others)
         return next(usual, str(word).lower())
 
-    return recode(words, spelt)
+    return tables.recode(words, spelt)
 
 
-def coded_labels(table: Table, codes: NDArray[Any], names: tuple[str, ...]) -> NDArray[Any]:
+def coded_labels(table: FileTable, codes: NDArray[Any], names: tuple[str, ...]) -> NDArray[Any]:
     """Return the names for event codes that count from 0."""
     known = np.isin(codes, range(len(names)))
     table.require(known, f"the event code must be from 0 to {len(names) - 1}")
@@ -91,4 +84,4 @@ def is_invalid(flags: NDArray[Any]) -> NDArray[np.bool_]:
     if flags.dtype.kind != "O":
         return ~(flags > 0)
     good = ("valid", "true", "yes", "y", "t", "ok", "1", "whole")
-    return recode(flags, lambda word: str(word).lower() not in good, bool)
+    return tables.recode(flags, lambda word: str(word).lower() not in good, bool)

@@ -37,6 +37,11 @@ def foveal_blur(
     pixel_aspect
         A pixel's width over its height, which keeps the fovea round when shown.
 
+    Returns
+    -------
+    ndarray
+        A new picture of the same shape.
+
     Examples
     --------
     >>> stripes = np.tile(np.array([0, 200], np.uint8), (64, 128))

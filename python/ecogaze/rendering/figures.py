@@ -1,16 +1,17 @@
 """The paper's Figs. 2 and 3 for any video, and a plot of scanpaths."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import reports
 from .._base import checks
-from .._base.outputs import PathLike, whole_file
+from .._base.outputs import PathLike, check_suffix, whole_file
 from .._data.gaze import Gaze
+from .._data.trial import Trial
 from ..video import Frame
+from ..video.stimuli import as_trial
 from .footage import open_watched
 from .trails import observer_colours
 
@@ -25,7 +26,22 @@ _WIDEST_PICTURE = 960  # pixels; a figure shows no more
 _MARK = "#ffe119"
 
 
-def stage_panel(source: Any, frame: int = 10, observer: int = 0, **simulation: Any) -> "Figure":
+class PaperKeywords(TypedDict, total=False):
+    """The arguments of `simulate` that bear on one observer of the published model."""
+
+    seed: int | None
+    threads: int | None
+    fps: float | None
+    duration_s: float | None
+    parameters: Any
+    saliency: Any
+    px_per_degree: float | None
+    progress: bool
+
+
+def stage_panel(
+    source: Any, frame: int = 10, observer: int = 0, **simulation: Unpack[PaperKeywords]
+) -> "Figure":
     """Return the paper's Fig. 2: every stage of its model, for one observer on one frame.
 
     `**simulation` takes the arguments of `simulate`, such as `seed`; the model is "paper". With the
@@ -67,7 +83,7 @@ def stage_panel(source: Any, frame: int = 10, observer: int = 0, **simulation: A
     return figure
 
 
-def order_plot(source: Any, observer: int = 0, **simulation: Any) -> "Figure":
+def order_plot(source: Any, observer: int = 0, **simulation: Unpack[PaperKeywords]) -> "Figure":
     """Return the paper's Fig. 3: order and disorder over time, above the actions that followed.
 
     The arguments are as for `stage_panel`.
@@ -91,9 +107,29 @@ def order_plot(source: Any, observer: int = 0, **simulation: Any) -> "Figure":
     return figure
 
 
-def scanpath_plot(gaze: Gaze, video: Any, frame: int = 0) -> "Figure":
-    """Return each observer's path over one frame of the video, beside its x and y over time."""
-    source = open_watched(video, gaze)
+def scanpath_plot(gaze: Gaze | Trial, video: Any, frame: int = 0) -> "Figure":
+    """Return each observer's path over one frame of the video, beside its x and y over time.
+
+    Parameters
+    ----------
+    gaze, video
+        As for `overlay`.
+    frame
+        The one under the paths, from 0.
+
+    Returns
+    -------
+    Figure
+        For `save_figure`; made without pyplot.
+
+    Examples
+    --------
+    >>> frames = np.zeros((2, 48, 64), np.uint8)
+    >>> gaze = ecogaze.Gaze([0, 0.1], [30, 32], [20, 24], size=(64, 48), fps=10)
+    >>> len(scanpath_plot(gaze, frames).axes)
+    3
+    """
+    source, gaze = open_watched(video, gaze), as_trial(gaze).gaze
     shown = source.frame(frame)
     figure, _ = reports.new_figure(height_in=3.3)
     figure.clear()
@@ -111,8 +147,7 @@ def scanpath_plot(gaze: Gaze, video: Any, frame: int = 0) -> "Figure":
 
 def check_figure_path(path: PathLike) -> None:
     """Refuse, before any work, a name that `save_figure` cannot write."""
-    if Path(path).suffix.lower() not in FIGURE_SUFFIXES:
-        raise ValueError(f"{path}: a figure's name must end in one of {', '.join(FIGURE_SUFFIXES)}")
+    check_suffix(path, "a figure", FIGURE_SUFFIXES)
 
 
 def save_figure(figure: "Figure", path: PathLike) -> None:
@@ -122,7 +157,7 @@ def save_figure(figure: "Figure", path: PathLike) -> None:
         figure.savefig(draft, dpi=144)
 
 
-def _paper_viewing(source: Any, observer: int, simulation: dict[str, Any]) -> "Viewing":
+def _paper_viewing(source: Any, observer: int, simulation: PaperKeywords) -> "Viewing":
     """Return a viewing in which `observer` is the last."""
     from ..model import Viewing
 

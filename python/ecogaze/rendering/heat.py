@@ -22,6 +22,18 @@ def draw_heat_map(frame: Frame | ArrayLike, values: ArrayLike) -> NDArray[np.uin
 
     The map's lowest value is clear and its highest pale yellow; a constant map draws nothing.
 
+    Parameters
+    ----------
+    frame
+        A video's `Frame`, or a uint8 array.
+    values
+        The map.
+
+    Returns
+    -------
+    ndarray
+        uint8 [row, column, 3], of the frame's size.
+
     Examples
     --------
     >>> picture = draw_heat_map(np.zeros((8, 8, 3), np.uint8), [[0, 1]])

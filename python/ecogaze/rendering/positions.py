@@ -19,7 +19,7 @@ def positions_by_frame(gaze: Gaze, clock: FrameClock) -> Iterator[NDArray[np.flo
     Observers are in the order of ``gaze.observers``.
     """
     tracks = [rows for _, rows in gaze.by_observer()]
-    held_s = np.array([_HELD_INTERVALS * _usual_interval_s(rows.time_s) for rows in tracks])
+    held_s = np.array([_HELD_INTERVALS * (rows.interval_s or 0) for rows in tracks])
     kept = [_last_in_each_frame(rows, clock) for rows in tracks]
     observer = np.repeat(np.arange(len(kept)), [len(frames) for frames, _ in kept])
     frames, samples = (np.concatenate(part) for part in zip(*kept, strict=True))
@@ -32,11 +32,6 @@ def positions_by_frame(gaze: Gaze, clock: FrameClock) -> Iterator[NDArray[np.flo
         rows = order[starts[index] : starts[index + 1]]
         latest[observer[rows]] = samples[rows]
         yield latest[:, 1:].copy()
-
-
-def _usual_interval_s(time_s: NDArray[np.float64]) -> float:
-    intervals = np.diff(np.unique(time_s))
-    return float(np.median(intervals)) if len(intervals) else 0.0
 
 
 def _last_in_each_frame(

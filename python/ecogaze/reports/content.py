@@ -1,8 +1,8 @@
 """What a report holds. All text is plain: it is escaped when the page is written."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -36,6 +36,10 @@ class Plot:
     figure: "Figure"
 
 
+# A plot may be the function that draws it, so that a result costs no figure until it is shown.
+Part = str | Table | Plot | Callable[[], Plot]
+
+
 @dataclass(frozen=True)
 class Section:
     """A title, a sentence on what it shows, and paragraphs, tables and plots in order.
@@ -45,8 +49,12 @@ class Section:
 
     title: str
     summary: str
-    parts: Sequence[str | Table | Plot] = ()
+    parts: Sequence[Part] = ()
     reason: str | None = None
+
+    def drawn(self) -> "Section":
+        """Return the section with all of its plots drawn."""
+        return replace(self, parts=[part() if callable(part) else part for part in self.parts])
 
 
 @dataclass(frozen=True)

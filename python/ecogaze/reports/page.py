@@ -2,17 +2,18 @@
 
 import base64
 import itertools
+import json
 import math
-import re
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from html import escape
 from importlib import resources
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 import numpy as np
 
-from .._base.outputs import PathLike, check_outputs, is_among, whole_file
+from .._base.outputs import PathLike, check_outputs, check_suffix, checksum_of, is_among, whole_file
 from .._base.tables import header_line, write_table
 from .._base.version import __version__
 from .content import Plot, Report, Section, Table
@@ -35,8 +36,7 @@ def table_path(page: PathLike, name: str) -> Path:
 def check_report_path(path: PathLike, tables: Iterable[str], inputs: Iterable[object] = ()) -> None:
     """Refuse a report whose page is not named as HTML, or whose files would replace an input."""
     check_outputs([path], inputs := list(inputs))
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"{path}: a report's name must end in .html")
+    check_suffix(path, "a report", (".html", ".htm"))
     check_outputs([table_path(path, name) for name in tables], inputs)
 
 
@@ -44,11 +44,31 @@ def write_report(report: Report, path: PathLike, inputs: Iterable[object] = ()) 
     """Write the page and its tables, and return their paths, the page first.
 
     Nothing is written if one of them would replace a file among `inputs`. The tables of an earlier
-    page at `path` are replaced or removed. Where any other data has a table's name, the table gets
-    a number, as in ``report.fixations-2.csv``.
+    page at `path`, which a hidden file beside it lists, are replaced or removed. Where any other
+    data has a table's name, the table gets a number, as in ``report.fixations-2.csv``.
+
+    Parameters
+    ----------
+    report
+        Such as that of a study or a comparison.
+    path
+        The page, which ends in .html.
+    inputs
+        Files that nothing may replace.
+
+    Returns
+    -------
+    list of Path
+        The page, and then its tables.
+
+    Examples
+    --------
+    >>> section = Section("Counts", "One table.", [Table("counts", "", {"n": [1]})])
+    >>> [path.name for path in write_report(Report("Title", "", [section]), "r.html")]
+    ['r.html', 'r.counts.csv']
     """
     check_report_path(path, [table.name for table in report.tables], inputs := list(inputs))
-    earlier = _linked_tables(Path(path))
+    earlier = _earlier_tables(Path(path))
     files = {table.name: _free_path(path, table, earlier) for table in report.tables}
     check_outputs(files.values(), inputs)
     with whole_file(path) as draft:
@@ -59,16 +79,22 @@ def write_report(report: Report, path: PathLike, inputs: Iterable[object] = ()) 
         for stale in earlier - {*files.values()}:
             if not is_among(stale, inputs):
                 stale.unlink()
+    with whole_file(_record_path(Path(path))) as draft:
+        draft.write_text(json.dumps({file.name: checksum_of(file) for file in files.values()}))
     return [Path(path), *files.values()]
 
 
-def _linked_tables(page: Path) -> set[Path]:
-    """Return the tables that were written with the page now at this path, if there is one."""
-    text = page.read_text(encoding="utf-8", errors="replace") if page.is_file() else ""
-    links = re.findall(r'<a href="([^"]+)\.([a-z0-9_-]+)\.csv">CSV</a>', text)
-    # A copied or renamed page links to another page's tables.
-    names = [name for stem, name in links if unquote(stem, errors="surrogateescape") == page.stem]
-    return {file for name in names if (file := table_path(page, name)).is_file()}
+def _record_path(page: Path) -> Path:
+    return page.with_name(f".{page.name}.json")
+
+
+def _earlier_tables(page: Path) -> set[Path]:
+    """Return the tables that were written with the last page of this name, and never edited."""
+    with suppress(OSError, TypeError, ValueError):  # without a record, nothing is ours to remove
+        checksums = dict(json.loads(_record_path(page).read_bytes()))
+        listed = (file for file in page.parent.iterdir() if file.name in checksums)
+        return {file for file in listed if checksum_of(file) == checksums[file.name]}
+    return set()
 
 
 def _free_path(page: PathLike, table: Table, earlier: set[Path]) -> Path:
@@ -105,7 +131,7 @@ def _section(section: Section, files: Mapping[str, Path]) -> Iterator[str]:
     yield f"<h2>{escape(section.title)}</h2>\n<p>{escape(section.summary)}</p>"
     if section.reason is not None:
         yield f'<p class="reason"><b>Not shown:</b> {escape(section.reason)}</p>'
-    for part in section.parts:
+    for part in section.drawn().parts:
         if isinstance(part, Table):
             yield from _table(part, files[part.name].name)
         elif isinstance(part, Plot):
@@ -113,7 +139,7 @@ def _section(section: Section, files: Mapping[str, Path]) -> Iterator[str]:
             yield f'<figure><img alt="{caption}" src="data:image/png;base64,{picture}">'
             yield f"<figcaption>{caption}</figcaption></figure>"
         else:
-            yield f"<p>{escape(part)}</p>"
+            yield f"<p>{escape(str(part))}</p>"
 
 
 def _table(table: Table, file_name: str) -> Iterator[str]:

@@ -4,7 +4,7 @@ import glob
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from .._base.outputs import PathLike
 from ..dataset import Clip
@@ -12,7 +12,7 @@ from ..saliency import SOURCES
 from .frames import score_video
 from .mapping import map_clips
 from .results import DatasetScores, VideoScores
-from .settings import Settings
+from .settings import SettingKeywords, Settings
 
 
 def score_clips(
@@ -22,12 +22,14 @@ def score_clips(
     condition: str | None = None,
     executor: Executor | None = None,
     progress: bool = False,
-    **settings: Any,
+    **settings: Unpack[SettingKeywords],
 ) -> DatasetScores:
     """Score each clip of `open_dataset`. One that fails is left out, and named in the result.
 
     Parameters
     ----------
+    clips
+        From `dataset.open_dataset`.
     prediction
         A name from `saliency.SOURCES`; a folder with an entry for each clip, as `find_prediction`
         says; or one map file for all.
@@ -37,6 +39,20 @@ def score_clips(
         Runs `score_clip` for each clip; by default they run here, in turn.
     settings
         The attributes of `Settings`.
+
+    Returns
+    -------
+    DatasetScores
+        Each video's scores, their `means`, and the `failures`.
+
+    Examples
+    --------
+    >>> gaze = ecogaze.Gaze([0, 0.1], [30, 32], [20, 24], size=(64, 48), fps=10)
+    >>> ecogaze.write_gaze(gaze, "clips/bus.csv")
+    >>> clips = ecogaze.dataset.open_dataset("clips")
+    >>> ecogaze.density.write_map(ecogaze.density.centre_prior((64, 48)), "prior.npy")
+    >>> score_clips(clips, "prior.npy").means["prediction"]["auc_judd"] > 0.9
+    True
     """
     chosen = Settings(**settings)
     if prediction not in SOURCES and not Path(prediction).exists():
@@ -54,10 +70,7 @@ def score_clip(
     clip: Clip, prediction: Any, settings: Settings, condition: str | None = None
 ) -> VideoScores:
     """Return `score_video` of one clip."""
-    gaze = clip.gaze(condition)
-    return score_video(
-        prediction, gaze, clip.video(), clock=clip.clock(gaze), name=clip.name, **vars(settings)
-    )
+    return score_video(prediction, clip.trial(condition), name=clip.name, **vars(settings))
 
 
 def find_prediction(folder: PathLike, clip: Clip) -> Path:

@@ -1,6 +1,6 @@
 """The scores of one video."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,15 +9,15 @@ from .._base.arrays import read_only
 from .._base.maps import NO_PIXELS, Pixels, describe_centre_prior
 from .._data.clock import FrameClock
 from .._data.gaze import Gaze
-from ..dataset import clock_of
-from ..density.single import frame_size_of
+from .._data.trial import Trial
 from ..metrics.prepared import MAP_SCORES, POINT_SCORES, Prepared
-from ..video import Video, open_video
+from ..video import open_video
+from ..video.stimuli import as_trial
 from .ceiling import NOTE, leave_one_out, split_half
 from .mapping import map_frames, mean_of_scored
-from .predictions import Predicted, open_prediction
+from .predictions import Predicted, is_one_map, open_prediction
 from .results import PREDICTORS, VideoScores
-from .settings import GroundTruth, Settings, unused_gaze
+from .settings import GroundTruth, SettingKeywords, Settings
 
 _COLUMNS = (*MAP_SCORES, *POINT_SCORES[:-1], "info_gain", "emd")
 _GAIN = _COLUMNS.index("info_gain")
@@ -26,14 +26,14 @@ _MOST_NEGATIVES = 10_000
 
 def score_video(
     prediction: Any,
-    gaze: Gaze,
+    gaze: Gaze | Trial,
     video: Any = None,
     *,
     clock: FrameClock | None = None,
     name: str = "video",
     threads: int | None = None,
     progress: bool = False,
-    **settings: Any,
+    **settings: Unpack[SettingKeywords],
 ) -> VideoScores:
     """Score a prediction against gaze on each frame, beside a centre prior and the human ceiling.
 
@@ -42,13 +42,20 @@ def score_video(
     prediction
         Maps of any size in any form that `video.open_maps` takes, one for each frame or one for
         all; a name from `saliency.SOURCES`; or gaze, as a file, a `Gaze` or a simulation's `Run`.
+    gaze
+        The people's, as a `Gaze` or a `Trial`.
     video, clock
-        What was watched, or just its frames' times. Without either, the gaze needs an `fps`.
-        Without a video it needs a `size`.
+        The video or picture that was watched, or just its frames' times. Without either, the gaze
+        needs a `size`, and an `fps` unless the prediction is one map.
     name
         For the tables.
     settings
         The attributes of `Settings`.
+
+    Returns
+    -------
+    VideoScores
+        Each metric in each frame, and their `means`.
 
     Examples
     --------
@@ -58,12 +65,8 @@ def score_video(
     >>> [round(means[each]["auc_judd"], 2) for each in ("prediction", "centre", "ceiling")]
     [0.86, 0.55, 1.0]
     """
-    chosen = Settings(**settings)
-    if not isinstance(gaze, Gaze):
-        raise TypeError(f"gaze must be a Gaze, got {type(gaze).__name__}")
-    watched = None if video is None else open_video(video, threads=threads, default_fps=gaze.fps)
-    gaze = _on_video(gaze, watched)
-    truth = chosen.ground_truth(gaze, clock or clock_of(gaze, watched))
+    chosen, trial = Settings(**settings), as_trial(gaze, video, clock)
+    truth = chosen.ground_truth(trial.still_if_untimed() if is_one_map(prediction) else trial)
     centre, wanted = chosen.centre(truth.maps.size), chosen.metrics
     negatives = _some_pixels(truth) if "auc_shuffled" in wanted else NO_PIXELS
 
@@ -91,6 +94,7 @@ def score_video(
             rows[2, :-1] = *of_maps, *mean_of_scored(left_out), emd
         return rows
 
+    watched = trial.stimulus.video and open_video(trial.stimulus.video, threads=threads)
     jobs = enumerate(open_prediction(prediction, truth.maps, watched))
     found = map_frames(score_frame, jobs, len(truth.maps), threads, progress)
     return VideoScores(
@@ -103,22 +107,8 @@ def score_video(
             predictor: {each: read_only(found[:, row, _COLUMNS.index(each)]) for each in wanted}
             for row, predictor in enumerate(PREDICTORS if chosen.ceiling else PREDICTORS[:2])
         },
-        notes=(
-            *truth.notes,
-            describe_centre_prior(chosen.centre_sigma),
-            *[NOTE] * chosen.ceiling,
-            *unused_gaze(name, gaze, truth.maps.clock),
-        ),
+        notes=(*truth.notes, describe_centre_prior(chosen.centre_sigma), *[NOTE] * chosen.ceiling),
     )
-
-
-def _on_video(gaze: Gaze, video: Video | None) -> Gaze:
-    if video is None:
-        return gaze.replace(size=frame_size_of(gaze, None))
-    if gaze.size not in (None, video.size):
-        sizes = "{}x{} frame, but the video is {}x{}".format(*gaze.size or (), *video.size)
-        raise ValueError(f"the gaze is on a {sizes}")
-    return gaze.replace(size=video.size)
 
 
 def _some_pixels(truth: GroundTruth) -> Pixels:

@@ -73,9 +73,3 @@ def mean_of_scored(values: ArrayLike) -> NDArray[np.float64]:
     scored = ~np.isnan(values)
     counts = scored.sum(axis=0)
     return np.asarray(np.where(scored, values, 0).sum(axis=0) / np.where(counts, counts, np.nan))
-
-
-def columns_of(rows: Iterable[dict[str, Any]]) -> dict[str, NDArray[Any]]:
-    """Return rows with the same keys as columns."""
-    listed = list(rows)
-    return {name: np.array([row[name] for row in listed]) for name in (listed or [{}])[0]}

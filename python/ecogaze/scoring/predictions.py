@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from .._base.suffixes import STILL_SUFFIXES
+from .._base import checks
+from .._base.suffixes import is_picture
 from .._data.gaze import Gaze
 from ..dataset.layouts import RECORDING_NAME
 from ..density import FrameMaps, frame_maps
@@ -47,18 +48,22 @@ def open_prediction(prediction: Any, truth: FrameMaps, video: Video | None) -> I
     return _from_maps(maps, truth, _SLACK_FRAMES if video is None else 0, _may_be_still(prediction))
 
 
+def is_one_map(prediction: Any) -> bool:
+    """Return whether the prediction is an image file or one [row, column] array."""
+    is_path = isinstance(prediction, str | os.PathLike)
+    return is_picture(Path(prediction)) if is_path else getattr(prediction, "ndim", None) == 2
+
+
 def _may_be_still(prediction: Any) -> bool:
     """A lone map in a folder, video or stream is what a model leaves when it stops early."""
     if isinstance(prediction, str | os.PathLike):
         path = Path(prediction)
-        return path.is_file() and path.suffix.lower() in {*STILL_SUFFIXES, ".png", ".npy"}
+        return path.is_file() and (is_picture(path) or path.suffix.lower() == ".npy")
     return hasattr(prediction, "__array__")
 
 
 def _from_gaze(gaze: Gaze, truth: FrameMaps) -> Iterator[Predicted]:
-    if gaze.size not in (None, truth.size):
-        sizes = "{}x{} frame, but the recording on {}x{}".format(*gaze.size or (), *truth.size)
-        raise ValueError(f"the predicted gaze is on a {sizes}")
+    checks.same_size({"the predicted gaze": gaze.size, "the recording": truth.size})
     maps = frame_maps(gaze, truth.clock, size=truth.size, sigma_px=truth.sigma_px)
     if not len(maps.points.pixels):
         raise ValueError("none of the predicted gaze falls on a frame of the video")

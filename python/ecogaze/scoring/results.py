@@ -3,24 +3,22 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._base.outputs import PathLike, check_outputs
-from .._base.tables import write_table
+from .._base.tables import Columns, Tabular, check_table_path
 from .._data.clock import FrameClock
-from .mapping import columns_of, mean_of_scored
+from .mapping import mean_of_scored
 
 PREDICTORS = ("prediction", "centre", "ceiling")
 
-Columns = dict[str, NDArray[Any]]
 Means = dict[str, dict[str, float]]
 
 
-@dataclass(frozen=True, eq=False)
-class VideoScores:
+@dataclass(frozen=True, eq=False, repr=False)
+class VideoScores(Tabular):
     """The scores of one video.
 
     Attributes
@@ -53,21 +51,21 @@ class VideoScores:
 
     def per_frame(self) -> Columns:
         """Return a row for each frame; the baselines' columns start with their names."""
-        return {
-            "video": np.full(len(self.clock), self.name, object),
-            "frame": np.arange(len(self.clock)),
-            "time_s": self.clock.start_s,
-            "points": self.points,
-            **{
-                f"{predictor}_{metric}".removeprefix("prediction_"): values
-                for predictor, found in self.scores.items()
-                for metric, values in found.items()
-            },
+        scores = {
+            f"{predictor}_{metric}".removeprefix("prediction_"): values
+            for predictor, found in self.scores.items()
+            for metric, values in found.items()
         }
+        video, frame = np.full(len(self.clock), self.name, object), np.arange(len(self.clock))
+        return Columns(
+            video=video, frame=frame, time_s=self.clock.start_s, points=self.points, **scores
+        )
+
+    table = per_frame
 
     def per_video(self) -> Columns:
         """Return a row of means for each predictor, and the counts of frames behind them."""
-        return columns_of(
+        return Columns.of_rows(
             {
                 "video": self.name,
                 "predictor": predictor,
@@ -81,8 +79,8 @@ class VideoScores:
         )
 
 
-@dataclass(frozen=True, eq=False)
-class DatasetScores:
+@dataclass(frozen=True, eq=False, repr=False)
+class DatasetScores(Tabular):
     """The scores of several videos, and by name the reason for each that failed."""
 
     videos: tuple[VideoScores, ...]
@@ -104,6 +102,8 @@ class DatasetScores:
         """Return the videos' tables, one after another."""
         return _joined([video.per_frame() for video in self.videos])
 
+    table = per_frame
+
     def per_video(self) -> Columns:
         """Return the videos' tables, one after another."""
         return _joined([video.per_video() for video in self.videos])
@@ -117,17 +117,31 @@ def videos_path(path: PathLike) -> Path:
     >>> videos_path("scores.csv").name
     'scores.videos.csv'
     """
-    if Path(path).suffix.lower() not in (".csv", ".parquet"):
-        raise ValueError(f"{path}: the name for scores must end in .csv or .parquet")
+    check_table_path(path)
     return Path(path).with_suffix(f".videos{Path(path).suffix}")
 
 
 def write_scores(scores: VideoScores | DatasetScores, path: PathLike) -> None:
-    """Write the table of frames to `path`, and that of videos to `videos_path` beside it."""
+    """Write the table of frames to `path`, and that of videos to `videos_path` beside it.
+
+    Parameters
+    ----------
+    scores
+        From `score_video` or `score_clips`.
+    path
+        A .csv or .parquet file.
+
+    Examples
+    --------
+    >>> gaze = ecogaze.Gaze([0, 0.1], [30, 32], [20, 24], size=(64, 48), fps=10)
+    >>> write_scores(ecogaze.scoring.score_video(np.eye(8), gaze), "scores.csv")
+    >>> len(Path("scores.videos.csv").read_text().splitlines())
+    4
+    """
     check_outputs([path, videos_path(path)])
-    write_table(path, scores.per_frame())
-    write_table(videos_path(path), scores.per_video())
+    scores.per_frame().write(path)
+    scores.per_video().write(videos_path(path))
 
 
 def _joined(tables: list[Columns]) -> Columns:
-    return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
+    return Columns({name: np.concatenate([each[name] for each in tables]) for name in tables[0]})

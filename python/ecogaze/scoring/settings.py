@@ -2,35 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
-
-import numpy as np
+from typing import Any, NamedTuple, TypedDict
 
 from .._base import checks
 from .._data.clock import FrameClock
 from .._data.gaze import Gaze
+from .._data.trial import Trial
 from ..density import POINTS, FrameMaps, FramePoints, centre_prior, frame_maps, frame_points
-from ..geometry import drop_outside
 from ..metrics.prepared import Prepared
+from ..video.stimuli import as_trial
 
 METRICS = ("cc", "sim", "kl", "nss", "auc_judd", "auc_borji", "auc_shuffled", "info_gain", "emd")
-# How a note begins if it is on data that could not be used.
-LEFT_OUT = "Left out: "
-
-_MUCH_GAZE = 0.25
-
-
-def unused_gaze(name: str, gaze: Gaze, clock: FrameClock) -> list[str]:
-    """Return notes if so much gaze misses the video that the two may not belong together."""
-    seen = ~np.isnan(gaze.x)
-    in_time = (gaze.time_s >= clock.edges_s[0]) & (gaze.time_s <= clock.edges_s[-1])
-    on_frame = ~np.isnan(drop_outside(gaze).x)
-    missing = {"outside the video's time": seen & ~in_time, "off the frame": seen & ~on_frame}
-    return [
-        f"{LEFT_OUT}{rows.sum() / seen.sum():.0%} of the gaze of {name}, which is {where}."
-        for where, rows in missing.items()
-        if rows.sum() > _MUCH_GAZE * seen.sum()
-    ]
 
 
 class NoGazeError(ValueError):
@@ -42,11 +24,25 @@ class GroundTruth(NamedTuple):
 
     maps: FrameMaps
     points: FramePoints
+    trial: Trial
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """Sentences that say how both were made."""
-        return self.maps.note, f"Points are {self.points.note}."
+        """Sentences that say how both were made, and on gaze that missed the stimulus."""
+        return self.maps.note, f"Points are {self.points.note}.", *self.trial.left_out
+
+
+class SettingKeywords(TypedDict, total=False):
+    """The attributes of `Settings`, as a type checker needs them."""
+
+    sigma_px: float | None
+    sigma_deg: float | None
+    rounded: bool
+    maps_from: str
+    points: str
+    centre_sigma: float | None
+    metrics: Sequence[str]
+    ceiling: bool
 
 
 @dataclass(frozen=True)
@@ -89,26 +85,20 @@ class Settings:
             raise ValueError(f"metrics must be one or more of {', '.join(METRICS)}")
         object.__setattr__(self, "metrics", tuple(chosen))
 
-    def maps(self, gaze: Gaze, clock: FrameClock) -> FrameMaps:
+    def maps(self, gaze: Gaze | Trial, clock: FrameClock | None = None) -> FrameMaps:
         """Return the density maps of gaze that knows its frame size."""
-        maps = frame_maps(
-            gaze,
-            clock,
-            sigma_px=self.sigma_px,
-            sigma_deg=self.sigma_deg,
-            points=self.maps_from,
-            rounded=self.rounded,
-        )
+        sigma: dict[str, Any] = {"sigma_px": self.sigma_px, "sigma_deg": self.sigma_deg}
+        maps = frame_maps(gaze, clock, **sigma, points=self.maps_from, rounded=self.rounded)
         if not len(maps.points.pixels):
             raise NoGazeError(f"none of the {self.maps_from} falls on a frame of the video")
         return maps
 
-    def ground_truth(self, gaze: Gaze, clock: FrameClock) -> GroundTruth:
+    def ground_truth(self, gaze: Gaze | Trial, clock: FrameClock | None = None) -> GroundTruth:
         """Return the maps and points of gaze that knows its frame size."""
-        maps = self.maps(gaze, clock)
-        if self.points == self.maps_from:
-            return GroundTruth(maps, maps.points)
-        return GroundTruth(maps, frame_points(gaze, clock, points=self.points))
+        maps = self.maps(trial := as_trial(gaze, clock=clock))
+        is_same = self.points == self.maps_from
+        points = maps.points if is_same else frame_points(trial, points=self.points)
+        return GroundTruth(maps, points, trial)
 
     def centre(self, size: checks.Size) -> Prepared:
         """Return the centre prior."""

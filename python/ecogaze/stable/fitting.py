@@ -40,6 +40,16 @@ def fit(x: ArrayLike) -> StableLaw:
     β has no effect at α = 2, where it is given as 0, and is poorly determined close to there.
     In the S1 form, δ runs far from the bulk of a skewed law as α nears 1.
 
+    Parameters
+    ----------
+    x
+        The values, in any order. They may not all be equal.
+
+    Returns
+    -------
+    StableLaw
+        In SciPy's S1 form; γ and δ are in the unit of `x`.
+
     Examples
     --------
     >>> law = fit(np.random.default_rng(1).normal(5, 2**0.5, 10_000))

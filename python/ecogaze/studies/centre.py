@@ -3,25 +3,27 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
 from .._base.maps import Map, describe_centre_prior, size_of
+from .._base.tables import Row
+from .._data.trial import LeftOut
 from ..dataset import Clip
 from ..density import average_maps, centre_prior
 from ..metrics.prepared import Prepared
-from ..reports import Plot, new_figure
+from ..reports import Plot, Section, new_figure
 from ..scoring.mapping import map_clips, map_frames, mean_of_scored
-from ..scoring.settings import LEFT_OUT, GroundTruth, NoGazeError, Settings, unused_gaze
-from .pictures import Panel, sheets, shortened, small_map
-from .study import AS_IN_THE_PAPER, Finding, Row, Study, chosen_conditions, grouped, table
+from ..scoring.settings import GroundTruth, NoGazeError, SettingKeywords, Settings
+from .pictures import Tile, sheets, shortened, small_map
+from .study import AS_IN_THE_PAPER, Study, chosen_conditions, grouped, means_of, table
 
 _SUMMARY = "How far gaze keeps to the middle of the frame."
 _SCORES = ("cc", "sim", "kl", "kl_reversed", "info_gain")
 
 
-class _Viewing(NamedTuple):
+class _Centrality(NamedTuple):
     video: str
     group: str
     condition: str
@@ -35,31 +37,52 @@ def center_bias(
     condition: str | None = None,
     executor: Executor | None = None,
     progress: bool = False,
-    **settings: Any,
+    **settings: Unpack[SettingKeywords],
 ) -> Study:
     """Compare each frame's density map with a centre prior, in one condition or in all.
 
-    The tables are "videos" and "groups". `maps` has the average of each video and of each group
-    (as "<group>/", and "/" for all), at most 320 pixels wide. `settings` are those of
-    `scoring.Settings`, with rounded maps and fixations as points by default.
+    The tables are "videos" and "groups". `maps` has the average of each video and of each group (as
+    "<group>/", and "/" for all), at most 320 pixels wide.
+
+    Parameters
+    ----------
+    clips
+        From `dataset.open_dataset`.
+    condition
+        By default all.
+    executor
+        Runs the clips; by default they run here, in turn.
+    settings
+        The attributes of `scoring.Settings`, with rounded maps and fixations as points by default.
+
+    Returns
+    -------
+    Study
+        Its `tables` at once, and its figures from `report`.
+
+    Examples
+    --------
+    >>> gaze = ecogaze.Gaze([0, 0.1], [30, 32], [20, 24], size=(64, 48), fps=10)
+    >>> ecogaze.write_gaze(gaze, "clips/bus.csv")
+    >>> clips = ecogaze.dataset.open_dataset("clips")
+    >>> center_bias(clips).tables["videos"]["frames"].tolist()
+    [2]
     """
-    chosen = Settings(**{**AS_IN_THE_PAPER, **settings})
+    chosen = Settings(**AS_IN_THE_PAPER | settings)
     found, failures = map_clips(measure, clips, lambda _: (chosen, condition), executor, progress)
     viewings = [viewing for of_clip, _ in found for viewing in of_clip]
     notes = [note for _, of_clip in found for note in of_clip]
     if not viewings:
-        section = Finding("Against a centre prior", _SUMMARY, reason="No gaze falls on a frame.")
+        section = Section("Against a centre prior", _SUMMARY, reason="No gaze falls on a frame.")
         return Study("Centre bias", _SUMMARY, [section], notes, failures)
     groups = grouped((v for v in viewings if v.group), lambda each: (each.group, each.condition))
     groups |= grouped(viewings, lambda each: ("", each.condition))
     averages = {key: average_maps(v.average for v in members) for key, members in groups.items()}
     prior = centre_prior(size_of(viewings[0].average), chosen.centre_sigma)
-    group_panels = [
-        Panel(f"{g or 'all'}\n{name}", values) for (g, name), values in averages.items()
-    ]
+    group_panels = [Tile(f"{g or 'all'}\n{name}", values) for (g, name), values in averages.items()]
     by_condition = grouped(viewings, lambda each: each.condition)
     sections = [
-        Finding(
+        Section(
             "Against a centre prior",
             "Each frame's density map is compared with the prior, and each video's frames are "
             "averaged. Gaze is near the prior where CC and SIM are high and the rest are low.",
@@ -74,16 +97,16 @@ def center_bias(
                 ),
             ],
         ),
-        Finding(
+        Section(
             "Average maps of the groups",
             "A centre bias shows as one bright patch in the middle.",
             sheets(
                 "Each group's mean map, in which each video counts equally, and the prior.",
-                [*group_panels, Panel("centre prior", prior)],
+                [*group_panels, Tile("centre prior", prior)],
                 columns=4,
             ),
         ),
-        Finding(
+        Section(
             "Average maps of the videos",
             "These show where gaze went over the whole of each video.",
             [
@@ -91,7 +114,7 @@ def center_bias(
                 for name, members in by_condition.items()
                 for sheet in sheets(
                     f"The mean density map of each video in {name}; brighter means more gaze.",
-                    [Panel(each.video, each.average) for each in members],
+                    [Tile(each.video, each.average) for each in members],
                     columns=6,
                 )
             ],
@@ -110,22 +133,22 @@ def center_bias(
 
 def measure(
     clip: Clip, settings: Settings, condition: str | None
-) -> tuple[list[_Viewing], list[str]]:
+) -> tuple[list[_Centrality], list[str]]:
     """Return one clip's part of the study, and notes on it."""
-    viewings, notes = [], []
+    viewings = []
+    notes: list[str] = []
     for name in chosen_conditions(clip, condition):
-        gaze = clip.gaze(name)
         try:
-            truth = settings.ground_truth(gaze, clip.clock(gaze))
+            truth = settings.ground_truth(clip.trial(name))
         except NoGazeError as error:
-            notes.append(f"{LEFT_OUT}{clip.name} in {name}, as {error}.")
+            notes.append(LeftOut(f"{clip.name} in {name} is left out, as {error}."))
             continue
         viewings.append(_measure(clip, name, truth, settings))
-        notes += [*truth.notes, *unused_gaze(f"{clip.name} in {name}", gaze, truth.maps.clock)]
+        notes += truth.notes
     return viewings, notes
 
 
-def _measure(clip: Clip, condition: str, truth: GroundTruth, settings: Settings) -> _Viewing:
+def _measure(clip: Clip, condition: str, truth: GroundTruth, settings: Settings) -> _Centrality:
     prior = settings.centre(truth.maps.size)
 
     def score_frame(frame: int) -> tuple[float, ...]:
@@ -138,22 +161,18 @@ def _measure(clip: Clip, condition: str, truth: GroundTruth, settings: Settings)
     scores = dict(zip(_SCORES, means, strict=True))
     scores |= {"frames": len(truth.maps), "empty_frames": len(truth.maps) - len(frames)}
     average = small_map(truth.maps.average())
-    return _Viewing(clip.name, clip.group, condition, scores, average)
+    return _Centrality(clip.name, clip.group, condition, scores, average)
 
 
-def _group_rows(groups: dict[tuple[str, str], list[_Viewing]]) -> list[Row]:
+def _group_rows(groups: dict[tuple[str, str], list[_Centrality]]) -> list[Row]:
     return [
-        {
-            "group": group or "all",
-            "condition": condition,
-            "videos": len(members),
-            **{name: mean_of_scored([each.scores[name] for each in members]) for name in _SCORES},
-        }
+        {"group": group or "all", "condition": condition}
+        | means_of([v.scores for v in members], _SCORES)
         for (group, condition), members in groups.items()
     ]
 
 
-def _plot_scores(groups: dict[tuple[str, str], list[_Viewing]]) -> Plot:
+def _plot_scores(groups: dict[tuple[str, str], list[_Centrality]]) -> Plot:
     figure, panels = new_figure(1, len(_SCORES), height_in=0.8 + 0.3 * len(groups), sharey=True)
     for axes, name in zip(panels, _SCORES, strict=True):
         for row, members in enumerate(groups.values()):

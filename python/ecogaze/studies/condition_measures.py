@@ -6,50 +6,50 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import events, geometry
+from .. import events
+from .._base.tables import Row
 from .._data.clock import FrameClock
 from .._data.gaze import Gaze
+from .._data.trial import LeftOut, during
 from ..dataset import Clip
 from ..density import FramePoints, frame_points
 from ..metrics.prepared import Prepared
 from ..scoring.ceiling import leave_one_out
 from ..scoring.mapping import map_frames, mean_of_scored
-from ..scoring.settings import GroundTruth, NoGazeError, Settings, unused_gaze
-from .pictures import Panel, small_frame, small_map
-from .study import Row
+from ..scoring.settings import GroundTruth, NoGazeError, Settings
+from .pictures import Tile, small_frame, small_map
 
 # The paper's choice, as the pull to the centre at the start has faded by then.
 DEFAULT_FRAME = 100
 
 
-class Comparison(NamedTuple):
+class Contrast(NamedTuple):
     """One clip's results: a row for each viewing, one between them, and one for each press."""
 
     rows: list[Row]
     between: Row
     presses: list[Row]
-    panels: list[Panel]
+    panels: list[Tile]
     notes: tuple[str, ...]
 
 
-class _Viewing(NamedTuple):
+class _Condition(NamedTuple):
     truth: GroundTruth
     fixations: FramePoints
     row: Row
     presses: list[Row]
-    unused: list[str]
 
 
 def measure(
     clip: Clip, settings: Settings, between: tuple[str, str], frame: int | None
-) -> Comparison | str:
+) -> Contrast | LeftOut:
     """Return one clip's part of the study, or why it has none."""
     if not set(between) <= set(clip.conditions):
-        return f"{clip.name} lacks one of the two conditions."
+        return LeftOut(f"{clip.name} lacks one of the two conditions.")
     try:
         one, other = viewings = [_measure(clip, settings, condition) for condition in between]
     except NoGazeError as error:
-        return f"{clip.name}: in one condition, {error}."
+        return LeftOut(f"{clip.name}: in one condition, {error}.")
     # Without a video, the two may cover different numbers of frames.
     frames = min(len(each.truth.maps) for each in viewings)
 
@@ -63,30 +63,26 @@ def measure(
     scores = dict(zip(("cc", "sim", "nss", "auc_judd"), means, strict=True))
     if frame is None:
         frame = DEFAULT_FRAME if frames > DEFAULT_FRAME else frames // 2
-    return Comparison(
+    return Contrast(
         [each.row for each in viewings],
         {"video": clip.name, **scores},
         one.presses + other.presses,
         _panels(clip, viewings, frame) if frame < frames else [],
-        (*one.truth.notes, *one.unused, *other.unused),
+        (*one.truth.notes, *other.truth.notes),
     )
 
 
-def _measure(clip: Clip, settings: Settings, condition: str) -> _Viewing:
+def _measure(clip: Clip, settings: Settings, condition: str) -> _Condition:
     recording = clip.recording(condition)
-    gaze = recording.gaze(clip.options.get("eye"))
-    clock = clip.clock(gaze)
-    truth = settings.ground_truth(gaze, clock)
-    size, observers = truth.maps.size, len(truth.points.observers)
-    watched = geometry.drop_outside(gaze.take(clock.frame_of(gaze.time_s) >= 0))
-    fixations = events.eyemmv(watched)
+    trial = clip.place(recording.gaze(clip.options.get("eye")), condition)
+    truth, clock, fixations = settings.ground_truth(trial), trial.clock, events.eyemmv(trial.seen)
+    observers = len(truth.points.observers)
 
     def agreement(frame: int) -> NDArray[np.float64]:
         return mean_of_scored(leave_one_out(truth, frame, ["auc_judd"])[:, :2])
 
     nss, auc = mean_of_scored(map_frames(agreement, range(len(clock)), len(clock)))
-    pressed = recording.button_presses()
-    pressed = pressed.take(clock.frame_of(pressed.time_s) >= 0)
+    pressed = during(recording.button_presses(), clock)
     key = {"video": clip.name, "condition": condition}
     presses = [
         key | {"observer": str(name), "time_s": time_s, "share_of_video": time_s / clock.duration_s}
@@ -96,13 +92,12 @@ def _measure(clip: Clip, settings: Settings, condition: str) -> _Viewing:
         **key,
         "observers": observers,
         **_spread(truth),
-        **_fixation_measures(fixations, gaze, clock),
+        **_fixation_measures(fixations, trial.gaze, clock),
         "nss": nss,
         "auc_judd": auc,
         "presses_per_observer": len(presses) / observers,
     }
-    unused = unused_gaze(f"{clip.name} in {condition}", gaze, clock)
-    return _Viewing(truth, frame_points(fixations, clock, size=size), row, presses, unused)
+    return _Condition(truth, frame_points(fixations, clock), row, presses)
 
 
 def _spread(truth: GroundTruth) -> Row:
@@ -129,16 +124,16 @@ def _fixation_measures(fixations: events.Fixations, gaze: Gaze, clock: FrameCloc
     return {
         "fixations_per_s": len(fixations) / len(gaze.observers) / clock.duration_s,
         "duration_s": mean_of_scored(fixations.duration_s),
-        "saccade_amplitude": amplitude_px / math.hypot(*gaze.size or ()),
+        "saccade_amplitude": amplitude_px / math.hypot(*gaze.known_size),
         "saccade_amplitude_deg": amplitude_px / (gaze.px_per_degree or math.nan),
     }
 
 
-def _panels(clip: Clip, viewings: list[_Viewing], frame: int) -> list[Panel]:
+def _panels(clip: Clip, viewings: list[_Condition], frame: int) -> list[Tile]:
     picture = small_frame(clip, frame)
-    panels = [Panel(f"{clip.name}\nframe {frame}", picture)]
+    panels = [Tile(f"{clip.name}\nframe {frame}", picture)]
     for each in viewings:
         name, points = each.row["condition"], (each.fixations[frame] + 0.5) / each.fixations.size
-        panels.append(Panel(f"{name}\nfixations", picture, points))
-        panels.append(Panel(f"{name}\ndensity", small_map(each.truth.maps[frame])))
+        panels.append(Tile(f"{name}\nfixations", picture, points))
+        panels.append(Tile(f"{name}\ndensity", small_map(each.truth.maps[frame])))
     return panels

@@ -4,18 +4,20 @@ import itertools
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.tables import Row
 from ..dataset import Clip
-from ..reports import COLOURS, Plot, new_figure
-from ..scoring.mapping import map_clips, mean_of_scored
-from ..scoring.settings import Settings
+from ..reports import COLOURS, Plot, Section, new_figure
+from ..reports.content import Part
+from ..scoring.mapping import map_clips
+from ..scoring.settings import SettingKeywords, Settings
 from .eye_pairs import SCORES, measure
 from .pictures import sheets
-from .study import AS_IN_THE_PAPER, Finding, Part, Row, Study, grouped, table
+from .study import AS_IN_THE_PAPER, Study, grouped, means_of, table
 
 _TUKEY_SCORES = SCORES[:4]
 _LEVEL = 0.05
@@ -38,15 +40,38 @@ def eyes(
     condition: str | None = None,
     executor: Executor | None = None,
     progress: bool = False,
-    **settings: Any,
+    **settings: Unpack[SettingKeywords],
 ) -> Study:
     """Compare the density maps of each two choices of eye, in one condition or in all.
 
     The tables are "pairs", "distances" and "videos", and with two or more videos "anova" and
-    "tukey". `settings` are those of `scoring.Settings`, with rounded maps and fixations as points
-    by default.
+    "tukey".
+
+    Parameters
+    ----------
+    clips
+        From `dataset.open_dataset`.
+    condition
+        By default all.
+    executor
+        Runs the clips; by default they run here, in turn.
+    settings
+        The attributes of `scoring.Settings`, with rounded maps and fixations as points by default.
+
+    Returns
+    -------
+    Study
+        Its `tables` at once, and its figures from `report`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("a.csv").write_text("time_s,left_x,left_y,right_x,right_y\\n0,20,9,24,9\\n")
+    >>> study = eyes(ecogaze.dataset.open_dataset(".", size=(64, 48), fps=10))
+    >>> float(study.tables["distances"]["distance_px"].max())
+    4.0
     """
-    chosen = Settings(**{**AS_IN_THE_PAPER, **settings})
+    chosen = Settings(**AS_IN_THE_PAPER | settings)
     found, failures = map_clips(
         measure, clips, lambda clip: (chosen, condition, clip is clips[0]), executor, progress
     )
@@ -58,13 +83,13 @@ def eyes(
             "Each choice's map with its points, then three as colours: white where they agree."
         )
         summary = "The choices of eye on one frame of the first video."
-        sections.append(Finding("One frame", summary, sheets(caption, example, columns=3)))
+        sections.append(Section("One frame", summary, sheets(caption, example, columns=3)))
     notes = [note for viewing in viewings for note in viewing.notes]
     summary = "How much the density maps depend on the eye that they are made from."
     return Study("Choice of eye", summary, sections, notes, failures)
 
 
-def _pairs_section(rows: list[Row]) -> Finding:
+def _pairs_section(rows: list[Row]) -> Section:
     title = "Pairs"
     summary = (
         "Two choices agree where CC and SIM are high, and the information gains and distance low. "
@@ -72,18 +97,13 @@ def _pairs_section(rows: list[Row]) -> Finding:
         "ig_second the reverse. NSS and the AUCs are the mean of each map at the other's points."
     )
     if not rows:
-        return Finding(title, summary, reason=_NO_TWO_EYES)
+        return Section(title, summary, reason=_NO_TWO_EYES)
     keys = "condition", "first", "second"
     by_pair = grouped(rows, lambda row: tuple(row[key] for key in keys))
 
     def means(names: Sequence[str]) -> list[Row]:
         return [
-            {
-                **dict(zip(keys, key, strict=True)),
-                "videos": len(members),
-                **{name: mean_of_scored([row[name] for row in members]) for name in names},
-            }
-            for key, members in by_pair.items()
+            dict(zip(keys, key, strict=True)) | means_of(v, names) for key, v in by_pair.items()
         ]
 
     parts: list[Part] = [
@@ -99,10 +119,10 @@ def _pairs_section(rows: list[Row]) -> Finding:
         parts.append("No dominant eye is known, so the pairs that need it are left out.")
     if all(np.isnan(row["distance_deg"]) for row in rows):
         parts.append("Degrees need the viewing geometry (--px-per-degree).")
-    return Finding(title, summary, parts)
+    return Section(title, summary, parts)
 
 
-def _tests_section(rows: list[Row]) -> Finding:
+def _tests_section(rows: list[Row]) -> Section:
     from scipy import stats
 
     title = "Differences between pairs"
@@ -110,7 +130,7 @@ def _tests_section(rows: list[Row]) -> Finding:
     testable = [each for each in _groups(rows) if _is_testable(each)]
     if not testable:
         reason = "An ANOVA needs two or more pairs, and two or more videos whose scores differ."
-        return Finding(title, summary, reason=reason if rows else _NO_TWO_EYES)
+        return Section(title, summary, reason=reason if rows else _NO_TWO_EYES)
     anova, tukey, compared = [], [], []
     for each in testable:
         key, samples = {"condition": each.condition, "score": each.score}, [*each.values.values()]
@@ -126,7 +146,7 @@ def _tests_section(rows: list[Row]) -> Finding:
         parts.append(partial(_plot_intervals, members))
     if tukey:
         parts.append(table("tukey", "Tukey's comparison of each two pairs.", tukey, shown=False))
-    return Finding(title, summary, parts)
+    return Section(title, summary, parts)
 
 
 def _groups(rows: list[Row]) -> list[_Groups]:

@@ -7,15 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import geometry
+from .._base.tables import Row
 from .._data.clock import FrameClock
+from .._data.trial import LeftOut
 from ..dataset import Clip
 from ..density import to_bytes
 from ..eyes import SIDES, Recording
 from ..metrics.prepared import Prepared
 from ..scoring.mapping import map_frames, mean_of_scored
-from ..scoring.settings import LEFT_OUT, GroundTruth, NoGazeError, Settings, unused_gaze
-from .pictures import Panel, small_frame, small_map
-from .study import Row, chosen_conditions
+from ..scoring.settings import GroundTruth, NoGazeError, Settings
+from .pictures import Tile, small_frame, small_map
+from .study import chosen_conditions
 
 SCORES = ("cc", "sim", "ig_first", "ig_second", "nss", "auc_judd", "auc_borji")
 # As in the paper's Table 5.
@@ -28,7 +30,7 @@ class Pairs(NamedTuple):
     """A row for each pair in one viewing of a clip, and a frame's maps as an example."""
 
     rows: list[Row]
-    example: list[Panel]
+    example: list[Tile]
     notes: tuple[str, ...]
 
 
@@ -42,18 +44,17 @@ def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> P
     found, notes = {}, []
     offered = [eye for eye in ORDER if eye in recording.eyes]
     if len(offered) < 2:
-        return Pairs([], [], (f"{LEFT_OUT}Recordings with one stream of gaze, in {condition}.",))
-    clock = clip.clock(recording.samples)
+        return Pairs([], [], (LeftOut(f"Recordings in {condition} with one stream are left out."),))
     for eye in offered:
         try:
-            found[eye] = settings.ground_truth(recording.gaze(eye), clock)
+            found[eye] = settings.ground_truth(clip.place(recording.gaze(eye), condition))
         except NoGazeError as error:
-            notes.append(f"{LEFT_OUT}Eye {eye!r} of {clip.name} in {condition}, as {error}.")
+            notes.append(LeftOut(f"Eye {eye!r} of {clip.name} in {condition}: {error}."))
     # With one eye lost throughout, "both" is just the other.
     if len(found.keys() - {"both"}) < 2:
         return Pairs([], [], tuple(notes))
-    notes += unused_gaze(f"{clip.name} in {condition}", recording.gaze(offered[0]), clock)
     choices, truths = list(found), list(found.values())
+    clock = truths[0].maps.clock
     pairs = list(itertools.combinations(range(len(choices)), 2))
     first, second = np.transpose(pairs)
 
@@ -109,15 +110,15 @@ def _distances_px(recording: Recording, pairs: list[tuple[str, str]]) -> list[fl
     return [distance(*pair) for pair in pairs]
 
 
-def _example(clip: Clip, truths: dict[str, GroundTruth], clock: FrameClock) -> list[Panel]:
+def _example(clip: Clip, truths: dict[str, GroundTruth], clock: FrameClock) -> list[Tile]:
     """Return the maps of the frame with gaze that is nearest the middle, as in Fig. 5."""
     seen = np.flatnonzero(next(iter(truths.values())).maps.points.counts)
     frame = int(seen[np.abs(seen - len(clock) // 2).argmin()])
     maps = {eye: small_map(truth.maps[frame]) for eye, truth in truths.items()}
-    panels = [Panel(f"{clip.name}\nframe {frame}", small_frame(clip, frame))]
+    panels = [Tile(f"{clip.name}\nframe {frame}", small_frame(clip, frame))]
     for eye, truth in truths.items():
-        panels.append(Panel(eye, maps[eye], (truth.points[frame] + 0.5) / truth.maps.size))
+        panels.append(Tile(eye, maps[eye], (truth.points[frame] + 0.5) / truth.maps.size))
     for eyes in (eyes for eyes in _OVERLAID if set(eyes) <= set(maps)):
         rgb = np.stack([to_bytes(maps[eye]) for eye in eyes], axis=-1)
-        panels.append(Panel("red {}\ngreen {}\nblue {}".format(*eyes), rgb))
+        panels.append(Tile("red {}\ngreen {}\nblue {}".format(*eyes), rgb))
     return panels

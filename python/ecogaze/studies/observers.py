@@ -13,13 +13,14 @@ import numpy as np
 
 from .. import geometry
 from .._base import tables
+from .._base.tables import Columns, Row
 from ..dataset import Clip
-from ..readers.table import TEXT, Table, first_row, parse_name
+from ..readers.table import TEXT, FileTable, first_row, parse_name
 from ..readers.text import File, is_number
-from ..reports import Plot, new_figure
-from ..scoring.mapping import columns_of
+from ..reports import Plot, Section, new_figure
+from ..reports.content import Part
 from .pictures import shortened
-from .study import Finding, Part, Row, grouped, table
+from .study import grouped, table
 
 # By condition ("" for any) and observer.
 Attributes = dict[tuple[str, str], Row]
@@ -79,7 +80,7 @@ def read_attributes(source: Any) -> Attributes:
 
 def _read_columns(path: Path) -> Mapping[str, Any]:
     file = File(path)
-    headers = (Table(file, *first_row(file, line), line + 1) for line in range(len(file.head)))
+    headers = (FileTable(file, *first_row(file, line), line + 1) for line in range(len(file.head)))
     # Blank lines above the header give its names too, so the last match is the header itself.
     matches = [header for header in headers if header.find(_OBSERVER_COLUMN)]
     if not matches:
@@ -107,10 +108,10 @@ def _identity(condition: Any, observer: Any) -> tuple[str, str]:
     return str(condition).strip().casefold(), str(observer).strip().casefold().lstrip("0")
 
 
-def observer_sections(counts: list[Row], attributes: Attributes | None) -> list[Finding]:
+def observer_sections(counts: list[Row], attributes: Attributes | None) -> list[Section]:
     """Return the sections on the rows that `count_samples` gave."""
     if not counts:
-        return [Finding("Observers", "Who watched.", reason="The recordings hold no samples.")]
+        return [Section("Observers", "Who watched.", reason="The recordings hold no samples.")]
     people = _people(counts)
     panels = grouped(people, lambda row: f"{row['group']} {row['condition']}".strip())
     described = {name: _describe(members, attributes or {}) for name, members in panels.items()}
@@ -123,8 +124,8 @@ def observer_sections(counts: list[Row], attributes: Attributes | None) -> list[
     if attributes is not None and (unknown := sum(not _own(row, attributes) for row in people)):
         parts.append(f"The attributes have no row for {unknown} of {len(people)} observers.")
     return [
-        Finding("Observers", "Each group of observers, by dominant eye and attributes.", parts),
-        Finding(
+        Section("Observers", "Each group of observers, by dominant eye and attributes.", parts),
+        Section(
             "Lost data",
             "The share of each observer's samples that the tracker lost or that lie off the frame.",
             [
@@ -143,7 +144,7 @@ def _people(counts: list[Row]) -> list[Row]:
     pooled = [row | {"group": ""} for row in counts] if len(rosters) == 1 else counts
     people = []
     for key, rows in grouped(pooled, lambda row: tuple(row[name] for name in _KEY)).items():
-        columns = columns_of(rows)
+        columns = Columns.of_rows(rows)
         samples = columns["samples"].sum()
         people.append(
             {

@@ -14,7 +14,7 @@ from .._base.maps import Map, size_of
 from ..dataset import Clip
 from ..density import average_maps
 from ..reports import Plot, new_figure
-from .study import Part
+from ..reports.content import Part
 
 Rgb = NDArray[np.uint8]
 
@@ -24,7 +24,7 @@ _MOST_SHEETS = 8
 _LONGEST_TITLE = 22
 
 
-class Panel(NamedTuple):
+class Tile(NamedTuple):
     """A map or an RGB picture, with any (x, y) points on it as shares of its sides."""
 
     title: str
@@ -51,7 +51,7 @@ def small_frame(clip: Clip, index: int) -> Rgb:
     return next(itertools.islice(video, index, None)).shrunk_rgb(size).round().astype(np.uint8)
 
 
-def sheets(caption: str, panels: Sequence[Panel], columns: int) -> list[Part]:
+def sheets(caption: str, panels: Sequence[Tile], columns: int) -> list[Part]:
     """Return plots that show the panels row by row, up to a limit."""
     step = columns * _ROWS_PER_SHEET
     shown = panels[: step * _MOST_SHEETS]
@@ -70,7 +70,7 @@ def shortened(name: str) -> str:
     return name if len(name) <= _LONGEST_TITLE else f"{name[: half - 1]}…{name[-half:]}"
 
 
-def _sheet(caption: str, panels: Sequence[Panel], columns: int) -> Plot:
+def _sheet(caption: str, panels: Sequence[Tile], columns: int) -> Plot:
     shape = min(max(each.picture.shape[0] / each.picture.shape[1] for each in panels), 1)
     title_in = 0.16 * max(each.title.count("\n") + 1 for each in panels) + 0.1
     rows, height_in = math.ceil(len(panels) / columns), 9.2 / columns * shape + title_in

@@ -6,20 +6,21 @@ from concurrent.futures import Executor
 from functools import partial
 from typing import Any, NamedTuple
 
+from .._base.tables import Row
 from ..dataset import Clip
-from ..reports import Plot, new_figure
-from ..scoring.mapping import map_clips, mean_of_scored
+from ..reports import Plot, Section, new_figure
+from ..scoring.mapping import map_clips
 from ..video.siti import si_ti
 from .observers import count_samples, observer_sections, read_attributes, statistics_of
-from .pictures import Panel, sheets, shortened, small_frame
-from .study import Finding, Row, Study, grouped, table
+from .pictures import Tile, sheets, shortened, small_frame
+from .study import Study, grouped, means_of, table
 
 _LENGTHS = ("frames", "duration_s")
 
 
-class _Stimulus(NamedTuple):
+class _Described(NamedTuple):
     row: Row
-    first_frame: Panel | None
+    first_frame: Tile | None
     samples: list[Row]
 
 
@@ -33,8 +34,29 @@ def stimuli(
     """Describe the videos, their observers and the data that was lost.
 
     The tables are "groups", "lengths", "videos", "observers", "lost" and "lost-by-video".
-    `attributes` is a CSV file, a data frame or a dict of columns: ``observer``, ``condition`` if
-    names repeat across conditions, and any others, such as age.
+
+    Parameters
+    ----------
+    clips
+        From `dataset.open_dataset`.
+    attributes
+        A CSV file, a data frame or a dict of columns: ``observer``, ``condition`` if names repeat
+        across conditions, and any others, such as age.
+    executor
+        Runs the clips; by default they run here, in turn.
+
+    Returns
+    -------
+    Study
+        Its `tables` at once, and its figures from `report`.
+
+    Examples
+    --------
+    >>> gaze = ecogaze.Gaze([0, 0.1], [30, 32], [20, 24], size=(64, 48), fps=10)
+    >>> ecogaze.write_gaze(gaze, "clips/bus.csv")
+    >>> clips = ecogaze.dataset.open_dataset("clips")
+    >>> stimuli(clips).tables["videos"]["duration_s"].tolist()
+    [0.2]
     """
     known = None if attributes is None else read_attributes(attributes)
     found, failures = map_clips(measure, clips, lambda _: (), executor, progress)
@@ -44,7 +66,7 @@ def stimuli(
     first_frames = [each.first_frame for each in found if each.first_frame]
     reason = None if first_frames else "No video was found; name their folder with --videos."
     sections = [
-        Finding(
+        Section(
             "Videos",
             "The size and length of what was watched. degree_share is the share of the frame that "
             "one square degree covers.",
@@ -56,13 +78,13 @@ def stimuli(
                 table("videos", "Each video.", rows),
             ],
         ),
-        Finding(
+        Section(
             "Spatial and temporal information",
             "SI rises with detail and TI with motion (ITU-T P.910, on the stored luma).",
             [partial(_plot_si_ti, rows)] if first_frames else [],
             reason,
         ),
-        Finding(
+        Section(
             "First frames",
             "What the videos show.",
             sheets("The first frame of each video.", first_frames, columns=6),
@@ -73,7 +95,7 @@ def stimuli(
     return Study("Stimuli", "The videos and the people who watched them.", sections, (), failures)
 
 
-def measure(clip: Clip) -> _Stimulus:
+def measure(clip: Clip) -> _Described:
     """Return one clip's part of the study."""
     video, clock, (width, height) = clip.video(), clip.clock(), clip.size
     information = None if video is None else si_ti(video)
@@ -89,9 +111,9 @@ def measure(clip: Clip) -> _Stimulus:
         "si": information.si if information else math.nan,
         "ti": information.ti if information else math.nan,
     }
-    first_frame = None if video is None else Panel(clip.name, small_frame(clip, 0))
+    first_frame = None if video is None else Tile(clip.name, small_frame(clip, 0))
     samples = [each for name in clip.conditions for each in count_samples(clip, name)]
-    return _Stimulus(row, first_frame, samples)
+    return _Described(row, first_frame, samples)
 
 
 def _totals(group: str, rows: list[Row]) -> Row:
@@ -101,10 +123,7 @@ def _totals(group: str, rows: list[Row]) -> Row:
         "videos": len(rows),
         "size": sizes.pop() if len(sizes) == 1 else f"{len(sizes)} sizes",
         **{name: sum(row[name] for row in rows) for name in _LENGTHS},
-        **{
-            name: mean_of_scored([row[name] for row in rows])
-            for name in ("degree_share", "si", "ti")
-        },
+        **means_of(rows, ("degree_share", "si", "ti")),
     }
 
 

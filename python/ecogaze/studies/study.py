@@ -3,21 +3,18 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
-
-from numpy.typing import NDArray
+from typing import TypeVar
 
 from .._base.maps import Map
+from .._base.tables import Columns, Row
+from .._data.trial import LeftOut
 from ..dataset import Clip
-from ..reports import Plot, Report, Section, Table
-from ..scoring.mapping import columns_of
-from ..scoring.settings import LEFT_OUT
+from ..reports import Report, Section, Table
+from ..scoring.mapping import mean_of_scored
+from ..scoring.settings import SettingKeywords
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
-Row = dict[str, Any]
-# A plot is the function that draws it.
-Part = str | Table | Callable[[], Plot]
 
 # The tables that each study may have, so that their files can be checked before the work.
 TABLES = {
@@ -27,19 +24,9 @@ TABLES = {
     "stimuli": ("groups", "lengths", "videos", "observers", "lost", "lost-by-video"),
 }
 # The paper scores rounded maps of all samples at the fixations.
-AS_IN_THE_PAPER = {"points": "fixations", "rounded": True}
+AS_IN_THE_PAPER: SettingKeywords = {"points": "fixations", "rounded": True}
 
 _MOST_NOTES = 12
-
-
-@dataclass(frozen=True)
-class Finding:
-    """A `reports.Section` whose plots are not drawn yet."""
-
-    title: str
-    summary: str
-    parts: Sequence[Part] = ()
-    reason: str | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,7 +47,7 @@ class Study:
 
     title: str
     summary: str
-    sections: Sequence[Finding]
+    sections: Sequence[Section]
     notes: Sequence[str] = ()
     failures: Mapping[str, str] = field(default_factory=dict)
     maps: Mapping[tuple[str, str], Map] = field(default_factory=dict)
@@ -69,28 +56,20 @@ class Study:
         return f"<Study: {self.title}; tables {', '.join(self.tables) or 'none'}>"
 
     @property
-    def tables(self) -> dict[str, dict[str, NDArray[Any]]]:
-        """Each table's columns by name, as pandas and Polars take them."""
+    def tables(self) -> dict[str, Columns]:
+        """Each table's columns by name, with `to_pandas`, `to_polars` and `write`."""
         parts = (part for section in self.sections for part in section.parts)
-        return {part.name: dict(part.columns) for part in parts if isinstance(part, Table)}
+        return {part.name: Columns(part.columns) for part in parts if isinstance(part, Table)}
 
     def report(self) -> Report:
         """Draw the figures, and return what `reports.write_report` takes."""
-        sections = [
-            Section(
-                each.title,
-                each.summary,
-                [p() if callable(p) else p for p in each.parts],
-                each.reason,
-            )
-            for each in self.sections
-        ]
+        sections = [each.drawn() for each in self.sections]
         notes = list(dict.fromkeys(self.notes))
         left_out = [f"{name}: {reason}" for name, reason in self.failures.items()]
-        left_out += [note.removeprefix(LEFT_OUT) for note in notes if note.startswith(LEFT_OUT)]
+        left_out += [note for note in notes if isinstance(note, LeftOut)]
         if left_out:
             sections.insert(0, Section("Left out", "These could not be used.", left_out))
-        if notes := [note for note in notes if not note.startswith(LEFT_OUT)]:
+        if notes := [note for note in notes if not isinstance(note, LeftOut)]:
             more = ["Other videos have other sizes."] * (len(notes) > _MOST_NOTES)
             sections.append(
                 Section("Method", "How the numbers were made.", notes[:_MOST_NOTES] + more)
@@ -100,7 +79,7 @@ class Study:
 
 def table(name: str, caption: str, rows: Iterable[Row], shown: bool = True) -> Table:
     """Return one or more rows with the same keys as a table."""
-    return Table(name, caption, columns_of(rows), shown)
+    return Table(name, caption, Columns.of_rows(rows), shown)
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -109,6 +88,13 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     for item in items:
         groups[key(item)].append(item)
     return dict(groups)
+
+
+def means_of(rows: Sequence[Row], names: Iterable[str]) -> Row:
+    """Return the number of videos' rows, and their mean for each name."""
+    return {"videos": len(rows)} | {
+        name: mean_of_scored([row[name] for row in rows]) for name in names
+    }
 
 
 def chosen_conditions(clip: Clip, condition: str | None) -> Sequence[str]:

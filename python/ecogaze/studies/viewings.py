@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._base import checks
+from .._base.tables import Row
+from .._data.trial import LeftOut
 from ..dataset import Clip
-from ..reports import COLOURS, Plot, new_figure
+from ..reports import COLOURS, Plot, Section, new_figure
+from ..reports.content import Part
 from ..scoring.mapping import map_clips, mean_of_scored
-from ..scoring.settings import LEFT_OUT, Settings
-from .condition_measures import Comparison, measure
+from ..scoring.settings import SettingKeywords, Settings
+from .condition_measures import Contrast, measure
 from .pictures import sheets, shortened
-from .study import Finding, Part, Row, Study, table
+from .study import Study, table
 
 Names = tuple[str, str]
 
@@ -54,7 +57,7 @@ def conditions(
     frame: int | None = None,
     executor: Executor | None = None,
     progress: bool = False,
-    **settings: Any,
+    **settings: Unpack[SettingKeywords],
 ) -> Study:
     """Compare two conditions, on the clips that have both.
 
@@ -63,29 +66,47 @@ def conditions(
 
     Parameters
     ----------
+    clips
+        From `dataset.open_dataset`.
     between
         Two names from the clips' `conditions`; by default those of the first clip that has two.
     frame
         The one to show, from 0; by default 100, or the middle of a shorter video.
+    executor
+        Runs the clips; by default they run here, in turn.
     settings
         Those of `scoring.Settings`, with fixations as points by default.
+
+    Returns
+    -------
+    Study
+        Its `tables` at once, and its figures from `report`.
+
+    Examples
+    --------
+    >>> gaze = ecogaze.Gaze([0, 0.1], [30, 32], [20, 24], size=(64, 48), fps=10)
+    >>> for name in ("free", "task"):
+    ...     ecogaze.write_gaze(gaze, f"clips/bus.{name}.csv")
+    >>> clips = ecogaze.dataset.open_dataset("clips")
+    >>> conditions(clips).tables["between"]["cc"].round(3).tolist()
+    [1.0]
     """
-    chosen = Settings(**{"points": "fixations", **settings})
+    chosen = Settings(**SettingKeywords(points="fixations") | settings)
     names = _names(clips, between)
     shown = None if frame is None else checks.whole_number("frame", frame, 0)
     found, failures = map_clips(
         measure, clips, lambda _: (chosen, names, shown), executor, progress
     )
-    videos = [each for each in found if isinstance(each, Comparison)]
-    notes = [LEFT_OUT + each for each in found if isinstance(each, str)]
+    videos = [each for each in found if isinstance(each, Contrast)]
+    notes: list[str] = [each for each in found if isinstance(each, LeftOut)]
     if not videos:
         reason = "No video has gaze in two conditions, such as clip.free.csv and clip.task.csv."
-        section = Finding("Two conditions", "The same videos, watched in two ways.", reason=reason)
+        section = Section("Two conditions", "The same videos, watched in two ways.", reason=reason)
         return Study("Conditions", "How two viewings differ.", [section], notes, failures)
     panels = [panel for each in videos for panel in each.panels]
     sections = [
         *(_topic(name, videos, names) for name in _TOPICS),
-        Finding(
+        Section(
             "Agreement between the conditions",
             "The two maps are compared frame by frame. NSS and AUC are the mean of each "
             "map at the other's points, and can be set beside those within each condition.",
@@ -97,7 +118,7 @@ def conditions(
             ],
         ),
         _buttons(videos, names),
-        Finding(
+        Section(
             "One frame",
             "Where each condition's observers were looking at one moment.",
             sheets("The frame, then each condition's fixations and density map.", panels, 5),
@@ -120,7 +141,7 @@ def _names(clips: Sequence[Clip], between: Sequence[str] | None) -> Names:
     return first, second
 
 
-def _values(videos: list[Comparison], name: str) -> NDArray[np.float64]:
+def _values(videos: list[Contrast], name: str) -> NDArray[np.float64]:
     """Return [video, condition], for the videos that have the measure in both."""
     values = np.array([[row[name] for row in each.rows] for each in videos], np.float64)
     return np.asarray(values[np.isfinite(values).all(axis=1)])
@@ -146,14 +167,14 @@ def _caption(names: Names) -> str:
     return f"The difference is {names[1]} less {names[0]}; p is of a paired t-test over the videos."
 
 
-def _topic(name: str, videos: list[Comparison], names: Names) -> Finding:
+def _topic(name: str, videos: list[Contrast], names: Names) -> Section:
     title, summary, measures, reason = _TOPICS[name]
     found = {each: values for each in measures if len(values := _values(videos, each))}
     if not found:
-        return Finding(title, summary, reason=reason)
+        return Section(title, summary, reason=reason)
     rows = [_difference(each, values, names) for each, values in found.items()]
     parts: list[Part] = [table(name, _caption(names), rows), partial(_plot_changes, found, names)]
-    return Finding(title, summary, parts)
+    return Section(title, summary, parts)
 
 
 def _plot_changes(found: dict[str, NDArray[np.float64]], names: Names) -> Plot:
@@ -165,18 +186,18 @@ def _plot_changes(found: dict[str, NDArray[np.float64]], names: Names) -> Plot:
     return Plot("Each thin line is one video, and the thick line is their mean.", figure)
 
 
-def _buttons(videos: list[Comparison], names: Names) -> Finding:
+def _buttons(videos: list[Contrast], names: Names) -> Section:
     title, summary = "Button presses", "How often and when observers pressed the button."
     presses = [row for each in videos for row in each.presses]
     if not presses:
-        return Finding(title, summary, reason="The recordings hold no button presses.")
+        return Section(title, summary, reason="The recordings hold no button presses.")
     row = _difference("presses_per_observer", _values(videos, "presses_per_observer"), names)
     parts: list[Part] = [
         table("buttons", _caption(names), [row]),
         partial(_plot_presses, presses, names),
         table("presses", "The time of each press.", presses, shown=False),
     ]
-    return Finding(title, summary, parts)
+    return Section(title, summary, parts)
 
 
 def _plot_presses(presses: list[Row], names: Names) -> Plot:

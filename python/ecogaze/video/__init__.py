@@ -2,7 +2,8 @@
 
 from .frame import Frame
 from .maps import as_map, open_maps
-from .sources import NoTimingError, Video, open_stimulus, open_video
+from .sources import NoTimingError, Video, open_video
+from .stimuli import open_stimulus
 from .writing import VIDEO_SUFFIXES, check_video_path, write_video
 
 __all__ = [

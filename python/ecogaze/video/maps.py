@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from .. import runtime
 from .._base import checks
 from .._base.errors import FormatError
+from .._base.maps import Map
 from .._base.suffixes import MAP_SUFFIXES, STILL_SUFFIXES
 from .colour import Coding, grey_mix
 from .container import orientation_of
@@ -20,8 +21,6 @@ from .frame import Frame
 from .images import decode_image
 from .picture import Picture, is_array, is_one_picture, pixels_of
 from .sources import Video, load_array
-
-Map = NDArray[np.float32]
 
 
 def as_map(values: ArrayLike | Frame) -> Map:

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from .. import _core, runtime
 from .._base.arrays import read_only
 from .._base.progress import track
+from .._base.tables import Columns, Tabular
 from . import Frame, open_video
 
 
-@dataclass(frozen=True, eq=False)
-class SiTi:
+@dataclass(frozen=True, eq=False, repr=False)
+class SiTi(Tabular):
     """SI of each frame, and TI of each frame after the first, on the scale of 8-bit luma."""
 
     si_per_frame: NDArray[np.float64]
@@ -30,6 +31,11 @@ class SiTi:
         """The video's TI: the largest of its frames'; NaN if there is only one."""
         return float(self.ti_per_frame.max()) if len(self.ti_per_frame) else math.nan
 
+    def table(self) -> Columns:
+        """Return a row for each frame; the first has no TI."""
+        si, ti = self.si_per_frame, np.append(np.nan, self.ti_per_frame)
+        return Columns(frame=np.arange(len(si)), si=si, ti=ti)
+
 
 def si_ti(frames: Any, *, threads: int | None = None, progress: bool = False) -> SiTi:
     """Return SI and TI of the stored luma, whose range is not expanded.
@@ -41,6 +47,11 @@ def si_ti(frames: Any, *, threads: int | None = None, progress: bool = False) ->
     ----------
     frames
         Anything that `open_video` takes; no frame rate is needed. RGB counts as its BT.601 grey.
+
+    Returns
+    -------
+    SiTi
+        Both for each frame and their largest, on the scale of 8-bit luma.
 
     Examples
     --------

@@ -17,7 +17,6 @@ from .._base import checks
 from .._base.errors import FormatError
 from .._base.suffixes import IMAGE_SUFFIXES, STILL_SUFFIXES
 from .._data.clock import MAX_FRAMES, FrameClock
-from .._data.stimulus import Stimulus
 from .decoding import VideoFile
 from .folders import list_frames, read_ahead
 from .frame import Frame
@@ -31,7 +30,7 @@ class NoTimingError(ValueError):
     """A source has no rate or duration of its own, and none was given."""
 
 
-class _StillError(NoTimingError):
+class StillError(NoTimingError):
     """The source is a picture."""
 
 
@@ -122,6 +121,11 @@ def open_video(
     default_fps, default_duration_s
         These count only where the source needs one and none is given.
 
+    Returns
+    -------
+    Video
+        Its size, rate and pixel aspect are known; frames are read by iterating.
+
     Raises
     ------
     FormatError
@@ -147,39 +151,6 @@ def open_video(
     else:
         raise TypeError(f"source must be a path, an array or frames, got {type(source).__name__}")
     return video if threads is None else replace(video, _threads=runtime.thread_count(threads))
-
-
-def open_stimulus(
-    source: Any,
-    fps: float | None = None,
-    *,
-    threads: int | None = None,
-    default_fps: float | None = None,
-) -> Stimulus:
-    """Return the `Stimulus` of a video or a picture.
-
-    Parameters
-    ----------
-    source
-        Anything that `open_video` takes; a picture needs no rate or duration. A `Stimulus` comes
-        back as it is, and None gives one of which nothing is known.
-    fps, threads, default_fps
-        As for `open_video`.
-
-    Examples
-    --------
-    >>> picture = open_stimulus(np.zeros((48, 64, 3), np.uint8))
-    >>> picture.size, picture.fps, picture.is_still
-    ((64, 48), None, True)
-    """
-    if source is None or isinstance(source, Stimulus):
-        return source or Stimulus()
-    try:
-        video = open_video(source, fps, threads=threads, default_fps=default_fps)
-    except _StillError:
-        picture = open_video(source, fps=1, duration_s=1)
-        return Stimulus(picture.size, is_still=True, video=picture)
-    return Stimulus(video.size, video.fps, None, video.pixel_aspect, video=video)
 
 
 def load_array(path: Path) -> NDArray[Any]:
@@ -210,7 +181,7 @@ class _Timing(NamedTuple):
         fps = self.default_fps if self.fps is None else self.fps
         duration_s = self.default_duration_s if self.duration_s is None else self.duration_s
         if duration_s is None or fps is None:
-            raise _StillError(
+            raise StillError(
                 f"{path or 'the array'} is a still image: give both duration_s and fps "
                 "(--duration-s, --fps)"
             )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from .. import runtime
 from .._base import checks
-from .._base.outputs import PathLike, whole_file
+from .._base.outputs import PathLike, check_suffix, whole_file
 from .._base.progress import track
 from .._data.clock import FrameClock
 from .canvas import Canvas
@@ -28,8 +28,7 @@ _TICKS_PER_S = 90_000  # at least
 
 def check_video_path(path: PathLike) -> None:
     """Refuse, before any work, a name that `write_video` cannot write."""
-    if Path(path).suffix.lower() not in _FORMATS:
-        raise ValueError(f"{path}: a video's name must end in one of {', '.join(_FORMATS)}")
+    check_suffix(path, "a video", VIDEO_SUFFIXES)
 
 
 def write_video(

@@ -24,7 +24,7 @@ _PLACES = [
 ]
 
 
-class _Batch(click.Command):
+class _BatchCommand(click.Command):
     """Simulates, unless its first word is another command's name."""
 
     def make_context(
@@ -38,7 +38,7 @@ class _Batch(click.Command):
         return batched.make_context(f"{info_name} {name}", rest, parent, **extra)
 
 
-@click.command("batch", cls=_Batch, params=list(_PLACES))
+@click.command("batch", cls=_BatchCommand, params=list(_PLACES))
 @click.argument("videos", metavar="VIDEO...", nargs=-1, required=True)
 @options.output("The folder for the results: one <video name>.csv for each video.")
 @simulation_options

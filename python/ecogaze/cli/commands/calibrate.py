@@ -6,7 +6,7 @@ import click
 import ecogaze
 
 from .. import options
-from ..recording import dataset_options, load_dataset
+from ..recording import dataset_options
 
 
 @click.command("calibrate")
@@ -34,7 +34,7 @@ def command(
 
     if output.suffix.lower() != ".json":
         raise ValueError(f"{output}: the name of a parameter file must end in .json")
-    clips = [clip for folder in folders for clip in load_dataset(folder, reading)]
+    clips = [clip for folder in folders for clip in ecogaze.dataset.open_dataset(folder, **reading)]
     table = output.with_suffix(".scores.csv")
     inputs = [settings["parameters"], *(file for clip in clips for file in clip.files)]
     check_outputs([output, table], inputs)

@@ -7,7 +7,8 @@ import click
 import ecogaze
 
 from .. import options
-from ..recording import load_gaze, open_watched, recording_files, recording_options
+from ..notes import tell
+from ..recording import recording_options
 
 
 @click.command("compare")
@@ -32,17 +33,16 @@ def command(
     threads: int | None,
 ) -> None:
     """Compare two sets of gaze on one video, simulated or recorded."""
-    from ... import reports
-
-    inputs = [*recording_files(gaze_a), *recording_files(gaze_b), video]
-    reports.check_report_path(output, ecogaze.comparison.TABLES, inputs)
+    inputs = [*ecogaze.readers.files_of(gaze_a), *ecogaze.readers.files_of(gaze_b), video]
+    ecogaze.reports.check_report_path(output, ecogaze.comparison.TABLES, inputs)
     with ecogaze.runtime.use_threads(threads):
-        opened = open_watched(video, reading)
-        a, b = (load_gaze(path, reading, opened) for path in (gaze_a, gaze_b))
+        stimulus = ecogaze.open_stimulus(video, reading.get("fps"))
+        a, b = (ecogaze.open_trial(path, stimulus, **reading) for path in (gaze_a, gaze_b))
+        tell([*a.notes, *b.notes])
         result = ecogaze.comparison.compare(
-            a, b, opened, names=_names(gaze_a, gaze_b), reference=reference, progress=True
+            a, b, names=_names(gaze_a, gaze_b), reference=reference, progress=True
         )
-    reports.write_report(ecogaze.comparison.comparison_report(result), output, inputs)
+    ecogaze.reports.write_report(ecogaze.comparison.comparison_report(result), output, inputs)
     if scores := result.tables.get("likeness"):
         for row, name in enumerate(scores["gaze"]):
             figures = [(key, scores[key][row]) for key in ("skill", "cc", "moves_ks")]

@@ -5,8 +5,10 @@ import click
 
 import ecogaze
 
+from ..._base.outputs import check_outputs
 from .. import options
-from ..recording import open_watched, read_with_notes, recording_files, recording_options
+from ..notes import tell
+from ..recording import recording_options
 
 
 @click.command("convert")
@@ -16,17 +18,18 @@ from ..recording import open_watched, read_with_notes, recording_files, recordin
 @click.option("--observer", help="A name for the file's one observer.")
 @recording_options
 def command(
-    recording: Path, output: Path, video: Path | None, observer: str | None, reading: dict[str, Any]
+    recording: Path, output: Path, video: Path | None, observer: str | None, reading: Any
 ) -> None:
     """Turn an eye tracker's file, or any table of gaze, into a gaze file."""
     import numpy as np
 
-    from ..._base.outputs import check_outputs
     from ..._data.gaze_file import sidecar_path
+    from ...dataset.opening import read_on
 
-    check_outputs([output, sidecar_path(output)], [*recording_files(recording), video])
-    watched = open_watched(video, reading)
-    gaze = read_with_notes(recording, {**reading, "observer": observer}, watched)
+    check_outputs([output, sidecar_path(output)], [*ecogaze.readers.files_of(recording), video])
+    stimulus = ecogaze.open_stimulus(video, reading.get("fps"))
+    gaze = read_on(stimulus, recording, reading | {"observer": observer})
+    tell(f"{recording}: {note}" for note in gaze.metadata.get("notes", ()))
     # The notes have been shown, and are no longer true of the new file.
     metadata = {key: value for key, value in gaze.metadata.items() if key != "notes"}
     ecogaze.write_gaze(gaze.replace(metadata=metadata), output)

@@ -5,8 +5,11 @@ import click
 
 import ecogaze
 
-from .. import options, truth
-from ..recording import dataset_options, recording_files
+from ..._base.outputs import check_outputs
+from ..._base.suffixes import is_picture
+from .. import map_options, options
+from ..notes import tell
+from ..recording import dataset_options
 
 
 @click.command("density")
@@ -15,81 +18,72 @@ from ..recording import dataset_options, recording_files
 @options.video
 @click.option("--average", is_flag=True, help="Write one map, the mean of all frames.")
 @click.option("--fixation-maps", is_flag=True, help="Mark the points' pixels, without blurring.")
-@click.option(
-    "--overlay", type=click.Path(path_type=Path), help="Also draw the maps over the video."
-)
+@click.option("--overlay", type=options.PATH, help="Also draw the maps over the video.")
 @click.option(
     "--frames",
     type=click.Choice(["png", "npy", "mp4"]),
     help="For a dataset, also write each frame's map in this form.",
 )
-@truth.map_options()
-@truth.condition
+@map_options.maps()
+@map_options.condition
 @options.threads
 @dataset_options
-def command(recording: Path, output: Path, threads: int | None, **given: Any) -> None:
+def command(recording: Path, threads: int | None, reading: dict[str, Any], **given: Any) -> None:
     """Make the gaze density maps of a recording, or of a folder of videos and recordings."""
     is_dataset = recording.is_dir()
-    for name in ("overlay",) if is_dataset else ("frames", "condition"):
-        if given.pop(name) is not None:
-            needed = "one recording" if is_dataset else "a folder of recordings"
-            raise click.UsageError(f"--{name} is for {needed}")
+    unused = ("overlay", "video") if is_dataset else ("frames", "condition")
+    map_options.refuse_for(recording, {name: given.pop(name) for name in unused}, reading)
     with ecogaze.runtime.use_threads(threads):
-        (_of_dataset if is_dataset else _of_recording)(recording, output, **given)
+        if is_dataset:
+            _of_dataset(ecogaze.dataset.open_dataset(recording, **reading), **given)
+        else:
+            _of_recording(recording, reading, **given)
 
 
-def _of_dataset(
-    folder: Path, output: Path, video: Path | None, reading: dict[str, Any], **given: Any
-) -> None:
-    from ...scoring import write_ground_truth
-
-    del given["average"]
+def _of_dataset(clips: Any, output: Path, average: bool, **given: Any) -> None:
     if given["fixation_maps"] and given["frames"] not in ("png", "npy"):
         raise click.UsageError("--fixation-maps of a dataset need --frames png or npy")
-    clips, _ = truth.load_clips(folder, video, reading)
-    notes, failures = write_ground_truth(clips, output, **given, progress=True)
+    notes, failures = ecogaze.scoring.write_ground_truth(clips, output, **given, progress=True)
     click.echo(f"{output}: the maps of {len(clips) - len(failures):,} videos")
-    truth.finish(notes, failures)
+    tell(notes, failures)
 
 
 def _of_recording(
     recording: Path,
+    reading: dict[str, Any],
     output: Path,
     video: Path | None,
-    reading: dict[str, Any],
     average: bool,
     fixation_maps: bool,
     overlay: Path | None,
     **settings: Any,
 ) -> None:
-    from ... import density
-    from ..._base.outputs import check_outputs
-    from ...scoring import Settings
-    from ...scoring.settings import unused_gaze
-
-    is_one_map = average or truth.is_image(output)
+    density, is_one_map = ecogaze.density, average or is_picture(output)
     (density.check_map_path if is_one_map else density.check_maps_path)(output)
-    as_folder = output.is_dir() and not is_one_map
-    inputs = [*recording_files(recording), video, *_stimuli_beside(recording)]
-    check_outputs([None if as_folder else output, overlay], inputs)
+    inputs = [*ecogaze.readers.files_of(recording), video, *_stimuli_beside(recording)]
+    check_outputs([None if output.is_dir() and not is_one_map else output, overlay], inputs)
     if overlay is not None:
         ecogaze.video.check_video_path(overlay)
         if video is None:
             raise click.UsageError("--overlay needs --video")
-    gaze, watched, clock = truth.load_viewing(recording, video, reading, is_still=is_one_map)
-    maps = Settings(**settings).maps(gaze, clock)
+    trial = ecogaze.open_trial(recording, video, **reading)
+    tell(trial.notes)
+    maps = ecogaze.scoring.Settings(**settings).maps(
+        trial.still_if_untimed() if is_one_map else trial
+    )
     if is_one_map:
         density.write_map(maps.all_fixated() if fixation_maps else maps.average(), output)
     else:
+        aspect = trial.gaze.pixel_aspect
         density.write_maps(
-            maps, output, fixation_maps=fixation_maps, pixel_aspect=gaze.pixel_aspect, progress=True
+            maps, output, fixation_maps=fixation_maps, pixel_aspect=aspect, progress=True
         )
     if overlay is not None:
-        ecogaze.rendering.heat_map(watched, maps, overlay, progress=True)
+        ecogaze.rendering.heat_map(trial.stimulus.video, maps, overlay, progress=True)
     what = "one map over" if is_one_map else "a map for each of"
     empty = (maps.points.counts == 0).sum()
     click.echo(f"{output}: {what} {len(maps):,} frames, of which {empty:,} have no gaze")
-    truth.finish([maps.note, *unused_gaze(recording.name, gaze, clock)], {})
+    tell([maps.note])
 
 
 def _stimuli_beside(recording: Path) -> list[Path]:

@@ -1,23 +1,15 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import ecogaze
 
+from ..._base.outputs import check_outputs
 from .. import options
-from ..recording import load_gaze, open_watched, recording_files, recording_options
+from ..notes import tell
+from ..recording import recording_options
 
-if TYPE_CHECKING:
-    from ..._data.gaze import Gaze
-
-_PATH = click.Path(path_type=Path)
-# Each threshold in degrees, and the detector's argument in pixels that it stands for.
-_IN_PIXELS = {
-    "radius_deg": "radius_px",
-    "dispersion_deg": "dispersion_px",
-    "speed_deg_per_s": "speed_px_per_s",
-}
 _OF_DETECTORS = ("min_duration_s", "saccades")
 _OPTIONS = {
     "eyemmv": (*_OF_DETECTORS, "radius_deg", "radius_px", "trim_px"),
@@ -38,10 +30,12 @@ _OPTIONS = {
     show_default=True,
     help="A fixation detector; classify, which also finds pursuit; or the file's own labels.",
 )
-@click.option("--saccades", type=_PATH, help="Also write the saccades between the fixations.")
-@click.option("--samples", type=_PATH, help="classify: also write the gaze with its labels.")
+@click.option(
+    "--saccades", type=options.PATH, help="Also write the saccades between the fixations."
+)
+@click.option("--samples", type=options.PATH, help="classify: also write the gaze with its labels.")
 @click.option("--min-duration-s", type=float, help="The shortest fixation.  [default: 0.08]")
-@click.option("--max-gap-s", type=float, help="The longest gap in an event.  [default: 0.1]")
+@click.option("--max-gap-s", default=0.1, show_default=True, help="The longest gap in an event.")
 @click.option("--radius-deg", type=float, help="eyemmv: a cluster's radius.  [default: 0.7]")
 @click.option("--radius-px", type=float, help="The same in pixels.")
 @click.option("--trim-px", type=float, help="eyemmv: the second step's radius, if another.")
@@ -58,64 +52,42 @@ _OPTIONS = {
 @recording_options
 @options.threads
 def command(
-    recording: Path,
-    output: Path,
-    method: str,
-    keep_outside: bool,
-    video: Path | None,
-    reading: dict[str, Any],
-    threads: int | None,
-    **thresholds: Any,
+    recording: Path, output: Path, method: str, reading: dict[str, Any], **rest: Any
 ) -> None:
     """Find fixations, saccades and smooth pursuit in a recording."""
-    from ..._base.outputs import check_outputs
-    from ..._base.tables import check_table_path, write_table
+    from ..._base.tables import check_table_path
     from ..._data.gaze_file import sidecar_path
-    from ...events.tracks import MAX_GAP_S
 
-    given = {name: value for name, value in thresholds.items() if value is not None}
-    for name in given.keys() - {"max_gap_s", *_OPTIONS[method]}:
-        raise click.UsageError(f"--{name.replace('_', '-')} does not go with --method {method}")
+    video, threads, events = rest.pop("video"), rest.pop("threads"), ecogaze.events
+    shared = {name: rest.pop(name) for name in ("max_gap_s", "keep_outside")}
+    given = options.given(rest, _OPTIONS[method], f"--method {method}")
     saccades, samples = given.pop("saccades", None), given.pop("samples", None)
     for table in filter(None, (output, saccades)):
         check_table_path(table)
     outputs = [output, saccades, samples, samples and sidecar_path(samples)]
-    check_outputs(outputs, [*recording_files(recording), video])
+    check_outputs(outputs, [*ecogaze.readers.files_of(recording), video])
 
-    gaze = load_gaze(recording, reading, open_watched(video, reading))
-    if gaze.size is not None and not keep_outside:
-        gaze = ecogaze.geometry.drop_outside(gaze)
-    for degrees, pixels in _IN_PIXELS.items():
-        if degrees in given:
-            wanted = {"px": given.get(pixels), "deg": given.pop(degrees)}
-            name = degrees.partition("_")[0]
-            length = ecogaze.geometry.length(gaze, name, **wanted, default_deg=1, default_share=0)
-            given[pixels] = length.px
-
+    trial = ecogaze.open_trial(recording, video, apart=True, **reading)
+    tell(trial.notes)
+    gaze = trial.gaze
     if method == "classify":
-        gaze = ecogaze.events.classify(gaze, **given, threads=threads)
+        gaze = events.classify(trial, **given, **shared, threads=threads)
     if method in ("classify", "labels"):
-        gap = {name: given[name] for name in given.keys() & {"max_gap_s"}}
-        found, kind = ecogaze.events.from_labels(gaze, **gap), "events"
+        found, kind = events.from_labels(gaze, **shared), "events"
     else:
-        found, kind = getattr(ecogaze.events, method)(gaze, **given, threads=threads), "fixations"
+        found, kind = (
+            getattr(events, method)(trial, **given, **shared, threads=threads),
+            "fixations",
+        )
+    if not len(found) and (gaze.interval_s or 0) > shared["max_gap_s"]:
+        raise ValueError(
+            f"{recording}: samples are {gaze.interval_s:.3g} s apart, and no event spans a gap of "
+            f"over {shared['max_gap_s']:g} s; check that times are in seconds, or raise --max-gap-s"
+        )
 
-    if not len(found):
-        _check_rate(recording, gaze, given.get("max_gap_s", MAX_GAP_S))
-    write_table(output, found.table())
+    found.write(output)
     click.echo(f"{output}: {len(found):,} {kind}. {found.method}")
-    if isinstance(found, ecogaze.events.Fixations) and saccades is not None:
-        write_table(saccades, ecogaze.events.saccades(found).table())
+    if isinstance(found, events.Fixations) and saccades is not None:
+        events.saccades(found).write(saccades)
     if samples is not None:
         ecogaze.write_gaze(gaze, samples)
-
-
-def _check_rate(recording: Path, gaze: "Gaze", max_gap_s: float) -> None:
-    """Refuse gaze in which no event could have been found."""
-    from ...readers.values import typical_step
-
-    if (step_s := typical_step(gaze.time_s)) and step_s > max_gap_s:
-        raise ValueError(
-            f"{recording}: samples are {step_s:.3g} s apart, and no event spans a gap of over "
-            f"{max_gap_s:g} s; check that times are in seconds, or raise --max-gap-s"
-        )

@@ -5,8 +5,10 @@ import click
 
 import ecogaze
 
+from ..._base.outputs import check_outputs, check_suffix
 from .. import options
-from ..recording import load_pooled, open_watched, recording_files, recording_options
+from ..notes import tell
+from ..recording import recording_options
 
 
 def _count_or_auto(context: click.Context, option: click.Parameter, text: Any) -> int | None:
@@ -19,7 +21,7 @@ def _count_or_auto(context: click.Context, option: click.Parameter, text: Any) -
     "The parameter file to write, NAME.json; or a report, NAME.html, "
     "with NAME.parameters.json beside it."
 )
-@click.option("--report", type=click.Path(path_type=Path), help="Also write an HTML report.")
+@click.option("--report", type=options.PATH, help="Also write an HTML report.")
 @click.option(
     "--components",
     default="3",
@@ -47,33 +49,32 @@ def command(
     threads: int | None,
 ) -> None:
     """Fit α-stable laws to gaze shifts, and write parameters for simulate."""
-    from ... import fitting, reports
-    from ..._base.outputs import check_outputs
-
+    fitting, reports = ecogaze.fitting, ecogaze.reports
     if classify and unlabelled:
         raise click.UsageError("give --classify or --unlabelled, not both")
     if report is None and output.suffix.lower() == ".html":
         output, report = output.with_suffix(".parameters.json"), output
-    inputs = [video, *(file for path in recordings for file in recording_files(path))]
-    if output.suffix.lower() != ".json":
-        raise ValueError(f"{output}: the name of a parameter file must end in .json")
+    inputs = [video, *(file for path in recordings for file in ecogaze.readers.files_of(path))]
+    check_suffix(output, "a parameter file", [".json"])
     check_outputs([output], inputs)
     if report is not None:
         reports.check_report_path(report, fitting.TABLES, inputs)
 
-    watched = open_watched(video, reading, threads)
-    gaze = load_pooled(recordings, reading, watched)
+    stimulus = ecogaze.open_stimulus(video, reading.get("fps"))
+    files = {path.resolve(): path for path in recordings}.values()
+    trials = [ecogaze.open_trial(path, stimulus, apart=True, **reading) for path in files]
+    for trial in trials:
+        tell(trial.notes)
+    gaze = ecogaze.dataset.pool(trials)
     if classify:
         gaze = ecogaze.events.classify(gaze, threads=threads)
     shifts = fitting.measure_shifts(gaze, labelled=not unlabelled)
     seed = 1 if seed is None else seed
-    motor = fitting.fit_motor(shifts, watched, seed=seed, threads=threads)
+    motor = fitting.fit_motor(shifts, stimulus, seed=seed, threads=threads)
+    fit = fitting.fit_shifts(shifts, components, seed=seed, by_observer=bool(report), progress=True)
     if report is not None:
-        fit = fitting.fit_shifts(shifts, components, seed=seed, progress=True)
         title = f"Gaze shifts in {recordings[0].name}" + " and others" * (len(recordings) > 1)
         reports.write_report(fitting.shift_report(fit, motor, title), report, inputs)
-    else:
-        fit = fitting.fit_shifts(shifts, components, seed=seed, by_observer=False)
     ecogaze.model.save_parameters(motor.parameters, output)
 
     click.echo(f"{len(shifts):,} shifts: {shifts.method}")

@@ -1,15 +1,14 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import ecogaze
 
+from ..._base.outputs import check_outputs
 from .. import options
-from ..recording import load_gaze, recording_files, recording_options
-
-if TYPE_CHECKING:
-    from ecogaze import Gaze
+from ..notes import tell
+from ..recording import recording_options
 
 # The options that each style takes, besides --observer.
 _OPTIONS_OF = {
@@ -60,24 +59,17 @@ def command(
     scanpaths     a plot of the paths
     stages, order the paper's Figs. 2 and 3; they simulate, so take no GAZE
     """
-    from ..._base.outputs import check_outputs
 
     rendering = ecogaze.rendering
-    given = {name: value for name, value in styling.items() if value is not None}
-    for name in given.keys() - _OPTIONS_OF[style]:
-        raise click.UsageError(f"--{name.replace('_', '-')} does not apply to --style {style}")
+    given = options.given(styling, _OPTIONS_OF[style], f"--style {style}")
     simulates = style in ("stages", "order")
     if simulates != (gaze_file is None):
         raise click.UsageError(
             f"--style {style} {'takes no' if simulates else 'needs a'} GAZE file"
         )
-    recordings = [] if gaze_file is None else recording_files(gaze_file)
+    recordings = [] if gaze_file is None else ecogaze.readers.files_of(gaze_file)
     check_outputs([output], [video, given.get("parameters"), *recordings])
-    timing: dict[str, Any] = {
-        "fps": reading.get("fps"),
-        "duration_s": duration_s,
-        "threads": threads,
-    }
+    timing: Any = {"fps": reading.get("fps"), "duration_s": duration_s, "threads": threads}
 
     if gaze_file is None:
         rendering.check_figure_path(output)
@@ -89,11 +81,10 @@ def command(
         click.echo(output)
         return
 
-    try:
-        source = ecogaze.open_video(video, **timing)
-    except ecogaze.video.NoTimingError:
-        source = rendering.open_watched(video, load_gaze(gaze_file, reading), **timing)
-    gaze = load_gaze(gaze_file, reading, source)
+    trial = ecogaze.open_trial(gaze_file, video, **reading)
+    tell(trial.notes)
+    gaze, shown = trial.gaze, video if trial.stimulus.is_still else trial.stimulus.video
+    source = rendering.open_watched(shown, gaze, **timing)
     if observer is not None or style == "foveated":
         gaze = _one_observer(gaze, observer)
     if style == "scanpaths":
@@ -109,7 +100,7 @@ def command(
     )
 
 
-def _one_observer(gaze: "Gaze", wanted: str | None) -> "Gaze":
+def _one_observer(gaze: "ecogaze.Gaze", wanted: str | None) -> "ecogaze.Gaze":
     for name, rows in gaze.by_observer():
         if wanted in (None, str(name)):
             return rows

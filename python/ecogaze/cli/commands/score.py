@@ -1,15 +1,14 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import ecogaze
 
-from .. import options, truth
-from ..recording import dataset_options, recording_files
-
-if TYPE_CHECKING:
-    from ...scoring import DatasetScores
+from ..._base.outputs import check_outputs
+from .. import map_options, options
+from ..notes import tell
+from ..recording import dataset_options
 
 
 def _metrics(text: str) -> list[str]:
@@ -33,21 +32,14 @@ def _metrics(text: str) -> list[str]:
 @click.option(
     "--ceiling/--no-ceiling", default=True, help="Also score the observers on each other."
 )
-@truth.points("samples")
-@truth.map_options()
-@truth.centre_sigma
-@truth.condition
+@map_options.points("samples")
+@map_options.maps()
+@map_options.centre_sigma
+@map_options.condition
 @options.threads
 @dataset_options
 def command(
-    prediction: str,
-    recording: Path,
-    output: Path | None,
-    video: Path | None,
-    condition: str | None,
-    threads: int | None,
-    reading: dict[str, Any],
-    **settings: Any,
+    prediction: str, recording: Path, output: Path | None, reading: dict[str, Any], **settings: Any
 ) -> None:
     """Score a saliency model against gaze, beside a centre prior and the human ceiling.
 
@@ -55,43 +47,31 @@ def command(
     source's name such as itti-koch. If RECORDING is a folder of videos and recordings, it is a
     source's name or a folder with an entry named as each video.
     """
-    from ... import scoring
-    from ..._base.outputs import check_outputs
-
+    scoring = ecogaze.scoring
+    video, condition, threads = (settings.pop(name) for name in ("video", "condition", "threads"))
+    unused = {"video": video} if recording.is_dir() else {"condition": condition}
+    map_options.refuse_for(recording, unused, reading)
     outputs = [] if output is None else [output, scoring.videos_path(output)]
-    predicted = Path(prediction)
-    inputs = [predicted, video, *(predicted.rglob("*") if predicted.is_dir() else ())]
+    inputs = [prediction, video, *Path(prediction).rglob("*")]
     with ecogaze.runtime.use_threads(threads):
         if recording.is_dir():
-            clips, files = truth.load_clips(recording, video, reading)
-            check_outputs(outputs, [*inputs, *files])
-            found = scoring.score_clips(
-                clips,
-                prediction,
-                condition=condition,
-                executor=options.batch_executor(),
-                progress=True,
-                **settings,
-            )
+            clips = ecogaze.dataset.open_dataset(recording, **reading)
+            check_outputs(outputs, [*inputs, *(file for clip in clips for file in clip.files)])
+            settings |= {"condition": condition, "executor": options.batch_executor()}
+            found = scoring.score_clips(clips, prediction, progress=True, **settings)
         else:
-            if condition is not None:
-                raise click.UsageError("--condition is for a folder of recordings")
-            check_outputs(outputs, [*inputs, *recording_files(recording)])
-            is_still = truth.is_image(predicted)
-            gaze, watched, clock = truth.load_viewing(recording, video, reading, is_still=is_still)
-            name = (video or recording).stem
-            scores = scoring.score_video(
-                prediction, gaze, watched, clock=clock, name=name, progress=True, **settings
-            )
+            check_outputs(outputs, [*inputs, *ecogaze.readers.files_of(recording)])
+            trial, name = ecogaze.open_trial(recording, video, **reading), (video or recording).stem
+            tell(trial.notes)
+            scores = scoring.score_video(prediction, trial, name=name, progress=True, **settings)
             found = scoring.DatasetScores((scores,))
     if output is not None:
         scoring.write_scores(found, output)
     _print(found)
-    notes = [note for each in found.videos for note in each.notes]
-    truth.finish(notes, found.failures)
+    tell((note for each in found.videos for note in each.notes), found.failures)
 
 
-def _print(found: "DatasetScores") -> None:
+def _print(found: "ecogaze.scoring.DatasetScores") -> None:
     means = found.means
     click.echo(" " * 10 + "".join(f"{metric:>13}" for metric in means["prediction"]))
     for predictor, values in means.items():

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -6,7 +5,8 @@ import click
 
 import ecogaze
 
-from .. import options, truth
+from .. import map_options, options
+from ..notes import tell
 from ..recording import dataset_options
 
 
@@ -15,43 +15,39 @@ def command() -> None:
     """Run a study of the EyeTrackUAV2 paper on a folder of videos and recordings."""
 
 
-def _study(name: str, description: str, *own_options: Callable[[Any], Any]) -> None:
+def _study(name: str, description: str, *own_options: options.Decorator) -> None:
     def run(
         folder: Path, output: Path, threads: int | None, reading: dict[str, Any], **given: Any
     ) -> None:
-        from ... import studies
-        from ...reports import check_report_path, write_report
-        from ...scoring.settings import LEFT_OUT
+        from ..._data.trial import LeftOut
 
-        clips, inputs = truth.load_clips(folder, None, {**reading, "unwatched": name == "stimuli"})
-        if given.get("attributes"):
-            inputs.append(given["attributes"])
-        check_report_path(output, studies.TABLES[name], inputs)
+        clips = ecogaze.dataset.open_dataset(folder, unwatched=name == "stimuli", **reading)
+        inputs = [given.get("attributes"), *(file for clip in clips for file in clip.files)]
+        ecogaze.reports.check_report_path(output, ecogaze.studies.TABLES[name], inputs)
         with ecogaze.runtime.use_threads(threads):
-            study = getattr(studies, name.replace("-", "_"))(
+            study = getattr(ecogaze.studies, name.replace("-", "_"))(
                 clips, **given, executor=options.batch_executor(), progress=True
             )
-        _, *tables = write_report(study.report(), output, inputs)
+        _, *tables = ecogaze.reports.write_report(study.report(), output, inputs)
         click.echo(f"{output}, with {len(tables)} tables as CSV beside it")
         reasons = [f"{each.title}: {each.reason}" for each in study.sections if each.reason]
-        left_out = [note for note in study.notes if note.startswith(LEFT_OUT)]
-        truth.finish(reasons + left_out, study.failures)
+        left_out = [note for note in study.notes if isinstance(note, LeftOut)]
+        tell(reasons + left_out, study.failures)
 
-    decorated = dataset_options(run)
-    for option in reversed([options.output("The HTML report."), *own_options, options.threads]):
-        decorated = option(decorated)
-    command.command(name, help=description)(click.argument("folder", type=options.INPUT)(decorated))
+    first = click.argument("folder", type=options.INPUT), options.output("The HTML report.")
+    decorate = options.several(*first, *own_options, options.threads, dataset_options)
+    command.command(name, help=description)(decorate(run))
 
 
-_AS_IN_THE_PAPER = truth.points("fixations"), truth.map_options(rounded=True)
+_AS_IN_THE_PAPER = map_options.points("fixations"), map_options.maps(rounded=True)
 
-_study("eyes", "Does the choice of eye change the maps?", *_AS_IN_THE_PAPER, truth.condition)
+_study("eyes", "Does the choice of eye change the maps?", *_AS_IN_THE_PAPER, map_options.condition)
 _study(
     "center-bias",
     "How close is gaze to a centre prior?",
     *_AS_IN_THE_PAPER,
-    truth.centre_sigma,
-    truth.condition,
+    map_options.centre_sigma,
+    map_options.condition,
 )
 _study(
     "conditions",
@@ -64,8 +60,8 @@ _study(
         type=int,
         help="The frame to show, from 0.  [default: 100, or a shorter video's middle]",
     ),
-    truth.points("fixations"),
-    truth.map_options(),
+    map_options.points("fixations"),
+    map_options.maps(),
 )
 _study(
     "stimuli",

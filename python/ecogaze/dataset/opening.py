@@ -1,5 +1,6 @@
 """From a recording and its video, as files or in memory, to a `Trial`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -7,7 +8,8 @@ from .._base import checks
 from .._base.errors import FormatError
 from .._base.outputs import PathLike
 from .._data.clock import FrameClock
-from .._data.gaze import Gaze
+from .._data.gaze import Gaze, concatenate
+from .._data.stimulus import Stimulus
 from .._data.trial import Trial
 from ..readers import Options, read_gaze
 from ..readers.options import ReadingKeywordsWithEye
@@ -51,23 +53,37 @@ def open_trial(
         stimulus = open_stimulus(video, options.get("fps"))
     except NoTimingError:
         stimulus = open_stimulus(video, read_gaze(recording, **options).fps)
-    checks.same_size({"--size": Options(**options).size, "the video": stimulus.size})
-    gaze = read_gaze(recording, **{**options, **stimulus.facts()})
+    gaze = read_on(stimulus, recording, options)
     if not len(gaze):
         raise FormatError(recording, "holds no samples")
     return Trial(gaze, stimulus, Path(recording), apart=apart)
 
 
-def as_trial(
-    gaze: Gaze | Trial, video: Any = None, name: PathLike = "", clock: FrameClock | None = None
-) -> Trial:
-    """Return the trial of an analysis's arguments; `video` is as for `open_stimulus`."""
-    if isinstance(gaze, Trial):
-        if video is None and clock is None:
-            return gaze
-        return as_trial(gaze.gaze, gaze.stimulus if video is None else video, gaze.name, clock)
-    stimulus = open_stimulus(video, default_fps=checks.instance("gaze", gaze, Gaze).fps)
-    return Trial(gaze, stimulus, name, clock=clock)
+def read_on(stimulus: Stimulus, path: PathLike, options: ReadingKeywordsWithEye) -> Gaze:
+    """Read a recording of `stimulus`, whose facts stand in for the options of their names."""
+    checks.same_size({"--size": Options(**options).size, "the video": stimulus.size})
+    return read_gaze(path, **{**options, **stimulus.facts()})
+
+
+def pool(trials: Sequence[Trial]) -> Gaze:
+    """Return the gaze of several files' trials as one. A nameless observer gets the file's name.
+
+    The frame sizes must agree, and the frame rates to within 1 %.
+    """
+    # Containers round a rate, as 29.97 or 30; other differences would change the steps' lengths.
+    rates = sorted({each.gaze.fps for each in trials if each.gaze.fps})
+    if rates and rates[-1] > 1.01 * rates[0]:
+        raise ValueError(
+            f"the recordings are of videos at {rates[0]:g} and {rates[-1]:g} frames a second; "
+            f"measure all at one rate with --fps {rates[0]:g}"
+        )
+    stems = [Path(each.name).stem for each in trials]
+    names = stems if len(set(stems)) == len(stems) else [str(each.name) for each in trials]
+    parts = [
+        each.gaze.replace(observer=name) if trials[1:] and each.gaze.observers == [0] else each.gaze
+        for name, each in zip(names, trials, strict=True)
+    ]
+    return concatenate(parts)
 
 
 def clock_of(gaze: Gaze, video: Video | None = None) -> FrameClock:

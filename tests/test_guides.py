@@ -1,0 +1,100 @@
+"""The Python in the README and the guides: its types, and the docstrings of what it calls."""
+
+import inspect
+import re
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import ecogaze
+
+ROOT = Path(__file__).parents[1]
+BLOCKS = {
+    f"{page.stem}_{number}": code
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
+}
+# What the pages take as given.
+GIVEN = """
+import numpy as np
+from numpy.typing import NDArray
+
+import ecogaze
+
+gaze: ecogaze.Gaze
+people: ecogaze.Gaze
+simulated: ecogaze.Gaze
+clips: list[ecogaze.dataset.Clip]
+paths: list[str]
+camera: list[NDArray[np.uint8]]
+frames: list[NDArray[np.uint8]]
+maps: list[NDArray[np.float32]]
+image: NDArray[np.uint8]
+picture: NDArray[np.uint8]
+volume: NDArray[np.float32]
+one_map: NDArray[np.float32]
+small_map: NDArray[np.float32]
+prediction: NDArray[np.float32]
+truth: NDArray[np.float32]
+points: NDArray[np.float64]
+x: NDArray[np.float64]
+"""
+MISSPELT = [
+    'ecogaze.read_gaze("a.asc", start_mesage="ON")',
+    'ecogaze.readers.read_recording("a.asc", sise=(8, 6))',
+    'ecogaze.open_trial("a.asc", "a.mp4", placment="fit")',
+    'ecogaze.dataset.open_dataset("clips", eyes="left")',
+    'ecogaze.scoring.score_video("itti-koch", gaze, sigma=4)',
+    'ecogaze.scoring.score_clips(clips, "itti-koch", metric="all")',
+    'ecogaze.scoring.write_ground_truth(clips, "truth", round=True)',
+    "ecogaze.studies.center_bias(clips, center_sigma=0.2)",
+    'ecogaze.studies.eyes(clips, point="samples")',
+    'ecogaze.studies.conditions(clips, map_from="samples")',
+    'ecogaze.rendering.overlay("a.mp4", gaze, "b.mp4", cfr=20)',
+    'ecogaze.rendering.stage_panel("a.mp4", sead=1)',
+    'ecogaze.batch.simulate(paths, "out", observer=3)',
+    "gaze.replace(pixels_per_degree=30)",
+]
+
+
+def test_mypy_passes_the_pages_and_catches_misspelt_options(tmp_path, monkeypatch):
+    api = pytest.importorskip("mypy.api")
+    monkeypatch.chdir(ROOT)
+    for name, code in (BLOCKS | {"misspelt": "\n".join(MISSPELT)}).items():
+        body = textwrap.indent(code, "    ")
+        (tmp_path / f"page_{name}.py").write_text(f"{GIVEN}\ndef page() -> None:\n{body}", "utf-8")
+    report, failure, _ = api.run(["--no-error-summary", *map(str, tmp_path.glob("*.py"))])
+    errors = [line for line in (report + failure).splitlines() if ": note: " not in line]
+    assert "\n".join(line for line in errors if "page_misspelt" not in line) == ""
+    assert sum("Unexpected keyword argument" in line for line in errors) == len(MISSPELT)
+
+
+def called_functions():
+    modules = [ecogaze, *filter(inspect.ismodule, (getattr(ecogaze, n) for n in ecogaze.__all__))]
+    called = set(re.findall(r"(?:(\w+)\.)?(\w+)\(", "".join(BLOCKS.values())))
+    found = (
+        getattr(module, name, None)
+        for module in modules
+        for owner, name in called
+        if owner in ("", module.__name__.rpartition(".")[2])
+    )
+    return {
+        f"{each.__module__}.{each.__name__}": each for each in found if inspect.isfunction(each)
+    }
+
+
+# The model's side has yet to meet the rule.
+CALLED = {
+    name: function
+    for name, function in called_functions().items()
+    if name.split(".")[1] not in ("model", "saliency", "calibration")
+}
+
+
+@pytest.mark.parametrize("name", sorted(CALLED))
+def test_a_call_in_the_guides_has_a_full_docstring(name):
+    function = CALLED[name]
+    returns = inspect.signature(function).return_annotation is not None
+    sections = set(re.findall(r"(\w+)\n-{3,}", inspect.getdoc(function)))
+    assert {"Parameters", "Examples", *["Returns"] * returns} <= sections
