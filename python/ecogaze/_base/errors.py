@@ -1,6 +1,8 @@
 """The one error of this package; bad arguments raise ValueError or TypeError."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class FormatError(ValueError):
@@ -13,3 +15,16 @@ class FormatError(ValueError):
     def __str__(self) -> str:
         place = self.path if self.line is None else f"{self.path}, line {self.line}"
         return f"{place}: {self.reason}"
+
+
+@contextmanager
+def naming(name: str | os.PathLike[str]) -> Iterator[None]:
+    """Say what a bad value concerns. For a path, the error becomes a `FormatError`."""
+    try:
+        yield
+    except ValueError as error:
+        if isinstance(error, FormatError) or not name:
+            raise
+        if isinstance(name, os.PathLike):
+            raise FormatError(name, str(error)) from None
+        raise ValueError(f"{name}: {error}") from None

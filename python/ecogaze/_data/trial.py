@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-import os
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NoReturn
@@ -11,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base import checks, tables
-from .._base.errors import FormatError
+from .._base.errors import naming
 from .._base.outputs import PathLike
 from .clock import FrameClock
 from .gaze import Gaze
@@ -172,9 +171,8 @@ class Trial:
         )
 
     def _refuse(self, reason: str) -> NoReturn:
-        if isinstance(self.name, os.PathLike):
-            raise FormatError(self.name, reason)
-        raise ValueError(f"{self.name}: {reason}" if self.name else reason)
+        with naming(self.name):
+            raise ValueError(reason)
 
 
 def drop_outside(gaze: Gaze) -> Gaze:

@@ -111,11 +111,8 @@ def _videos_in(given: PathLike) -> Sequence[PathLike]:
     if not Path(given).is_dir():
         return [given]
     footage = list_files(Path(given), FOOTAGE_SUFFIXES)
-    return (
-        [given]
-        if len(list_files(Path(given), IMAGE_SUFFIXES)) > len(footage)
-        else footage or [given]
-    )
+    images = list_files(Path(given), IMAGE_SUFFIXES)
+    return footage if footage and len(footage) >= len(images) else [given]
 
 
 def _settled(settings: SimulationKeywords) -> dict[str, Any]:

@@ -1,13 +1,10 @@
 """The options that `simulate` and `batch` share. Each is named as the argument of `simulate`."""
 
-from collections.abc import Callable
-from typing import Any
-
 import click
 
 from . import options
 
-_OPTIONS = [
+simulation_options = options.several(
     click.option("--observers", type=int, default=30, show_default=True, help="How many."),
     options.seed,
     click.option("--model", help="calibrated, paper or argmax.  [default: calibrated]"),
@@ -24,11 +21,4 @@ _OPTIONS = [
     options.fps,
     options.px_per_degree,
     options.threads,
-]
-
-
-def simulation_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the options to a command."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+)

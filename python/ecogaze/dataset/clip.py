@@ -10,6 +10,7 @@ import numpy as np
 
 from .. import eyes
 from .._base import checks
+from .._base.errors import naming
 from .._data.clock import FrameClock
 from .._data.gaze import Gaze
 from .._data.stimulus import Stimulus
@@ -115,18 +116,14 @@ class Clip:
         chosen = self.conditions[0] if condition is None else condition
         files = self.sources[checks.one_of(f"{self.name}'s condition", chosen, self.conditions)]
         recordings = [_named(self._read(path), name, len(files)) for path, name in files.items()]
-        try:
+        with naming(self.name):
             return eyes.join(recordings)
-        except ValueError as error:
-            raise ValueError(f"{self.name}: {error}") from None
 
     def gaze(self, condition: str | None = None, eye: str | None = None) -> Gaze:
         """Read one choice of eye; by default that of the options, or else as `read_gaze` does."""
         recording = self.recording(condition)
-        try:
+        with naming(self.name):
             return recording.gaze(eye or self.options.get("eye"))
-        except ValueError as error:
-            raise ValueError(f"{self.name}: {error}") from None
 
     @cached_property
     def _first_file(self) -> Gaze:

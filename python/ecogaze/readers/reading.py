@@ -1,7 +1,6 @@
 """The way from any file to `Gaze`: its format, its trials, its stimulus and its eye."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
@@ -9,7 +8,7 @@ import numpy as np
 
 from .. import geometry
 from .._base import checks, tables
-from .._base.errors import FormatError
+from .._base.errors import naming
 from .._base.outputs import PathLike
 from .._data.gaze import Gaze
 from .._data.gaze_file import find_sidecar
@@ -91,7 +90,7 @@ def read_gaze(path: PathLike, eye: str | None = None, **options: Unpack[ReadingK
     ([0.0, 0.004], [10.5, nan])
     """
     recording = read_recording(path, eye=eye, **options)
-    with _naming(path):
+    with naming(Path(path)):
         return recording.gaze(eye)
 
 
@@ -124,7 +123,7 @@ def read_recording(path: PathLike, **options: Unpack[ReadingKeywordsWithEye]) ->
     if name == "table":
         settings = description.completed(settings, file.path, notes)
     # A number so large that it overflows ends as a lost sample, or as an error about its time.
-    with _naming(path), np.errstate(over="ignore", invalid="ignore"):
+    with naming(Path(path)), np.errstate(over="ignore", invalid="ignore"):
         recording = _FORMATS[name].read(file, settings)
         metadata = recording.samples.metadata
         if name != "table":
@@ -153,17 +152,6 @@ def detect_format(path: PathLike) -> str | None:
 def _detected(file: File) -> str | None:
     names = ["table"] if is_parquet(file) else FORMATS
     return next((name for name in names if _FORMATS[name].matches(file)), None)
-
-
-@contextmanager
-def _naming(path: PathLike) -> Iterator[None]:
-    """Say which file a bad value concerns."""
-    try:
-        yield
-    except FormatError:
-        raise
-    except ValueError as error:
-        raise FormatError(path, str(error)) from None
 
 
 def _on_stimulus(recording: Recording, options: Options, pixel_aspect: float) -> Recording:

@@ -11,7 +11,7 @@ from .._base.outputs import PathLike, check_outputs
 from .._data.gaze import Gaze
 from .._data.trial import Trial
 from ..density.frames import coarse_maps
-from ..video import Video, check_video_path, open_video, write_video
+from ..video import Video, open_video, write_video
 from ..video.canvas import Canvas
 from ..video.stimuli import as_trial
 from .blur import DEFAULT_GROWTH, blur_planes
@@ -175,8 +175,7 @@ def _write(
     def canvases() -> Iterator[Canvas]:
         remaining, count = iter(items), 0
         for count, frame in enumerate(video, 1):
-            item = next(remaining, None)
-            if item is None:
+            if (item := next(remaining, None)) is None:
                 raise ValueError(
                     f"there are only {count - 1:,} maps, and the video has more frames"
                 )
@@ -186,7 +185,6 @@ def _write(
         if next(remaining, None) is not None:
             raise ValueError(f"there are more maps than the video's {count:,} frames")
 
-    check_video_path(path)
     check_outputs([path], [video.path])
     clock = None if video.path is None else video.clock()
     write_video(

@@ -61,7 +61,4 @@ def _tint(planes: tuple[NDArray[np.uint8], ...], coding: Coding, values: ArrayLi
 
 @cache
 def _cubics(coding: Coding) -> list[list[float]]:
-    cubics: list[list[float]] = (
-        _BEZIER_TO_POWERS @ stored_colours(_CONTROL_COLOURS, coding)
-    ).T.tolist()
-    return cubics
+    return list((_BEZIER_TO_POWERS @ stored_colours(_CONTROL_COLOURS, coding)).T.tolist())

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from .. import _core
 from .._base.checks import Size
 from ..video.canvas import Canvas
-from ..video.colour import Coding, stored_colours
+from ..video.colour import stored_colours
 
 _GOLDEN_RATIO = (math.sqrt(5) - 1) / 2
 _DOT_SHARE = 0.0075  # of the diagonal
@@ -32,7 +32,6 @@ class Trails:
         self._radius = max(1.5, _DOT_SHARE * crowding * math.hypot(*size))
         self._aspect, self._trail_s = pixel_aspect, trail_s
         self._rgb = np.vstack([observer_colours(observers), _OUTLINE])
-        self._colours: dict[Coding, NDArray[np.float32]] = {}
         self._recent: deque[tuple[float, NDArray[np.float64]]] = deque()
 
     def draw(self, canvas: Canvas, positions: NDArray[np.float64]) -> None:
@@ -41,9 +40,7 @@ class Trails:
         while self._recent[0][0] < canvas.time_s - self._trail_s:
             self._recent.popleft()
         times_s, path = (np.array(part) for part in zip(*self._recent, strict=True))
-        if canvas.coding not in self._colours:
-            self._colours[canvas.coding] = stored_colours(self._rgb, canvas.coding)
-        colours = self._colours[canvas.coding]
+        colours = stored_colours(self._rgb, canvas.coding)
 
         # [layer, observer, (x0, y0, x1, y1, radius, opacity, Y, U, V)]
         strokes = np.empty((len(path) + 1, len(positions), 9), np.float32)

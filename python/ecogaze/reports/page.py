@@ -68,7 +68,8 @@ def write_report(report: Report, path: PathLike, inputs: Iterable[object] = ()) 
     ['r.html', 'r.counts.csv']
     """
     check_report_path(path, [table.name for table in report.tables], inputs := list(inputs))
-    earlier = _earlier_tables(Path(path))
+    record = Path(path).with_name(f".{Path(path).name}.json")
+    earlier = _earlier_tables(record)
     files = {table.name: _free_path(path, table, earlier) for table in report.tables}
     check_outputs(files.values(), inputs)
     with whole_file(path) as draft:
@@ -79,20 +80,16 @@ def write_report(report: Report, path: PathLike, inputs: Iterable[object] = ()) 
         for stale in earlier - {*files.values()}:
             if not is_among(stale, inputs):
                 stale.unlink()
-    with whole_file(_record_path(Path(path))) as draft:
+    with whole_file(record) as draft:
         draft.write_text(json.dumps({file.name: checksum_of(file) for file in files.values()}))
     return [Path(path), *files.values()]
 
 
-def _record_path(page: Path) -> Path:
-    return page.with_name(f".{page.name}.json")
-
-
-def _earlier_tables(page: Path) -> set[Path]:
+def _earlier_tables(record: Path) -> set[Path]:
     """Return the tables that were written with the last page of this name, and never edited."""
     with suppress(OSError, TypeError, ValueError):  # without a record, nothing is ours to remove
-        checksums = dict(json.loads(_record_path(page).read_bytes()))
-        listed = (file for file in page.parent.iterdir() if file.name in checksums)
+        checksums = dict(json.loads(record.read_bytes()))
+        listed = (file for file in record.parent.iterdir() if file.name in checksums)
         return {file for file in listed if checksum_of(file) == checksums[file.name]}
     return set()
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .colour import BT601_MATRIX, Coding
 from .frame import Frame
-from .picture import FULL_RANGE, LIMITED_RANGE, UPRIGHT, Picture, convert, planes_of
+from .picture import FULL_RANGE, LIMITED_RANGE, UPRIGHT, convert, planes_of
 
 if TYPE_CHECKING:
     import av
@@ -49,7 +49,3 @@ class Canvas:
         for plane, stored in zip(planes, planes_of(source, coding), strict=True):
             plane[...] = orientation.apply(stored)
         return cls(planes, coding, frame.time_s, copy)
-
-    def rgb(self) -> NDArray[np.uint8]:
-        """Return what has been drawn as a [row, column, 3] array."""
-        return Frame(Picture(self.planes, self.coding, UPRIGHT, self.encodable)).rgb()

@@ -20,7 +20,7 @@ from .folders import list_frames, read_ahead
 from .frame import Frame
 from .images import decode_image
 from .picture import Picture, is_array, is_one_picture, pixels_of
-from .sources import Video, load_array
+from .sources import load_array
 
 
 def as_map(values: ArrayLike | Frame) -> Map:
@@ -66,7 +66,7 @@ def open_maps(source: Any, threads: int | None = None) -> Iterator[Map]:
     if is_array(source):
         array = pixels_of(source)
         return map(as_map, [array] if array.ndim < 3 or is_one_picture(array) else array)
-    if isinstance(source, Video | Iterable):
+    if isinstance(source, Iterable):
         return map(as_map, source)
     raise TypeError(f"maps must be a path, an array or an iterable, got {type(source).__name__}")
 

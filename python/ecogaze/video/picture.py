@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
 from .._base import checks
+from .._base.arrays import read_only
 from .colour import Coding, grey_mix, rgb_mix
 
 if TYPE_CHECKING:
@@ -98,9 +99,7 @@ class Picture:
                 cells = _core.video.shrink(self.planes[:1], grey_mix(self.coding), *stored)[..., 0]
             else:
                 cells = _core.video.shrink(self.planes, rgb_mix(self.coding), *stored)
-            cells = np.ascontiguousarray(self.orientation.apply(cells))
-            cells.flags.writeable = False
-            self._shrunk[key] = cells
+            self._shrunk[key] = read_only(self.orientation.apply(cells))
         return self._shrunk[key]
 
 

@@ -6,6 +6,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from .. import runtime
 from .._base import checks
 from .._base.outputs import PathLike, check_suffix, whole_file
@@ -58,12 +60,9 @@ def write_video(
         presets, such as "medium", make smaller files.
     """
     check_video_path(path)
-    if clock is not None and fps is None:
-        fps = len(clock) / checks.positive(
-            "the clock's duration", clock.duration_s - clock.edges_s[0]
-        )
     if fps is None:
-        raise ValueError("write_video needs fps or a clock")
+        edges_s = checks.known(clock, "the frame rate", "fps or a clock").edges_s
+        fps = (len(edges_s) - 1) / checks.positive("the clock's duration", np.ptp(edges_s))
     rate = Fraction(checks.number("fps", fps, 0.001, MAX_FPS)).limit_denominator(1001)
     aspect = Fraction(checks.number("pixel_aspect", pixel_aspect, 0.01, 100))
     options = {

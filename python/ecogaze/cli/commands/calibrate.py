@@ -29,11 +29,10 @@ def command(
     **settings: Any,
 ) -> None:
     """Fit the calibrated model to folders of videos and recordings."""
-    from ..._base.outputs import check_outputs
+    from ..._base.outputs import check_outputs, check_suffix
     from ..._base.tables import write_table
 
-    if output.suffix.lower() != ".json":
-        raise ValueError(f"{output}: the name of a parameter file must end in .json")
+    check_suffix(output, "a parameter file", [".json"])
     clips = [clip for folder in folders for clip in ecogaze.dataset.open_dataset(folder, **reading)]
     table = output.with_suffix(".scores.csv")
     inputs = [settings["parameters"], *(file for clip in clips for file in clip.files)]
