@@ -1,6 +1,7 @@
 """The one table of gaze samples, for people and simulated observers alike."""
 
 import dataclasses
+import statistics
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Unpack
 
@@ -193,7 +194,7 @@ def concatenate(parts: Sequence[Gaze]) -> Gaze:
         {name: np.concatenate([each[name] for each in all_columns]) for name in names},
         size=size,
         fps=next((part.fps for part in parts if part.fps), None),
-        px_per_degree=_mean(scales),
+        px_per_degree=statistics.mean(scales) if scales else None,
         pixel_aspect=first.pixel_aspect,
         metadata={
             key: value
@@ -201,11 +202,6 @@ def concatenate(parts: Sequence[Gaze]) -> Gaze:
             if all(part.metadata.get(key) == value for part in parts)
         },
     )
-
-
-def _mean(values: Sequence[float]) -> float | None:
-    """Return a mean that is exact where all values are equal, or None if there are none."""
-    return values[0] + float(np.mean(np.subtract(values, values[0]))) if values else None
 
 
 def _numbers(values: ArrayLike) -> NDArray[np.float64]:

@@ -1,13 +1,14 @@
 """BIDS eye tracking: a table without a header for each eye, described by inherited JSON."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .. import geometry
-from .._base import checks
+import numpy as np
+
 from .._base.errors import FormatError
 from .._data.gaze import Gaze
 from ..eyes import SIDES, Recording
@@ -59,7 +60,7 @@ def _read_eye(file: File, other_clock: Any = None) -> tuple[str, Gaze]:
         names = [str(name) for name in described["Columns"]]
         units = [str(described[name]["Units"]) for name in _COLUMNS]
         eye, start_s = str(described["RecordedEye"]).lower(), float(described["StartTime"])
-        size, scale = _geometry(screen)
+        facts = _geometry(screen)
         origin = list(screen.get("ScreenOrigin", ["top", "left"]))
     except KeyError as error:
         raise file.error(f"its JSON files give no {error.args[0]}") from None
@@ -76,26 +77,19 @@ def _read_eye(file: File, other_clock: Any = None) -> tuple[str, Gaze]:
     if other_clock:  # so that the two eyes' equal stamps give equal times
         clock = dict(other_clock)
         time_s = (stamps - clock["clock_origin"]) / TIME_UNITS[time_unit]
-    if origin == ["bottom", "left"] and size:
-        y = size[1] - y
+    if origin == ["bottom", "left"] and facts:
+        y = facts["size"][1] - y
     elif origin != ["top", "left"]:
         raise file.error(
             f"ScreenOrigin must be top or bottom left, with a resolution; got {origin}"
         )
-    return eye, Gaze(time_s + start_s, x, y, size=size, px_per_degree=scale, metadata=clock)
+    return eye, Gaze(time_s + start_s, x, y, metadata=clock, **facts)
 
 
-def _geometry(screen: dict[str, Any]) -> tuple[checks.Size | None, float | None]:
-    resolution, size_m = screen.get("ScreenResolution"), screen.get("ScreenSize")
-    distance_m = screen.get("ScreenDistance")
-    if not isinstance(resolution, list):
-        return None, None
-    size = int(resolution[0]), int(resolution[1])
-    if not isinstance(size_m, list) or not isinstance(distance_m, list | int | float):
-        return size, None
-    if isinstance(distance_m, list):
-        distance_m = sum(part**2 for part in distance_m) ** 0.5
-    return size, geometry.px_per_degree(size, [1000 * side for side in size_m], 1000 * distance_m)
+def _geometry(screen: dict[str, Any]) -> dict[str, Any]:
+    stated = (screen.get(f"Screen{key}", "n/a") for key in ("Resolution", "Size", "Distance"))
+    size, size_m, distance_m = (np.ravel([] if part == "n/a" else part) for part in stated)
+    return values.screen(list(size), [1000 * side for side in (*size_m, math.hypot(*distance_m))])
 
 
 def _inherited(path: Path, suffix: str) -> dict[str, Any]:

@@ -140,14 +140,12 @@ def _samples(
         columns["button"] = _button_column(stamps, events.buttons)
     time_s, clock = values.from_first(stamps, "ms")
     recording = Recording.of(time_s, positions, columns=columns, metadata=clock)
-    monocular = [
-        (b.sides[0], span) for b, span in zip(blocks, spans, strict=True) if len(b.sides) == 1
-    ]
-    if len(positions) == 2 and monocular:
+    if len(positions) == 2 and any(len(block.sides) == 1 for block in blocks):
         x, y = (np.array(axis) for axis in recording.positions["binocular"])
-        for side, span in monocular:
-            x[span], y[span] = (axis[span] for axis in positions[side])
-        return recording.replace(samples=recording.samples.replace(x=x, y=y))
+        for block, span in zip(blocks, spans, strict=True):
+            if len(block.sides) == 1:
+                x[span], y[span] = (axis[span] for axis in positions[block.sides[0]])
+        return recording.with_samples(x=x, y=y)
     return recording
 
 
@@ -167,9 +165,7 @@ def _button_column(stamps: NDArray[Any], buttons: list[list[float]]) -> NDArray[
 
 def _fixations(file: File, events: _Asides, options: Options) -> Recording:
     """Return the tracker's own fixations, for a file that was converted without its samples."""
-    placed = [
-        (line, block, fields) for line, block, fields in events.fixations if "." not in fields
-    ]
+    placed = [each for each in events.fixations if "." not in each[2]]
     if not placed:
         raise file.error("has neither samples nor fixations")
     start, _, duration, x, y = np.array(

@@ -1,11 +1,9 @@
 """GazeCom's .coord and ARFF files. Their times count from the video's start."""
 
 import re
-from typing import Any
 
 import numpy as np
 
-from .. import geometry
 from .._data.gaze import Gaze
 from ..eyes import Recording
 from . import values
@@ -40,7 +38,9 @@ def read(file: File, options: Options) -> Recording:
             values.labels(codes) if is_text else values.coded_labels(table, codes, _LABELS)
         )
     time_s = values.times(table, rows["time"]) / 1e6
-    return Recording(Gaze(time_s, *values.unless(lost, x, y), columns=columns, **_screen(setup)))
+    stated = [setup.get(key, 0) for key in _GEOMETRY]
+    screen = values.screen(stated[:2], stated[2:])
+    return Recording(Gaze(time_s, *values.unless(lost, x, y), columns=columns, **screen))
 
 
 def _header(file: File) -> tuple[FileTable, dict[str, float]]:
@@ -66,12 +66,3 @@ def _header(file: File) -> tuple[FileTable, dict[str, float]]:
             further = [f"field {place + 1}" for place in range(len(_MAIN), len(fields) + 1)]
             return FileTable(file, _MAIN + further, " ", line - 1), setup
     raise file.error("has no samples")
-
-
-def _screen(setup: dict[str, float]) -> dict[str, Any]:
-    width, height, width_mm, height_mm, distance_mm = (setup.get(key, 0) for key in _GEOMETRY)
-    if min(width, height) < 1:
-        return {}
-    size, known = (int(width), int(height)), min(width_mm, height_mm, distance_mm) > 0
-    scale = geometry.px_per_degree(size, (width_mm, height_mm), distance_mm) if known else None
-    return {"size": size, "px_per_degree": scale}

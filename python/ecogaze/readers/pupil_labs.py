@@ -51,9 +51,7 @@ def _cloud(table: FileTable) -> Gaze:
     rows = table.read({time: ANY, x: NUMBER, y: NUMBER, worn: ANY, blink: NUMBER})
     if rows[time].dtype == object:
         table.read({time: NUMBER})  # raises at the line that holds no number
-    lost = np.zeros(len(rows[time]), bool)
-    if worn:
-        lost |= values.is_invalid(rows[worn])
+    lost = values.is_invalid(rows[worn]) if worn else np.zeros(len(rows[time]), bool)
     if blink:
         lost |= ~np.isnan(rows[blink])
     time_s, clock = values.from_first(values.times(table, rows[time]), "ns")

@@ -115,10 +115,9 @@ def read_recording(path: PathLike, **options: Unpack[ReadingKeywordsWithEye]) ->
     ([14.0], [12.0])
     """
     settings = Options(**options)
-    if settings.format is not None:
-        checks.one_of("format", settings.format, FORMATS)
     file = File(Path(path))
     name = settings.format or (not settings.columns and _detected(file)) or "table"
+    checks.one_of("format", name, FORMATS)
     notes: list[str] = []
     if name == "table":
         settings = description.completed(settings, file.path, notes)
@@ -186,12 +185,11 @@ def _on_stimulus(recording: Recording, options: Options, pixel_aspect: float) ->
 
 def _stated_area(samples: Gaze, size: checks.Size | None) -> geometry.Placement | None:
     """Return where the file says that the stimulus was, if the rows are of one stimulus."""
-    areas = samples.metadata.get("shown_areas")
+    areas: dict[str, geometry.Placement] = samples.metadata.get("shown_areas", {})
     if size is None or not areas:
         return None
     _, shown = tables.encode(samples.columns["trial"])
-    area: geometry.Placement | None = areas.get(shown[0]) if len(shown) == 1 else None
-    return area
+    return areas.get(shown[0]) if len(shown) == 1 else None
 
 
 def _of_observer(recording: Recording, options: Options) -> Recording:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from .. import geometry
 from .._data.gaze import Gaze
 from ..eyes import Message, Recording
 from . import fixations, values
@@ -68,18 +67,11 @@ def _screen(table: FileTable) -> dict[str, Any]:
         for line, text in enumerate(table.file.head[: table.header_line], 1):
             fields = text.replace('"', "").partition(":")[2].replace(table.separator, " ").split()
             if name in text and len(fields) == count and all(map(is_number, fields)):
-                numbers = table.file.numbers(fields, count, line)
-                return numbers if min(numbers) >= 1 else []
+                return table.file.numbers(fields, count, line)
         return []
 
-    area = setting("Calibration Area", 2)
-    screen_mm, distance_mm = setting("Stimulus Dimension", 2), setting("Head Distance", 1)
-    if not area:
-        return {}
-    size = int(area[0]), int(area[1])
-    known = screen_mm and distance_mm
-    scale = geometry.px_per_degree(size, screen_mm, distance_mm[0]) if known else None
-    return {"size": size, "px_per_degree": scale}
+    setup_mm = setting("Stimulus Dimension", 2) + setting("Head Distance", 1)
+    return values.screen(setting("Calibration Area", 2), setup_mm)
 
 
 def _read_events(file: File, options: Options) -> Recording:

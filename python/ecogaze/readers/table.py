@@ -138,12 +138,11 @@ class FileTable:
         self._parser = parser
         columns = {}
         for name, kind in trying.items():
-            values, words = parser.take(self.names.index(name))
+            columns[name], words = parser.take(self.names.index(name))
             if kind == TEXT:
                 words = [tables.unguarded(word) for word in words]
                 distinct = as_names(words) if wanted[name] == NAMES else np.array(words, object)
-                values = distinct[values]
-            columns[name] = values
+                columns[name] = distinct[columns[name]]
         return columns
 
     def asides(self) -> list[tuple[int, int, str]]:

@@ -1,12 +1,11 @@
 """A recording's file as text: its first lines, and all of it in pieces."""
 
 import gzip
-import io
 import json
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
@@ -48,11 +47,11 @@ class File:
     def open(self) -> Iterator[TextIO]:
         """Yield the text from its start."""
         try:
-            with ExitStack() as stack:
-                opener: Any = gzip.open if self.signature.startswith(b"\x1f\x8b") else open
-                raw = stack.enter_context(opener(self.path, "rb"))
-                encoding = json.detect_encoding(raw.peek(4)[:4])
-                yield stack.enter_context(io.TextIOWrapper(raw, encoding, "backslashreplace"))
+            opener: Any = gzip.open if self.signature.startswith(b"\x1f\x8b") else open
+            with opener(self.path, "rb") as raw:
+                encoding = json.detect_encoding(raw.read(4))
+            with opener(self.path, "rt", encoding=encoding, errors="backslashreplace") as text:
+                yield text
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise self.error(f"is damaged: {error}") from None
 

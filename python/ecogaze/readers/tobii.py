@@ -99,14 +99,10 @@ def _gaze_names(table: FileTable) -> tuple[dict[str, list[str]], bool]:
     """Return the x and y columns by eye, and whether they are fractions of the medium."""
     for units in ((None, "px"), (_MEDIUM,)):
         found = {
-            eye: [n for n in table.find_all(f"{key}[xy]") if table.parsed[n].unit in units]
+            eye: [n for a in "xy" for n in table.find_all(key + a) if table.parsed[n].unit in units]
             for eye, key in _GAZE.items()
         }
-        if pairs := {
-            eye: sorted(names, key=lambda name: table.parsed[name].key)
-            for eye, names in found.items()
-            if len(names) == 2
-        }:
+        if pairs := {eye: names for eye, names in found.items() if len(names) == 2}:
             return pairs, units == (_MEDIUM,)
     raise table.header_error("no pair of gaze point columns is in pixels or in MCS norm")
 

@@ -1,11 +1,13 @@
 """What several formats do with their columns: times, lost samples, labels and names."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import geometry
 from .._base import tables
 from ..eyes import Position
 from .options import TIME_UNITS
@@ -37,8 +39,7 @@ def from_first_of_each(values: NDArray[Any], owners: NDArray[Any]) -> NDArray[An
     codes, names = tables.encode(owners)
     origins = np.full(len(names), np.inf)
     np.minimum.at(origins, codes, values)
-    shifted: NDArray[Any] = values - origins[codes]
-    return shifted
+    return np.asarray(values - origins[codes])
 
 
 def typical_step(stamps: NDArray[Any]) -> float | None:
@@ -51,6 +52,15 @@ def typical_step(stamps: NDArray[Any]) -> float | None:
 def unless(lost: NDArray[np.bool_], x: NDArray[Any], y: NDArray[Any]) -> Position:
     """Return positions that are NaN where `lost`."""
     return np.where(lost, np.nan, x), np.where(lost, np.nan, y)
+
+
+def screen(size: Sequence[float], setup_mm: Sequence[float]) -> dict[str, Any]:
+    """Return a screen's size and scale, as far as known, from its width, height and distance."""
+    if len(size) != 2 or min(size) < 1:
+        return {}
+    pixels, is_known = (int(size[0]), int(size[1])), len(setup_mm) == 3 and min(setup_mm) > 0
+    scale = geometry.px_per_degree(pixels, setup_mm[:2], setup_mm[2]) if is_known else None
+    return {"size": pixels, "px_per_degree": scale}
 
 
 def labels(words: NDArray[Any]) -> NDArray[Any]:
