@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core, runtime
 from ._base import checks, tables
-from ._base.arrays import Doubles, read_only
+from ._base.arrays import Doubles, mean_of_scored, read_only
 from ._data.gaze import Gaze
 from ._data.stimulus import Stimulus
 from ._data.trial import Trial
@@ -60,7 +60,7 @@ def average(clips: Iterable[Likeness]) -> Likeness:
     rows = [(clip.energy, clip.centre_energy, clip.cc, clip.moves_ks) for clip in clips]
     if not rows:
         raise ValueError("there are no clips to average")
-    return Likeness(*(_mean_of_known(column) for column in np.transpose(rows)))
+    return Likeness(*mean_of_scored(rows).tolist())
 
 
 def centre_cloud(size: checks.Size, observers: int, times: int) -> Doubles:
@@ -164,7 +164,7 @@ class Panel:
             energy=float(self._people.energy_to(crowd)[scored].mean()),
             centre_energy=float(self._centre_energy[scored].mean()),
             cc=float(np.vecdot(crowd.unit_maps(), self._maps)[scored].mean()),
-            moves_ks=_mean_of_known(np.array(distances)),
+            moves_ks=float(mean_of_scored(distances)),
         )
 
 
@@ -176,11 +176,7 @@ def _by_person(paths: Doubles, persons: list[object]) -> Doubles:
     codes, names = tables.encode(np.array(persons))
     if len(names) == len(paths):
         return paths
-    is_theirs = codes == np.arange(len(names))[:, None]
-    sums, eyes = (
-        np.tensordot(is_theirs * 1.0, v, 1) for v in (np.nan_to_num(paths), np.isfinite(paths))
-    )
-    return np.asarray(sums / np.where(eyes, eyes, np.nan))
+    return np.array([mean_of_scored(paths[codes == code]) for code in range(len(names))])
 
 
 class _Clouds:
@@ -237,8 +233,3 @@ def distribution_gaps(a: Doubles, b: Doubles) -> Doubles:
 
 def _ks_distance(a: Doubles, b: Doubles) -> float:
     return float(np.abs(distribution_gaps(a, b)).max()) if len(a) and len(b) else np.nan
-
-
-def _mean_of_known(values: Doubles) -> float:
-    known = values[~np.isnan(values)]
-    return float(known.mean()) if len(known) else np.nan

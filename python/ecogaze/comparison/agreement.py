@@ -5,12 +5,11 @@ from itertools import chain
 
 import numpy as np
 
-from .. import geometry, metrics
-from .._base.arrays import read_only
+from .. import metrics
+from .._base.arrays import mean_of_scored, read_only
 from .._base.progress import track
 from .._base.tables import Columns, Row
 from ..density.frames import coarse_maps
-from ..density.single import sigma_of
 from .measures import TooLittleData
 from .sides import Sides
 
@@ -19,11 +18,6 @@ PAIRS = ("crowd", "halves", "centre")
 METRICS = {"cc": metrics.cc, "sim": metrics.sim}
 # Maps are made on a grid with σ this wide: a finer one changes the means by under 0.005.
 _SIGMA_CELLS = 4
-
-
-def sigma(sides: Sides) -> geometry.Length:
-    """Return the density maps' σ."""
-    return sigma_of(sides.people.gaze, sides.size, None)
 
 
 def agreement_by_frame(sides: Sides, progress: bool) -> Columns:
@@ -47,8 +41,5 @@ def agreement_by_frame(sides: Sides, progress: bool) -> Columns:
 def mean_agreement(sides: Sides, by_frame: Columns) -> Iterator[Row]:
     """Yield each pair's means over the frames that it has scores for."""
     for pair, (side, _) in zip(PAIRS, sides.pairs, strict=True):
-        scored = np.isfinite(by_frame[f"cc_{pair}"])
-        row = {"gaze": side.name, "frames": int(scored.sum())}
-        for metric in METRICS:
-            row[metric] = by_frame[f"{metric}_{pair}"][scored].mean() if scored.any() else np.nan
-        yield row
+        means = {metric: float(mean_of_scored(by_frame[f"{metric}_{pair}"])) for metric in METRICS}
+        yield {"gaze": side.name, "frames": np.isfinite(by_frame[f"cc_{pair}"]).sum(), **means}

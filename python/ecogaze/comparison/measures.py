@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from .sides import COMPONENTS, FEWEST_VALUES, Side, Sides
 _MODE_BIN_SHARE = 1 / 800
 _MOST_OBSERVERS_TESTED = 200
 _SPLITS = 10  # the skill of a single split is at the mercy of who falls in which half
-_NO_TEST = fitting.KsTest(math.nan, math.nan)
+_Samples = tuple[str, Doubles, Doubles]
 _NO_LIKENESS = likeness.Likeness(math.nan, math.nan, math.nan, math.nan)
 
 
@@ -73,19 +74,18 @@ def component_rows(sides: Sides) -> Iterator[Row]:
     """Yield each component's stable law and K-S test, every side being split on its own."""
     _require_components(sides)
     for number, component in enumerate(COMPONENTS):
-        for side, against in _lineup(sides):
-            own = side.amplitudes_in(number)
+        for name, own, other in _lineup(sides, partial(Side.amplitudes_in, component=number)):
             law = fit_law(own)
             yield {
                 "component": component,
-                "gaze": side.name,
+                "gaze": name,
                 "shifts": len(own),
                 "median_px": _summary(own, np.median),
                 "alpha": law.alpha,
                 "beta": law.beta,
                 "gamma_px": law.gamma,
                 "delta_px": law.delta,
-                **_ks_columns(own, None if against is None else against.amplitudes_in(number)),
+                **_ks_columns(own, other),
             }
 
 
@@ -107,13 +107,12 @@ def fixation_rows(sides: Sides) -> Iterator[Row]:
     for name, own, other in _samples(sides, "fixations", lambda side: side.fixations.duration_s):
         # Tested as whole numbers of samples, so that jitter in the times does not part equal ones.
         rate_hz = sides.people.pace.samples_hz
-        samples = (own * rate_hz).round(), None if other is None else (other * rate_hz).round()
         yield {
             "gaze": name,
             "fixations": len(own),
             "mean_s": _summary(own, np.mean),
             "median_s": _summary(own, np.median),
-            **_ks_columns(*samples),
+            **_ks_columns((own * rate_hz).round(), (other * rate_hz).round()),
         }
 
 
@@ -128,19 +127,17 @@ def direction_rows(sides: Sides) -> Iterator[Row]:
         yield {"gaze": name, "saccades": len(own), **shares, "kuiper": _kuiper(own, other)}
 
 
-def _lineup(sides: Sides) -> list[tuple[Side, Side | None]]:
-    return [(sides.people, None), *sides.pairs]
+def _lineup(sides: Sides, measure: Callable[[Side], Doubles]) -> list[_Samples]:
+    """Return each row's name, its values, and the values that they are tested against."""
+    scored = [(side.name, measure(side), measure(against)) for side, against in sides.pairs]
+    return [(sides.people.name, measure(sides.people), np.empty(0)), *scored]
 
 
-def _samples(
-    sides: Sides, what: str, measure: Callable[[Side], Doubles]
-) -> Iterator[tuple[str, Doubles, Doubles | None]]:
-    """Yield each row's name, its values, and the values that they are tested against."""
+def _samples(sides: Sides, what: str, measure: Callable[[Side], Doubles]) -> list[_Samples]:
     for side in (sides.crowd, sides.people):
         if (count := len(measure(side))) < FEWEST_VALUES:
             raise TooLittleData(f"{side.name} has {count} {what}; {FEWEST_VALUES} are needed")
-    for side, against in _lineup(sides):
-        yield side.name, measure(side), None if against is None else measure(against)
+    return _lineup(sides, measure)
 
 
 def _require_components(sides: Sides) -> None:
@@ -156,15 +153,13 @@ def _summary(values: Any, statistic: Callable[[Any], Any]) -> float:
     return float(statistic(values)) if len(values) >= FEWEST_VALUES else math.nan
 
 
-def _ks_columns(own: Doubles, other: Doubles | None) -> Row:
-    test = _NO_TEST
-    if other is not None and min(len(own), len(other)) >= FEWEST_VALUES:
-        test = fitting.ks_test(own, other)
-    return {"ks": test.distance, "p": test.p_value}
+def _ks_columns(own: Doubles, other: Doubles) -> Row:
+    distance, p = fitting.ks_test(own, other if min(len(own), len(other)) >= FEWEST_VALUES else [])
+    return {"ks": distance, "p": p}
 
 
-def _kuiper(own: Doubles, other: Doubles | None) -> float:
+def _kuiper(own: Doubles, other: Doubles) -> float:
     """Return the K-S distance's kin for a circle, which does not depend on where 0° is."""
-    if other is None or min(len(own), len(other)) < FEWEST_VALUES:
+    if min(len(own), len(other)) < FEWEST_VALUES:
         return math.nan
     return float(np.ptp(likeness.distribution_gaps(np.sort(own), np.sort(other))))

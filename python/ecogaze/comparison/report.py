@@ -9,9 +9,10 @@ import numpy as np
 
 from .. import fitting, likeness
 from .._base.arrays import Doubles
+from ..density.single import sigma_of
 from ..reports import COLOURS, Plot, Report, Section, Table, log_axes, new_figure
 from ..reports.content import Part
-from .agreement import PAIRS, sigma
+from .agreement import PAIRS
 from .results import MEASURES, Comparison
 from .sides import COMPONENTS, FEWEST_VALUES, Side, Sides
 
@@ -57,12 +58,9 @@ def comparison_report(comparison: Comparison) -> Report:
         "random points around the centre. A dash marks too little data for a figure."
     )
 
-    def section(
-        name: str, title: str, text: str, parts: Callable[[Comparison], list[Part]]
-    ) -> Section:
-        if name in comparison.reasons:
-            return Section(title, text, reason=comparison.reasons[name])
-        return Section(title, text, parts(comparison))
+    def section(name: str, title: str, text: str, parts: Callable[[Comparison], Any]) -> Section:
+        reason = comparison.reasons.get(name)
+        return Section(title, text, () if reason else parts(comparison), reason)
 
     sections = [
         section("likeness", "Likeness", _LIKENESS, _likeness),
@@ -202,9 +200,10 @@ def _maps(comparison: Comparison) -> list[Part]:
         axes.set_ylabel(metric.upper())
     panels[-1].set_xlabel("time (s)")
     _legend(panels[0])
+    sigma = sigma_of(sides.people.gaze, sides.size, None)
     averaged = f", averaged over {stride} frames at a time" if stride > 1 else ""
     caption = (
-        f"Means over the frames in which both sides have gaze. {sigma(sides).note} "
+        f"Means over the frames in which both sides have gaze. {sigma.note} "
         "Smaller groups agree less, so the halves understate how well people agree."
     )
     return [

@@ -14,7 +14,7 @@ from .._base import checks
 from .._base.arrays import Doubles, read_only
 from .._base.progress import track
 from .._base.standardise import MIN_VALUES
-from .._base.tables import Columns, Tabular
+from .._base.tables import Columns, Tabular, encode
 from ..events.labels import SACCADE
 from ..model.action import ACTIONS
 from .distributions import KsTest, ks_test
@@ -23,7 +23,6 @@ from .shifts import Shifts
 MIN_SHIFTS = 20
 
 _NO_LAW = stable.StableLaw(math.nan, math.nan, math.nan, math.nan)
-_NO_TEST = KsTest(math.nan, math.nan)
 # The size of the sample that a test compares with; more would only cost time.
 _REFERENCE_VALUES = 5000
 _STRAY_SHARE = 0.03
@@ -152,17 +151,15 @@ def fit_shifts(
         _component(name, amplitudes[rows], np.empty(0), seed)
         for name, rows in zip(names, members, strict=True)
     )
-
     if not by_observer:
         return ShiftFit(shifts, pooled, {})
 
-    observers, firsts, owner = np.unique(shifts.observer, return_index=True, return_inverse=True)
+    owner, observers = encode(shifts.observer)
     own_rows = np.split(np.argsort(owner, kind="stable"), np.cumsum(np.bincount(owner))[:-1])
     references = [rows[:: math.ceil(len(rows) / _REFERENCE_VALUES) or 1] for rows in members]
     each = {}
-    for code in track(np.argsort(firsts), progress, "fitting", len(observers), "observer"):
-        own = own_rows[code]
-        each[observers[code].item()] = tuple(
+    for code, own in enumerate(track(own_rows, progress, "fitting", len(observers), "observer")):
+        each[observers[code]] = tuple(
             _component(
                 name,
                 amplitudes[own[index[own] == number]],
@@ -243,11 +240,9 @@ def _require(what: str, count: int, needed: int) -> None:
 
 def _component(name: str, amplitudes: Doubles, others: Doubles, seed: int) -> Component:
     law = fit_law(amplitudes)
-    against_law = against_others = _NO_TEST
-    if law.gamma > 0:
-        against_law = ks_test(amplitudes, draw(law, seed))
-    if min(len(amplitudes), len(others)) >= MIN_SHIFTS:
-        against_others = ks_test(amplitudes, others)
+    against_law = ks_test(amplitudes, draw(law, seed) if law.gamma > 0 else [])
+    are_enough = min(len(amplitudes), len(others)) >= MIN_SHIFTS
+    against_others = ks_test(amplitudes, others if are_enough else [])
     return Component(name, read_only(amplitudes), law, against_law, against_others)
 
 

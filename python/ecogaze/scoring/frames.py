@@ -5,7 +5,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.arrays import read_only
+from .._base.arrays import mean_of_scored, read_only
 from .._base.maps import NO_PIXELS, Pixels, describe_centre_prior
 from .._data.clock import FrameClock
 from .._data.gaze import Gaze
@@ -14,7 +14,7 @@ from ..metrics.prepared import MAP_SCORES, POINT_SCORES, Prepared
 from ..video import open_video
 from ..video.stimuli import as_trial
 from .ceiling import NOTE, leave_one_out, split_half
-from .mapping import map_frames, mean_of_scored
+from .mapping import map_frames
 from .predictions import Predicted, is_one_map, open_prediction
 from .results import PREDICTORS, VideoScores
 from .settings import GroundTruth, SettingKeywords, Settings

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
-from functools import partial
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -42,34 +42,23 @@ def map_clips(
     """
     if not clips or not all(isinstance(clip, Clip) for clip in clips):
         raise ValueError("clips must be one or more of those that open_dataset returns")
-    errors: dict[str, Exception] = {}
-    jobs, futures, results = [], [], []
+    futures = {}
     for clip in clips:
-        try:
-            given = clip, *arguments(clip)
-        except ValueError as error:
-            errors[clip.name] = error
-            continue
-        if executor is not None:
-            futures.append(executor.submit(work, *given))
-        jobs.append((clip.name, partial(work, *given) if executor is None else futures[-1].result))
+        with suppress(ValueError):  # it is raised again below
+            if executor is not None:
+                futures[clip] = executor.submit(work, clip, *arguments(clip))
+    errors, results = {}, []
     try:
-        for name, result in track(jobs, progress, "videos", len(jobs), "video"):
+        for clip in track(clips, progress, "videos", len(clips), "video"):
             try:
-                results.append(result())
+                job = futures.get(clip)
+                results.append(job.result() if job else work(clip, *arguments(clip)))
             except (ValueError, OSError, MemoryError, RuntimeError) as error:
                 # Its traceback would keep the clip's gaze in memory.
-                errors[name] = error.with_traceback(None)
+                errors[clip.name] = error.with_traceback(None)
     finally:
-        for future in futures:
+        for future in futures.values():
             future.cancel()
     if not results:
         raise next(iter(errors.values()))
     return results, {name: str(error) or type(error).__name__ for name, error in errors.items()}
-
-
-def mean_of_scored(values: ArrayLike) -> NDArray[np.float64]:
-    """Return the mean along the first axis of what is not NaN; NaN where nothing is."""
-    scored = ~np.isnan(values)
-    counts = scored.sum(axis=0)
-    return np.asarray(np.where(scored, values, 0).sum(axis=0) / np.where(counts, counts, np.nan))

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from .._base.arrays import mean_of_scored
 from .._base.outputs import PathLike, check_outputs
 from .._base.tables import Columns, Tabular, check_table_path
 from .._data.clock import FrameClock
-from .mapping import mean_of_scored
 
 PREDICTORS = ("prediction", "centre", "ceiling")
 

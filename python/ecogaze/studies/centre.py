@@ -7,6 +7,7 @@ from typing import NamedTuple, Unpack
 
 import numpy as np
 
+from .._base.arrays import mean_of_scored
 from .._base.maps import Map, describe_centre_prior, size_of
 from .._base.tables import Row
 from .._data.trial import LeftOut
@@ -14,7 +15,7 @@ from ..dataset import Clip
 from ..density import average_maps, centre_prior
 from ..metrics.prepared import Prepared
 from ..reports import Plot, Section, new_figure
-from ..scoring.mapping import map_clips, map_frames, mean_of_scored
+from ..scoring.mapping import map_clips, map_frames
 from ..scoring.settings import GroundTruth, NoGazeError, SettingKeywords, Settings
 from .pictures import Tile, sheets, shortened, small_map
 from .study import AS_IN_THE_PAPER, Study, chosen_conditions, grouped, means_of, table

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import events
+from .._base.arrays import mean_of_scored
 from .._base.tables import Row
 from .._data.clock import FrameClock
 from .._data.gaze import Gaze
@@ -15,7 +16,7 @@ from ..dataset import Clip
 from ..density import FramePoints, frame_points
 from ..metrics.prepared import Prepared
 from ..scoring.ceiling import leave_one_out
-from ..scoring.mapping import map_frames, mean_of_scored
+from ..scoring.mapping import map_frames
 from ..scoring.settings import GroundTruth, NoGazeError, Settings
 from .pictures import Tile, small_frame, small_map
 

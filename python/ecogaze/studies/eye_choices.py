@@ -1,7 +1,7 @@
 """The choice of eye: section 4.1 of EyeTrackUAV2."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any, NamedTuple, Unpack
@@ -127,7 +127,7 @@ def _tests_section(rows: list[Row]) -> Section:
 
     title = "Differences between pairs"
     summary = "A one-way ANOVA for each score, with the pairs as groups and the videos as samples."
-    testable = [each for each in _groups(rows) if _is_testable(each)]
+    testable = list(_groups(rows))
     if not testable:
         reason = "An ANOVA needs two or more pairs, and two or more videos whose scores differ."
         return Section(title, summary, reason=reason if rows else _NO_TWO_EYES)
@@ -149,23 +149,15 @@ def _tests_section(rows: list[Row]) -> Section:
     return Section(title, summary, parts)
 
 
-def _groups(rows: list[Row]) -> list[_Groups]:
-    """Pairs with a score for fewer than two videos are left out."""
-    found = []
+def _groups(rows: list[Row]) -> Iterator[_Groups]:
+    """Yield what can be tested. Pairs with a score for fewer than two videos are left out."""
     for condition, members in grouped(rows, lambda row: row["condition"]).items():
-        by_pair = grouped(members, lambda row: f"{row['first']} / {row['second']}")
         for score in SCORES:
-            values = {
-                pair: np.array([row[score] for row in videos if np.isfinite(row[score])])
-                for pair, videos in by_pair.items()
-            }
-            found.append(_Groups(condition, score, {k: v for k, v in values.items() if len(v) > 1}))
-    return found
-
-
-def _is_testable(groups: _Groups) -> bool:
-    spreads = [float(np.ptp(values)) for values in groups.values.values()]
-    return len(spreads) > 1 and max(spreads) > _LEAST_SPREAD
+            scored = (row for row in members if np.isfinite(row[score]))
+            by_pair = grouped(scored, lambda row: f"{row['first']} / {row['second']}")
+            values = {k: np.array([r[score] for r in v]) for k, v in by_pair.items() if len(v) > 1}
+            if len(values) > 1 and max(map(np.ptp, values.values())) > _LEAST_SPREAD:
+                yield _Groups(condition, score, values)
 
 
 def _tukey(groups: _Groups) -> tuple[list[Row], float]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import geometry
+from .._base.arrays import mean_of_scored
 from .._base.tables import Row
 from .._data.clock import FrameClock
 from .._data.trial import LeftOut
@@ -14,7 +15,7 @@ from ..dataset import Clip
 from ..density import to_bytes
 from ..eyes import SIDES, Recording
 from ..metrics.prepared import Prepared
-from ..scoring.mapping import map_frames, mean_of_scored
+from ..scoring.mapping import map_frames
 from ..scoring.settings import GroundTruth, NoGazeError, Settings
 from .pictures import Tile, small_frame, small_map
 from .study import chosen_conditions

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from .._base.tables import Row
 from ..dataset import Clip
@@ -16,12 +16,6 @@ from .pictures import Tile, sheets, shortened, small_frame
 from .study import Study, grouped, means_of, table
 
 _LENGTHS = ("frames", "duration_s")
-
-
-class _Described(NamedTuple):
-    row: Row
-    first_frame: Tile | None
-    samples: list[Row]
 
 
 def stimuli(
@@ -60,11 +54,16 @@ def stimuli(
     """
     known = None if attributes is None else read_attributes(attributes)
     found, failures = map_clips(measure, clips, lambda _: (), executor, progress)
-    rows = [each.row for each in found]
+    rows, tiles, counts = zip(*found, strict=True)
     groups = grouped((row for row in rows if row["group"]), lambda row: row["group"])
-    members = [*groups.items(), ("all", rows)]
-    first_frames = [each.first_frame for each in found if each.first_frame]
+    members = [*groups.items(), ("all", list(rows))]
+    first_frames = list(filter(None, tiles))
     reason = None if first_frames else "No video was found; name their folder with --videos."
+    lengths = [
+        {"group": group, "measure": name, **statistics_of([row[name] for row in own])}
+        for name in _LENGTHS
+        for group, own in members
+    ]
     sections = [
         Section(
             "Videos",
@@ -74,7 +73,7 @@ def stimuli(
                 table(
                     "groups", "Each group's totals and means.", (_totals(*each) for each in members)
                 ),
-                table("lengths", "The lengths of each group's videos.", _lengths(members)),
+                table("lengths", "The lengths of each group's videos.", lengths),
                 table("videos", "Each video.", rows),
             ],
         ),
@@ -90,13 +89,13 @@ def stimuli(
             sheets("The first frame of each video.", first_frames, columns=6),
             reason,
         ),
-        *observer_sections([row for each in found for row in each.samples], known),
+        *observer_sections([row for each in counts for row in each], known),
     ]
     return Study("Stimuli", "The videos and the people who watched them.", sections, (), failures)
 
 
-def measure(clip: Clip) -> _Described:
-    """Return one clip's part of the study."""
+def measure(clip: Clip) -> tuple[Row, Tile | None, list[Row]]:
+    """Return one clip's row, its first frame, and its observers' counts of samples."""
     video, clock, (width, height) = clip.video(), clip.clock(), clip.size
     information = None if video is None else si_ti(video)
     row = {
@@ -113,7 +112,7 @@ def measure(clip: Clip) -> _Described:
     }
     first_frame = None if video is None else Tile(clip.name, small_frame(clip, 0))
     samples = [each for name in clip.conditions for each in count_samples(clip, name)]
-    return _Described(row, first_frame, samples)
+    return row, first_frame, samples
 
 
 def _totals(group: str, rows: list[Row]) -> Row:
@@ -127,15 +126,7 @@ def _totals(group: str, rows: list[Row]) -> Row:
     }
 
 
-def _lengths(groups: list[tuple[str, list[Row]]]) -> list[Row]:
-    return [
-        {"group": group, "measure": name, **statistics_of([row[name] for row in rows])}
-        for name in _LENGTHS
-        for group, rows in groups
-    ]
-
-
-def _plot_si_ti(rows: list[Row]) -> Plot:
+def _plot_si_ti(rows: Sequence[Row]) -> Plot:
     figure, (axes,) = new_figure(height_in=3.8)
     groups = grouped(rows, lambda row: shortened(row["group"] or "videos"))
     dots = [

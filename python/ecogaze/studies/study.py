@@ -5,12 +5,12 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from .._base.arrays import mean_of_scored
 from .._base.maps import Map
 from .._base.tables import Columns, Row
 from .._data.trial import LeftOut
 from ..dataset import Clip
 from ..reports import Report, Section, Table
-from ..scoring.mapping import mean_of_scored
 from ..scoring.settings import SettingKeywords
 
 Item = TypeVar("Item")
@@ -58,8 +58,8 @@ class Study:
     @property
     def tables(self) -> dict[str, Columns]:
         """Each table's columns by name, with `to_pandas`, `to_polars` and `write`."""
-        parts = (part for section in self.sections for part in section.parts)
-        return {part.name: Columns(part.columns) for part in parts if isinstance(part, Table)}
+        found = Report(self.title, self.summary, self.sections).tables
+        return {each.name: Columns(each.columns) for each in found}
 
     def report(self) -> Report:
         """Draw the figures, and return what `reports.write_report` takes."""

@@ -9,12 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base import checks
+from .._base.arrays import mean_of_scored
 from .._base.tables import Row
 from .._data.trial import LeftOut
 from ..dataset import Clip
 from ..reports import COLOURS, Plot, Section, new_figure
 from ..reports.content import Part
-from ..scoring.mapping import map_clips, mean_of_scored
+from ..scoring.mapping import map_clips
 from ..scoring.settings import SettingKeywords, Settings
 from .condition_measures import Contrast, measure
 from .pictures import sheets, shortened

@@ -73,12 +73,9 @@ def command(
     if method == "classify":
         gaze = events.classify(trial, **given, **shared, threads=threads)
     if method in ("classify", "labels"):
-        found, kind = events.from_labels(gaze, **shared), "events"
+        found = events.from_labels(gaze, **shared)
     else:
-        found, kind = (
-            getattr(events, method)(trial, **given, **shared, threads=threads),
-            "fixations",
-        )
+        found = getattr(events, method)(trial, **given, **shared, threads=threads)
     if not len(found) and (gaze.interval_s or 0) > shared["max_gap_s"]:
         raise ValueError(
             f"{recording}: samples are {gaze.interval_s:.3g} s apart, and no event spans a gap of "
@@ -86,7 +83,7 @@ def command(
         )
 
     found.write(output)
-    click.echo(f"{output}: {len(found):,} {kind}. {found.method}")
+    click.echo(f"{output}: {len(found):,} {type(found).__name__.lower()}. {found.method}")
     if isinstance(found, events.Fixations) and saccades is not None:
         events.saccades(found).write(saccades)
     if samples is not None:

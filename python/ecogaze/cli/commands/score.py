@@ -11,11 +11,6 @@ from ..notes import tell
 from ..recording import dataset_options
 
 
-def _metrics(text: str) -> list[str]:
-    names = text.lower().replace("-", "_").replace(",", " ").split()
-    return list(ecogaze.scoring.METRICS) if names == ["all"] else names
-
-
 @click.command("score")
 @click.argument("prediction")
 @click.argument("recording", type=options.INPUT)
@@ -23,7 +18,7 @@ def _metrics(text: str) -> list[str]:
 @options.video
 @click.option(
     "--metrics",
-    type=_metrics,
+    type=lambda text: text.lower().replace("-", "_").replace(",", " ").split(),
     default="cc,sim,kl,nss,auc_judd",
     show_default=True,
     metavar="NAMES",
