@@ -12,8 +12,7 @@ Built = typing.TypeVar("Built")
 def from_record(kind: type[Built], record: dict[str, Any], default: Any = None) -> Built:
     """Build a dataclass from a parameter file's contents, taking what is missing from `default`."""
     fields = {name: value for name, value in record.items() if name not in ("format", "model")}
-    built: Built = _build("the file", kind, fields, default)
-    return built
+    return typing.cast(Built, _build("the file", kind, fields, default))
 
 
 def _build(name: str, kind: Any, value: Any, default: Any) -> Any:

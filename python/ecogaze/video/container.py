@@ -14,7 +14,6 @@ from .picture import UPRIGHT, Orientation
 
 if TYPE_CHECKING:
     import av
-    from av.container import InputContainer
 
 # FFmpeg would draw these kinds of text file as video.
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
@@ -23,10 +22,8 @@ _DECODER_LIMITS = {"max_pixels": str(checks.MAX_FRAME_PIXELS * 9 // 8)}
 
 
 @contextmanager
-def open_stream(
-    path: Path, probe: bool = True
-) -> Iterator[tuple["InputContainer", "av.VideoStream"]]:
-    """Yield a file with its video stream, whose decoder is set to one thread.
+def open_stream(path: Path, probe: bool = True) -> Iterator["av.VideoStream"]:
+    """Yield a file's video stream, whose decoder is set to one thread.
 
     Without `probe`, FFmpeg decodes no frame in advance, and knows only what the header says.
     """
@@ -50,45 +47,45 @@ def open_stream(
         streams = [s for s in container.streams.video if not s.disposition & cover_art]
         if not streams or container.format.name in _TEXT_FORMATS:
             raise FormatError(path, "holds no video; read 0 frames")
-        decoder = streams[0].codec_context
-        if decoder is None:
+        stream = streams[0]
+        if (decoder := stream.codec_context) is None:
             raise FormatError(path, "is in a codec that FFmpeg cannot decode; read 0 frames")
         if decoder.width and decoder.height:
             checks.frame_size((decoder.width, decoder.height), f"{path}: the frame")
         decoder.thread_count = 1
         decoder.options = dict(_DECODER_LIMITS)
-        if is_image(container) or not has_stamps(container):
+        if is_image(stream) or not has_stamps(stream):
             # Nothing but the decoder can notice that such a file is cut short.
             decoder.options["err_detect"] = "explode"
-        yield container, streams[0]
+        yield stream
 
 
-def format_of(container: "InputContainer") -> str:
+def format_of(stream: "av.VideoStream") -> str:
     """Return FFmpeg's first name for the container: "mov" for MP4, "matroska" for WebM."""
-    return container.format.name.partition(",")[0]
+    return stream.container.format.name.partition(",")[0]
 
 
-def is_image(container: "InputContainer") -> bool:
+def is_image(stream: "av.VideoStream") -> bool:
     """Tell whether the file is in a format for still pictures."""
-    return format_of(container) == "image2" or format_of(container).endswith("_pipe")
+    return format_of(stream) == "image2" or format_of(stream).endswith("_pipe")
 
 
-def has_stamps(container: "InputContainer") -> bool:
+def has_stamps(stream: "av.VideoStream") -> bool:
     """Tell whether the file holds times, unlike a codec's bare stream."""
     import av
 
-    return av.format.Flags.no_timestamps not in av.format.Flags(container.format.flags)
+    return av.format.Flags.no_timestamps not in av.format.Flags(stream.container.format.flags)
 
 
-def stated_rate(container: "InputContainer", stream: "av.VideoStream") -> float | None:
+def stated_rate(stream: "av.VideoStream") -> float | None:
     """Return the frame rate, or None where FFmpeg would only fall back on its default."""
-    if is_image(container) or format_of(container) == "mjpeg":
+    if is_image(stream) or format_of(stream) == "mjpeg":
         return None
-    if not has_stamps(container):
+    if not has_stamps(stream):
         return float(stream.codec_context.framerate or 0) or None
     average, usual = float(stream.average_rate or 0), float(stream.guessed_rate or 0)
     # Outside MP4 the average is rough, and either may count fields or the empty frames of an AVI.
-    prefers_average = format_of(container) == "mov" or average < 0.99 * usual
+    prefers_average = format_of(stream) == "mov" or average < 0.99 * usual
     return (average if prefers_average else usual) or usual or average or None
 
 

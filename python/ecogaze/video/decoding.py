@@ -16,7 +16,6 @@ from .truncation import may_end_inside_frame
 
 if TYPE_CHECKING:
     import av
-    from av.container import InputContainer
 
 # Each thread holds frames of its own, and more than this gain little.
 _MAX_DECODER_THREADS = 8
@@ -27,16 +26,16 @@ class VideoFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
-        with open_stream(path) as (container, stream):
-            self.is_image = is_image(container)
-            self.fps = stated_rate(container, stream)
-            self.frame_count = indexed_frames(container, stream)
+        with open_stream(path) as stream:
+            self.is_image = is_image(stream)
+            self.fps = stated_rate(stream)
+            self.frame_count = indexed_frames(stream)
             # A plain MP4's index holds all that later passes need.
-            self._probe = format_of(container) != "mov" or self.frame_count is None
+            self._probe = format_of(stream) != "mov" or self.frame_count is None
             self._reorder_depth = stream.codec_context.reorder_depth
             stream.codec_context.options["skip_loop_filter"] = "all"  # its pixels are not used
             aspect = float(stream.sample_aspect_ratio or 1)
-            with closing(Reading(path, container, stream, self.fps).frames()) as frames:
+            with closing(Reading(path, stream, self.fps).frames()) as frames:
                 first, _ = next(frames)
             self._orientation = orientation_of(first)
             self.size = Picture.from_decoded(first, self._orientation).size
@@ -45,13 +44,13 @@ class VideoFile:
 
     def pictures(self, threads: int) -> Iterator[tuple[Picture, float]]:
         """Yield each picture with its time."""
-        with open_stream(self.path, self._probe) as (container, stream):
-            if format_of(container) == "mpegts" and may_end_inside_frame(self.path, stream.id):
+        with open_stream(self.path, self._probe) as stream:
+            if format_of(stream) == "mpegts" and may_end_inside_frame(self.path, stream.id):
                 threads = 1  # only the decoder can tell, and with threads it may keep quiet
             stream.codec_context.reorder_depth = self._reorder_depth
             stream.codec_context.thread_type = "AUTO"
             stream.codec_context.thread_count = min(threads, _MAX_DECODER_THREADS)
-            reading = Reading(self.path, container, stream, self.fps)
+            reading = Reading(self.path, stream, self.fps)
             for frame, time_s in reading.frames(self.frame_count):
                 yield Picture.from_decoded(frame, self._orientation), time_s
             self._clock = reading.timeline.clock()
@@ -59,8 +58,8 @@ class VideoFile:
     def clock(self, threads: int) -> FrameClock:
         """Return the times that `pictures` gives, without decoding if the packets tell them."""
         if self._clock is None:
-            with open_stream(self.path, self._probe) as (container, stream):
-                reading = Reading(self.path, container, stream, self.fps)
+            with open_stream(self.path, self._probe) as stream:
+                reading = Reading(self.path, stream, self.fps)
                 self._clock = reading.clock_of_packets(self.frame_count)
         if self._clock is None:
             for _ in self.pictures(threads):
@@ -72,13 +71,11 @@ class VideoFile:
 class Reading:
     """One reading of a stream from its start."""
 
-    def __init__(
-        self, path: Path, container: "InputContainer", stream: "av.VideoStream", fps: float | None
-    ) -> None:
+    def __init__(self, path: Path, stream: "av.VideoStream", fps: float | None) -> None:
         self._path, self._fps, self._decoder = path, fps, stream.codec_context
-        self._packets = Packets(path, container, stream)
+        self._packets = Packets(path, stream)
         # There, the joint of two whole files is marked as corrupt too.
-        self._may_be_joined = format_of(container) == "mpegts"
+        self._may_be_joined = format_of(stream) == "mpegts"
         self.timeline = Timeline(float(stream.time_base or 1), fps or 1.0)
 
     def frames(self, expected: int | None = None) -> Generator[tuple["av.VideoFrame", float]]:

@@ -35,8 +35,8 @@ def decode_image(path: Path) -> "av.VideoFrame":
     """Return the one picture in a file, as it is stored."""
     if path.suffix.lower() in TIFF_SUFFIXES:
         return _decode_tiff(path)
-    with open_stream(path) as (container, stream):
-        frames = Reading(path, container, stream, None).frames()
+    with open_stream(path) as stream:
+        frames = Reading(path, stream, None).frames()
         first, _ = next(frames)
         if next(frames, None) is not None:
             raise FormatError(path, _NOT_STILL)

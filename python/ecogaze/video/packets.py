@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from .truncation import ends_in_zeros, is_cut_short
 
 if TYPE_CHECKING:
     import av
-    from av.container import InputContainer
 
 # In these a packet is a frame, unless the picture is interlaced or the packet is as small as the
 # given bytes, too small for a picture. Elsewhere one may never be shown.
@@ -30,9 +29,9 @@ _DURATION_SLACK_S = 1.0
 class Packets:
     """One pass over a stream's packets. Its other methods answer for those read so far."""
 
-    def __init__(self, path: Path, container: "InputContainer", stream: "av.VideoStream") -> None:
-        self._path, self._container, self._stream = path, container, stream
-        self._format = format_of(container)
+    def __init__(self, path: Path, stream: "av.VideoStream") -> None:
+        self._path, self._stream, self._container = path, stream, cast(Any, stream.container)
+        self._format = format_of(stream)
         self._skipped_size = _largest_skipped_frame(stream)
         self._stamps, self._durations = array("q"), array("q")
         self._is_stamped = self._format in _STAMPED_FORMATS
@@ -40,7 +39,7 @@ class Packets:
         self.saw_corrupt = False
 
     def __iter__(self) -> Iterator["av.Packet[Any]"]:
-        stamped, index = has_stamps(self._container), self._stream.index
+        stamped, index = has_stamps(self._stream), self._stream.index
         ends: dict[int, int] = {}
         end_byte = 0
         for packet in self._container.demux():
@@ -112,10 +111,10 @@ class Packets:
         )
 
 
-def indexed_frames(container: "InputContainer", stream: "av.VideoStream") -> int | None:
+def indexed_frames(stream: "av.VideoStream") -> int | None:
     """Return the number of frames if the file's index tells it; a header's count may be off."""
     entries, skipped_size = stream.index_entries, _largest_skipped_frame(stream)
-    if format_of(container) not in ("mov", "avi") or skipped_size is None:
+    if format_of(stream) not in ("mov", "avi") or skipped_size is None:
         return None
     if not 0 < len(entries) == stream.frames or not entries[0].is_keyframe:
         return None

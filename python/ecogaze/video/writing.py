@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -19,7 +19,6 @@ from .sources import MAX_FPS
 
 if TYPE_CHECKING:
     import av
-    from av.container import OutputContainer
 
 _FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
 VIDEO_SUFFIXES = tuple(_FORMATS)
@@ -84,7 +83,7 @@ def write_video(
         av.open(f"file:{draft}", "w", _FORMATS[Path(path).suffix.lower()]) as container,
     ):
         stream = _add_stream(container, first.encodable, rate, aspect, options)
-        _encode(container, stream, itertools.chain([first], canvases), rate, clock)
+        _encode(stream, itertools.chain([first], canvases), rate, clock)
 
 
 def _as_canvas(frame: Any, index: int, fps: float, clock: FrameClock | None) -> Canvas:
@@ -99,7 +98,7 @@ def _as_canvas(frame: Any, index: int, fps: float, clock: FrameClock | None) -> 
 
 
 def _add_stream(
-    container: "OutputContainer",
+    container: "av.container.OutputContainer",
     first: "av.VideoFrame",
     rate: Fraction,
     aspect: Fraction,
@@ -125,11 +124,7 @@ def _add_stream(
 
 
 def _encode(
-    container: "OutputContainer",
-    stream: "av.VideoStream",
-    canvases: Iterable[Canvas],
-    rate: Fraction,
-    clock: FrameClock | None,
+    stream: "av.VideoStream", canvases: Iterable[Canvas], rate: Fraction, clock: FrameClock | None
 ) -> None:
     tick = stream.codec_context.time_base
     ticks_per_s, size = tick.denominator, (stream.width, stream.height)
@@ -138,7 +133,7 @@ def _encode(
     def mux(frame: "av.VideoFrame | None") -> None:
         for packet in stream.encode(frame):
             packet.duration = durations.pop(packet.pts, round(ticks_per_s / rate))
-            container.mux(packet)
+            cast(Any, stream.container).mux(packet)
 
     origin_s, stamp = None, -1
     for index, canvas in enumerate(canvases):

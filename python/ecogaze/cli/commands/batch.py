@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -12,9 +12,6 @@ import ecogaze
 
 from .. import options
 from ..simulation import simulation_options
-
-if TYPE_CHECKING:
-    from ecogaze.batch import Batch
 
 # The commands that a batch can run over a dataset, and what they write if -o names a folder.
 _DEFAULT_OUTPUTS = {"score": "scores.csv", "study": "report.html"}
@@ -74,9 +71,7 @@ def _batched(plain: click.Command, default_output: str) -> click.Command:
         if output.is_dir() or not output.suffix:
             output /= default_output
         # Dask's workers have working folders of their own.
-        rest = {
-            n: value.absolute() if isinstance(value, Path) else value for n, value in rest.items()
-        }
+        rest |= {n: value.absolute() for n, value in rest.items() if isinstance(value, Path)}
         with (
             _executor_at(scheduler) as executor,
             ecogaze.batch.resuming(
@@ -96,6 +91,6 @@ def _executor_at(scheduler: str | None) -> AbstractContextManager[Any]:
     return nullcontext() if scheduler is None else ecogaze.batch.dask_executor(scheduler)
 
 
-def _summarise(folder: Path, batch: "Batch") -> None:
+def _summarise(folder: Path, batch: "ecogaze.batch.Batch") -> None:
     counts = Counter(outcome.status for outcome in batch.outcomes)
     click.echo(f"{folder}: " + ", ".join(f"{counts[s]:,} {s}" for s in ("done", "kept", "failed")))
