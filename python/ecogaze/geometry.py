@@ -87,10 +87,9 @@ def px_per_degree(display: checks.Size, screen_mm: Sequence[float], distance_mm:
 
 def to_degrees(gaze: Gaze) -> NDArray[np.float64]:
     """Return the positions as (samples, 2) degrees from the top left, allowing for pixel aspect."""
-    if gaze.px_per_degree is None:
-        raise ValueError("degrees need px_per_degree (--px-per-degree)")
+    scale = checks.known(gaze.px_per_degree, "the scale", "px_per_degree (--px-per-degree)")
     widening = math.sqrt(gaze.pixel_aspect)
-    return np.column_stack([gaze.x * widening, gaze.y / widening]) / gaze.px_per_degree
+    return np.column_stack([gaze.x * widening, gaze.y / widening]) / scale
 
 
 def shown_area(
@@ -104,8 +103,7 @@ def shown_area(
         width, height = (checks.positive("placement's size", side) for side in placement[2:])
         return left, top, width, height
     checks.one_of("placement", placement, PLACEMENTS)
-    if display is None:
-        raise ValueError(f"placement {placement!r} needs the display's size (--display)")
+    display = checks.known(display, "the screen's size in pixels", "display (--display)")
     width, height = display if placement == "stretch" else size
     if placement == "fit":
         scale = min(display[0] / (width * pixel_aspect), display[1] / height)

@@ -144,14 +144,12 @@ class Gaze(StimulusFacts, tables.Convertible):
         )
 
     def by_observer(self) -> Iterator[tuple[Any, "Gaze"]]:
-        """Yield each observer's name and rows, keeping the order of both."""
+        """Return each observer's name and rows, keeping the order of both."""
         names, starts = self.observers, tables.run_starts(self.observer)
-        if len(names) == len(starts):
-            for name, start, end in zip(names, starts, [*starts[1:], len(self)], strict=False):
-                yield name, self.take(slice(start, end))
-            return
-        codes, _ = tables.encode(self.observer)
-        yield from self.take(np.argsort(codes, kind="stable")).by_observer()
+        if len(names) < len(starts):
+            codes, _ = tables.encode(self.observer)
+            return self.take(np.argsort(codes, kind="stable")).by_observer()
+        return zip(names, map(self.take, map(slice, starts, [*starts[1:], len(self)])), strict=True)
 
     def table(self) -> tables.Columns:
         """Return all columns by name, in the order of a gaze file; lost samples are NaN."""

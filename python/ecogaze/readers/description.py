@@ -3,7 +3,6 @@
 import dataclasses
 import json
 from pathlib import Path
-from typing import NamedTuple
 
 from .._base import checks
 from .._base.errors import FormatError
@@ -14,11 +13,7 @@ from .options import Options
 _MAX_BYTES = 1 << 20
 
 
-class Description(NamedTuple):
-    """A JSON file, and the stimulus that it describes."""
-
-    path: Path
-    stimulus: Stimulus
+Description = tuple[Path, Stimulus]  # a JSON file, and the stimulus that it describes
 
 
 def read_description(path: Path) -> Description | None:
@@ -36,7 +31,7 @@ def read_description(path: Path) -> Description | None:
         stimulus = Stimulus(size, record.get("fps"), scale, frames=frames)
     except (RecursionError, TypeError, ValueError) as error:
         raise FormatError(path, str(error), getattr(error, "lineno", None)) from None
-    return None if stimulus == Stimulus() else Description(path, stimulus)
+    return None if stimulus == Stimulus() else (path, stimulus)
 
 
 def find_description(table: Path, notes: list[str]) -> Description | None:
@@ -56,10 +51,8 @@ def find_description(table: Path, notes: list[str]) -> Description | None:
 
 def completed(options: Options, table: Path, notes: list[str]) -> Options:
     """Return `options` with what the caller left open taken from the table's description."""
-    found = find_description(table, notes)
-    if found is None:
-        return options
-    stated = found.stimulus.facts()
+    path, stimulus = find_description(table, notes) or (table, Stimulus())
+    stated = stimulus.facts()
     if options.size and options.size != stated.get("size", options.size):
         # The gaze is on other pixels than the caller's stimulus, so a placement has to say how.
         stated["display"] = stated["size"]
@@ -67,5 +60,5 @@ def completed(options: Options, table: Path, notes: list[str]) -> Options:
         stated.pop("px_per_degree", None)
     taken = {key: value for key, value in stated.items() if getattr(options, key) is None}
     if taken:
-        notes.append(f"{found.path.name} gives {', '.join(taken)}.")
+        notes.append(f"{path.name} gives {', '.join(taken)}.")
     return dataclasses.replace(options, **taken)

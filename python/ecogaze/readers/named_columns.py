@@ -81,21 +81,21 @@ def read(file: File, options: Options) -> Recording:
     further |= {role: by_role[role] for role in ("frame", "label", "trial") if role in by_role}
     if "label" in further and further["label"].dtype == object:
         further["label"] = values.labels(further["label"])
-    notes = attributes.get("metadata", {}).get("notes", [])
-    time_s, duration_s = units.seconds(table, names, by_role, options, notes)
+    file.notes += attributes.get("metadata", {}).get("notes", [])
+    time_s, duration_s = units.seconds(table, names, by_role, options)
     if duration_s is not None:
         further["duration_s"] = duration_s
-    positions, size = _positions(table, names, by_role, options, notes)
+    positions, size = _positions(table, names, by_role, options)
     is_one_stream = by_role.keys().isdisjoint(("observer", "trial", "eye"))
     if is_one_stream and (who := _separating_column(time_s, further)):
-        notes.append(f"Column {who!r} is read as the observer, as each has times of their own.")
+        file.notes.append(
+            f"Column {who!r} is read as the observer, as each has times of their own."
+        )
         by_role["observer"] = tables.recode(further.pop(who), str)
     observer = values.observers(by_role["observer"]) if "observer" in by_role else None
     if observer is not None and observer.dtype.kind == "U":
         table.require(observer != "", "the row names no observer")
         _refuse_summary(table, observer)
-    if notes:
-        attributes["metadata"] = {**attributes.get("metadata", {}), "notes": notes}
     recording = Recording.of(
         time_s,
         positions,
@@ -194,7 +194,7 @@ def _refuse_summary(table: FileTable, observer: NDArray[Any]) -> None:
 
 
 def _positions(
-    table: FileTable, names: dict[str, str], by_role: Cells, options: Options, notes: list[str]
+    table: FileTable, names: dict[str, str], by_role: Cells, options: Options
 ) -> tuple[dict[str, Position], checks.Size | None]:
     # Under our own names, pixel (0, 0) is a place like any other.
     is_ours = [names.get(role, "").lower() for role in ("time", "x", "y")] == ["time_s", "x", "y"]
@@ -206,7 +206,7 @@ def _positions(
         if y_role not in names:
             raise table.header_error(f"there is no y to go with {names[x_role]!r}")
         x, y = by_role[x_role], by_role[y_role]
-        lost = units.is_marker(x, y, is_ours, notes)
+        lost = units.is_marker(x, y, is_ours, table.file.notes)
         if options.lost_value is not None:
             lost |= (x == options.lost_value) | (y == options.lost_value)
         for role in {"valid", f"{prefix}valid"} & by_role.keys():
@@ -237,7 +237,7 @@ def _by_eye(
         return fixations.held(gaze, options) if hold else gaze
 
     if list(recording.positions) != ["binocular"]:
-        return recording.transform(finished) if hold else recording
+        return recording.transform(finished)
     samples = recording.samples
     if eye is not None:
         sides = {"l": "left", "left": "left", "r": "right", "right": "right"}

@@ -122,7 +122,5 @@ class Options(StimulusFacts):
 
     def whole_of_fractions(self, what: str) -> checks.Size:
         """Return the size in pixels by which positions in fractions of `what` are multiplied."""
-        size = self.display or self.size
-        if size is None:
-            raise ValueError(f"positions are fractions of {what}: give its size (--size WxH)")
-        return size
+        whole = f"positions are fractions of {what}, whose size"
+        return checks.known(self.display or self.size, whole, "size (--size WxH)")

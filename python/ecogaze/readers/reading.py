@@ -118,18 +118,14 @@ def read_recording(path: PathLike, **options: Unpack[ReadingKeywordsWithEye]) ->
     file = File(Path(path))
     name = settings.format or (not settings.columns and _detected(file)) or "table"
     checks.one_of("format", name, FORMATS)
-    notes: list[str] = []
     if name == "table":
-        settings = description.completed(settings, file.path, notes)
+        settings = description.completed(settings, file.path, file.notes)
     # A number so large that it overflows ends as a lost sample, or as an error about its time.
     with naming(Path(path)), np.errstate(over="ignore", invalid="ignore"):
         recording = _FORMATS[name].read(file, settings)
-        metadata = recording.samples.metadata
-        if name != "table":
-            recording = recording.with_samples(metadata={"source_format": name, **metadata})
-        elif notes:
-            notes += metadata.get("notes", ())
-            recording = recording.with_samples(metadata={**metadata, "notes": notes})
+        source = {} if name == "table" else {"source_format": name}
+        notes = {"notes": file.notes} if file.notes else {}
+        recording = recording.with_samples(metadata=source | {**recording.samples.metadata} | notes)
         aspect = options.get("pixel_aspect") or recording.samples.pixel_aspect
         placed = _on_stimulus(trials.cut(recording, settings), settings, aspect)
         return _of_observer(placed, settings)
@@ -158,18 +154,17 @@ def _on_stimulus(recording: Recording, options: Options, pixel_aspect: float) ->
     display = options.display or samples.size
     scale = samples.px_per_degree
     if options.screen_mm is not None and options.distance_mm is not None:
-        if (screen := display or size) is None:
-            raise ValueError("screen_mm needs the display's size in pixels (--display)")
+        screen = checks.known(display or size, "the screen's size in pixels", "display (--display)")
         scale = geometry.px_per_degree(screen, options.screen_mm, options.distance_mm)
     placement = _stated_area(samples, size) if options.placement is None else options.placement
     metadata = {key: value for key, value in samples.metadata.items() if key != "shown_areas"}
     stimulus: dict[str, Any] = {"fps": options.fps or samples.fps, "metadata": metadata}
     if placement is not None:
-        if size is None:
-            raise ValueError("placement needs the size of the stimulus (--size or --video)")
         on_display = recording.with_samples(size=display, px_per_degree=scale)
         recording = on_display.transform(
-            lambda gaze: geometry.to_stimulus(gaze, size, placement, options.pixel_aspect)
+            lambda gaze: geometry.to_stimulus(
+                gaze, options.known_size, placement, options.pixel_aspect
+            )
         )
         scale = recording.samples.px_per_degree
     else:

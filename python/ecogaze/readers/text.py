@@ -27,6 +27,7 @@ class File:
 
     def __init__(self, path: Path) -> None:
         self.path, self.size = path, path.stat().st_size
+        self.notes: list[str] = []  # on whatever had to be inferred
         if not path.is_file():
             raise FormatError(path, "is not a file; a recording is one file")
         self._check_size(self.size)

@@ -24,16 +24,16 @@ _ENOUGH_TO_DOUBT_OURS = 10  # rows; our own column names promise pixels
 
 
 def seconds(
-    table: FileTable, names: dict[str, str], by_role: Cells, options: Options, notes: list[str]
+    table: FileTable, names: dict[str, str], by_role: Cells, options: Options
 ) -> tuple[NDArray[np.float64], NDArray[np.float64] | None]:
     """Return the rows' times and, if they are fixations, their durations."""
 
     def per_second(role: str, step: float | None, steps_s: tuple[float, float]) -> float:
-        return TIME_UNITS[_time_unit(table, names[role], step, steps_s, options, notes)]
+        return TIME_UNITS[_time_unit(table, names[role], step, steps_s, options)]
 
     start = "time" if "time" in names else "start"
     if start not in names:
-        return _frame_times(table, by_role, options, notes), None
+        return _frame_times(table, by_role, options), None
     stamps = values.times(table, by_role[start])
     step = values.typical_step(stamps)
     if not _are_fixations(table, names, by_role, step):
@@ -107,12 +107,7 @@ def _are_fixations(
 
 
 def _time_unit(
-    table: FileTable,
-    name: str,
-    step: float | None,
-    steps_s: tuple[float, float],
-    options: Options,
-    notes: list[str],
+    table: FileTable, name: str, step: float | None, steps_s: tuple[float, float], options: Options
 ) -> str:
     stated = table.parsed[name].unit
     if stated in TIME_UNITS:
@@ -127,13 +122,12 @@ def _time_unit(
             f"the unit of column {name!r} is unclear; give --time-unit s, ms, us or ns, "
             f"or name it like {table.parsed[name].key}_ms"
         )
-    notes.append(f"Column {name!r} is read as {fitting[0]}, going by its steps of {step:.4g}.")
-    return fitting[0]
+    (unit,) = fitting
+    table.file.notes.append(f"Column {name!r} is read as {unit}, going by its steps of {step:.4g}.")
+    return unit
 
 
-def _frame_times(
-    table: FileTable, by_role: Cells, options: Options, notes: list[str]
-) -> NDArray[np.float64]:
+def _frame_times(table: FileTable, by_role: Cells, options: Options) -> NDArray[np.float64]:
     if "frame" not in by_role or by_role["frame"].dtype.kind not in "if":
         raise table.header_error("there is no column of times; name it with --column time=NAME")
     if options.fps is None:
@@ -144,5 +138,5 @@ def _frame_times(
             "the first frame is 1: give --from-first-sample if they count from 1, "
             "or --start-s 0 if from 0"
         )
-    notes.append(f"Times are the frames' numbers at {options.fps:g} frames a second.")
+    table.file.notes.append(f"Times are the frames' numbers at {options.fps:g} frames a second.")
     return np.asarray(frames / options.fps)
