@@ -156,10 +156,7 @@ class Panel:
         scored = self._watched & (crowd.counts >= 2)
         if not scored.any():
             raise ValueError("likeness needs two observers on the frame while the people watch")
-        distances = [
-            _ks_distance(crowd.moves(lag), moves)
-            for lag, moves in zip(LAGS_IN_TICKS, self._moves, strict=True)
-        ]
+        distances = list(map(_ks_distance, map(crowd.moves, LAGS_IN_TICKS), self._moves))
         return Likeness(
             energy=float(self._people.energy_to(crowd)[scored].mean()),
             centre_energy=float(self._centre_energy[scored].mean()),

@@ -7,6 +7,8 @@ import click
 
 from .options import Decorator, given, several
 
+_POINTS = "Where NSS, the AUCs and information gain are taken."
+
 condition = click.option("--condition", help="In a dataset, the viewing to use, such as TASK.")
 centre_sigma = click.option(
     "--centre-sigma",
@@ -27,20 +29,13 @@ def maps(rounded: bool = False) -> Decorator:
             type=float,
             help="σ in degrees.  [default: 0.5, or without geometry 0.022 of the diagonal]",
         ),
-        _points_option("--maps-from", "samples", "What density maps are made of."),
+        points("samples", "--maps-from", "What density maps are made of."),
         click.option(
             "--rounded/--unrounded",
             default=rounded,
             show_default=True,
             help="Round each map to 0-255, as EyeTrackUAV2 does.",
         ),
-    )
-
-
-def points(default: str) -> Decorator:
-    """Return the --points option."""
-    return _points_option(
-        "--points", default, "Where NSS, the AUCs and information gain are taken."
     )
 
 
@@ -52,6 +47,7 @@ def refuse_for(recording: Path, unused: dict[str, Any], reading: dict[str, Any])
         given(unused | {"videos": reading.get("videos")}, (), "one recording")
 
 
-def _points_option(flag: str, default: str, text: str) -> Decorator:
+def points(default: str, flag: str = "--points", text: str = _POINTS) -> Decorator:
+    """Return an option that chooses samples or fixations."""
     choice = click.Choice(["samples", "fixations"])
     return click.option(flag, type=choice, default=default, show_default=True, help=text)

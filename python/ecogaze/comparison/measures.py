@@ -11,7 +11,7 @@ import numpy as np
 from .. import fitting, likeness
 from .._base.arrays import Doubles
 from .._base.tables import Row
-from ..fitting.components import fit_law
+from ..fitting.components import fit_law, law_columns
 from .sides import COMPONENTS, FEWEST_VALUES, Side, Sides
 
 # The mode's bins are 1 px wide in a 640x480 frame, as in the paper.
@@ -19,6 +19,7 @@ _MODE_BIN_SHARE = 1 / 800
 _MOST_OBSERVERS_TESTED = 200
 _SPLITS = 10  # the skill of a single split is at the mercy of who falls in which half
 _Samples = tuple[str, Doubles, Doubles]
+_FIGURES = ("skill", "cc", "moves_ks", "energy", "centre_energy")
 _NO_LIKENESS = likeness.Likeness(math.nan, math.nan, math.nan, math.nan)
 
 
@@ -45,14 +46,7 @@ def likeness_rows(sides: Sides) -> Iterator[Row]:
     halves = likeness.average(splits or [_NO_LIKENESS])
     scores = crowd, halves, panel.score_paths(panel.centre_cloud())
     for (side, _), score in zip(sides.pairs, scores, strict=True):
-        yield {
-            "gaze": side.name,
-            "skill": score.skill,
-            "cc": score.cc,
-            "moves_ks": score.moves_ks,
-            "energy": score.energy,
-            "centre_energy": score.centre_energy,
-        }
+        yield {"gaze": side.name} | {name: getattr(score, name) for name in _FIGURES}
 
 
 def amplitude_rows(sides: Sides) -> Iterator[Row]:
@@ -75,18 +69,9 @@ def component_rows(sides: Sides) -> Iterator[Row]:
     _require_components(sides)
     for number, component in enumerate(COMPONENTS):
         for name, own, other in _lineup(sides, partial(Side.amplitudes_in, component=number)):
-            law = fit_law(own)
-            yield {
-                "component": component,
-                "gaze": name,
-                "shifts": len(own),
-                "median_px": _summary(own, np.median),
-                "alpha": law.alpha,
-                "beta": law.beta,
-                "gamma_px": law.gamma,
-                "delta_px": law.delta,
-                **_ks_columns(own, other),
-            }
+            row = {"component": component, "gaze": name, "shifts": len(own)}
+            row |= {"median_px": _summary(own, np.median), **law_columns(fit_law(own))}
+            yield row | _ks_columns(own, other)
 
 
 def observer_rows(sides: Sides) -> Iterator[Row]:

@@ -88,16 +88,14 @@ def compare(
     first, second = as_trial(a), as_trial(b)
     checks.same_size({names[0]: first.gaze.size, names[1]: second.gaze.size})
     if reference is None:
-        reference = "a" if _is_simulated(second.gaze) and not _is_simulated(first.gaze) else "b"
+        made = ["action" in t.gaze.columns or "model" in t.gaze.metadata for t in (first, second)]
+        reference = "a" if made == [False, True] else "b"
     if checks.one_of("reference", reference, ("a", "b")) == "a":
         first, second, names = second, first, (names[1], names[0])
     # On one stimulus, the same thresholds and frames apply to both.
     shown = second.stimulus if video is None else open_stimulus(video, default_fps=second.gaze.fps)
     stimulus = shown.completed(second.gaze).completed(first.gaze)
-    trials = [
-        Trial(each.gaze, stimulus, name) for each, name in zip((first, second), names, strict=True)
-    ]
-    sides = arrange(trials, names)
+    sides = arrange([first.gaze, second.gaze], names, stimulus)
 
     tables, reasons = {}, {}
     for name, measure in MEASURES.items():
@@ -111,7 +109,3 @@ def compare(
     except measures.TooLittleData as error:
         reasons["frames"] = reasons["maps"] = str(error)
     return Comparison(tables, reasons, sides)
-
-
-def _is_simulated(gaze: Gaze) -> bool:
-    return "action" in gaze.columns or "model" in gaze.metadata

@@ -15,6 +15,7 @@ from .._base.arrays import Doubles
 from .._base.checks import Size
 from .._data.clock import FrameClock
 from .._data.gaze import Gaze
+from .._data.stimulus import Stimulus
 from .._data.trial import Trial, drop_outside, during
 from ..events.fixations import MIN_DURATION_S
 
@@ -33,10 +34,6 @@ class Pace:
 
     shifts_hz: float
     samples_hz: float
-
-
-def _sampling_hz(gaze: Gaze, otherwise_hz: float) -> float:
-    return 1 / interval_s if (interval_s := gaze.interval_s) else otherwise_hz
 
 
 class Side:
@@ -66,14 +63,13 @@ class Side:
 
     def amplitudes_in(self, component: int) -> Doubles:
         """Return the amplitudes of one component's shifts."""
-        amplitudes: Doubles = self.shifts.amplitude_px[self.component == component]
-        return amplitudes
+        return self.shifts.amplitude_px.compress(self.component == component)
 
     @cached_property
     def fixations(self) -> events.Fixations:
         """The fixations, by EyeMMV, in samples that are thinned to the common pace."""
         gaze = self.seen
-        if self.pace.samples_hz < _SAME_RATE * _sampling_hz(gaze, 0):
+        if self.pace.samples_hz < _SAME_RATE / (gaze.interval_s or math.inf):
             rows = np.flatnonzero(np.isfinite(gaze.x))
             ticks = np.floor(gaze.time_s[rows] * self.pace.samples_hz + 1e-3)
             keys = tables.encode(gaze.observer)[0][rows] * (ticks.max(initial=0) + 1) + ticks
@@ -118,15 +114,16 @@ class Sides:
         return [(self.crowd, self.people), self.halves, (self.centre, self.people)]
 
 
-def arrange(trials: Sequence[Trial], names: Sequence[str]) -> Sides:
-    """Return a crowd's and the people's trials on one stimulus as sides, with the baselines.
+def arrange(gazes: Sequence[Gaze], names: Sequence[str], stimulus: Stimulus) -> Sides:
+    """Return a crowd's and the people's gaze on one stimulus as sides, with the baselines.
 
     Those are the people's halves, and a centre cloud as large as the crowd.
     """
-    size, fps = trials[0].stimulus.known_size, trials[0].stimulus.known_fps
+    trials = [Trial(gaze, stimulus, name) for gaze, name in zip(gazes, names, strict=True)]
+    size, fps = stimulus.known_size, stimulus.known_fps
     clock = min((trial.clock for trial in trials), key=len)
     # Shifts span a frame, unless the slowest side's samples are further apart.
-    slowest_hz = min(_sampling_hz(trial.gaze, fps) for trial in trials)
+    slowest_hz = min(1 / step_s if (step_s := gaze.interval_s) else fps for gaze in gazes)
     pace = Pace(slowest_hz if slowest_hz < _SAME_RATE * fps else fps, slowest_hz)
     crowd, people = (Side(n, each.gaze, clock, pace) for n, each in zip(names, trials, strict=True))
     for side in (crowd, people):

@@ -16,6 +16,7 @@ from .._base.progress import track
 from .._base.standardise import MIN_VALUES
 from .._base.tables import Columns, Tabular, encode
 from ..events.labels import SACCADE
+from ..events.tracks import Rows
 from ..model.action import ACTIONS
 from .distributions import KsTest, ks_test
 from .shifts import Shifts
@@ -146,11 +147,15 @@ def fit_shifts(
     seed = checks.seed(seed)
     names, index = assign_components(shifts, components, seed)
     members = [np.flatnonzero(index == number) for number in range(len(names))]
-    amplitudes = shifts.amplitude_px
-    pooled = tuple(
-        _component(name, amplitudes[rows], np.empty(0), seed)
-        for name, rows in zip(names, members, strict=True)
-    )
+
+    def fitted(name: str, rows: Rows, others: Rows | slice = slice(0)) -> Component:
+        own, rest = shifts.amplitude_px[rows], shifts.amplitude_px[others]
+        law = fit_law(own)
+        against_law = ks_test(own, draw(law, seed) if law.gamma > 0 else [])
+        against_others = ks_test(own, rest if min(len(own), len(rest)) >= MIN_SHIFTS else [])
+        return Component(name, read_only(own), law, against_law, against_others)
+
+    pooled = tuple(map(fitted, names, members))
     if not by_observer:
         return ShiftFit(shifts, pooled, {})
 
@@ -160,12 +165,7 @@ def fit_shifts(
     each = {}
     for code, own in enumerate(track(own_rows, progress, "fitting", len(observers), "observer")):
         each[observers[code]] = tuple(
-            _component(
-                name,
-                amplitudes[own[index[own] == number]],
-                amplitudes[reference[owner[reference] != code]],
-                seed,
-            )
+            fitted(name, own[index[own] == number], reference[owner[reference] != code])
             for number, (name, reference) in enumerate(zip(names, references, strict=True))
         )
     return ShiftFit(shifts, pooled, each)
@@ -216,6 +216,11 @@ def fit_law(amplitudes: Doubles) -> stable.StableLaw:
     return stable.fit(amplitudes) if low < high else stable.StableLaw(2.0, 0.0, 0.0, float(low))
 
 
+def law_columns(law: stable.StableLaw) -> dict[str, float]:
+    """Return a law of amplitudes as a table's columns."""
+    return {"alpha": law.alpha, "beta": law.beta, "gamma_px": law.gamma, "delta_px": law.delta}
+
+
 def _without_ties(amplitude_px: ArrayLike) -> Doubles:
     """Leave out held positions and spread rounded ones, as equal values would make a component."""
     amplitudes = np.asarray(amplitude_px, np.float64)
@@ -238,14 +243,6 @@ def _require(what: str, count: int, needed: int) -> None:
         )
 
 
-def _component(name: str, amplitudes: Doubles, others: Doubles, seed: int) -> Component:
-    law = fit_law(amplitudes)
-    against_law = ks_test(amplitudes, draw(law, seed) if law.gamma > 0 else [])
-    are_enough = min(len(amplitudes), len(others)) >= MIN_SHIFTS
-    against_others = ks_test(amplitudes, others if are_enough else [])
-    return Component(name, read_only(amplitudes), law, against_law, against_others)
-
-
 def draw(law: stable.StableLaw, seed: int = 1, size: int = _REFERENCE_VALUES) -> Doubles:
     """Return a sample that stands for `law` in tests and figures."""
     return stable.sample(law.alpha, law.beta, law.gamma, law.delta, size, seed, threads=1)
@@ -259,10 +256,7 @@ def _rows(observer: Any, components: tuple[Component, ...]) -> Iterator[dict[str
             "shifts": len(component.amplitude_px),
             "share": len(component.amplitude_px) / total,
             "median_px": component.median_px,
-            "alpha": component.law.alpha,
-            "beta": component.law.beta,
-            "gamma_px": component.law.gamma,
-            "delta_px": component.law.delta,
+            **law_columns(component.law),
             "ks_law": component.against_law.distance,
             "p_law": component.against_law.p_value,
         }

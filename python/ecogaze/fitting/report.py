@@ -46,24 +46,20 @@ def shift_report(
     ['pooled']
     """
     summary = f"{len(fit.shifts):,} shifts: {fit.shifts.method}."
-    sections = [_pooled(fit)]
-    if fit.by_observer:
-        sections.append(_by_observer(fit))
-    if motor is not None:
-        sections.append(_parameters(motor))
-    return Report(title, summary, sections)
+    sections = _pooled(fit), fit.by_observer and _by_observer(fit), motor and _parameters(motor)
+    return Report(title, summary, [section for section in sections if section])
 
 
 def _pooled(fit: ShiftFit) -> Section:
     figure, panels = new_figure(2, len(fit.pooled), height_in=2.7)
+    above, below = np.reshape(np.array(panels), (2, -1))
     for number, component in enumerate(fit.pooled):
-        _draw_histogram(panels[number], component, _colour(number))
-        _draw_tail(panels[len(fit.pooled) + number], component, _colour(number))
-        _frame_tail(panels[len(fit.pooled) + number], component)
-    panels[0].set_ylabel("density")
-    panels[len(fit.pooled)].set_ylabel("share at least as long")
-    for axes in panels[len(fit.pooled) :]:
-        axes.set_xlabel("amplitude (px)")
+        _draw_histogram(above[number], component, _colour(number))
+        _draw_tail(below[number], component, _colour(number))
+        _frame_tail(below[number], component)
+        below[number].set_xlabel("amplitude (px)")
+    above[0].set_ylabel("density")
+    below[0].set_ylabel("share at least as long")
     table = Table(
         "pooled",
         "Each component's α-stable law, and a two-sample K-S test of its shifts against draws "

@@ -222,9 +222,7 @@ def auc_shuffled(
     prediction: ArrayLike, points: Any, other_points: Any, *, size: Size | None = None
 ) -> float:
     """Return `auc_borji` against the pixels of `other_points`, such as those of other videos."""
-    predicted, pixels = _paired(prediction, points, size)
-    negatives = np.unique(_pixels(other_points, predicted.size, predicted.size)[0])
-    return float(predicted.at([pixels], (), negatives)[0, POINT_SCORES.index("auc_shuffled")])
+    return _at_points("auc_shuffled", prediction, points, size, other_points)
 
 
 def info_gain(
@@ -254,15 +252,12 @@ def _mass(values: ArrayLike, name: str, metric: str) -> Prepared:
     return prepared
 
 
-def _at_points(metric: str, prediction: ArrayLike, points: Any, size: Size | None) -> float:
-    predicted, pixels = _paired(prediction, points, size)
-    return float(predicted.at([pixels], [metric])[0, POINT_SCORES.index(metric)])
-
-
-def _paired(prediction: ArrayLike, points: Any, size: Size | None) -> tuple[Prepared, Pixels]:
-    predicted = Prepared.of(prediction, "prediction")
+def _at_points(metric: str, values: Any, points: Any, size: Size | None, others: Any = ()) -> float:
+    predicted = Prepared.of(values, "prediction")
     pixels, frame = _pixels(points, size, predicted.size)
-    return predicted.resized(frame), pixels
+    negatives = np.unique(_pixels(others, frame, frame)[0])
+    scores = predicted.resized(frame).at([pixels], [metric], negatives)
+    return float(scores[0, POINT_SCORES.index(metric)])
 
 
 def _pixels(points: Any, size: Size | None, default: Size) -> tuple[Pixels, Size]:

@@ -89,13 +89,10 @@ class DatasetScores(Tabular):
     @property
     def means(self) -> Means:
         """``means[predictor][metric]``, in which each video counts equally."""
-        each = [video.means for video in self.videos]
+        rows = self.per_video()
         return {
-            predictor: {
-                metric: float(mean_of_scored([means[predictor][metric] for means in each]))
-                for metric in metrics
-            }
-            for predictor, metrics in each[0].items()
+            name: {m: float(mean_of_scored(rows[m][rows["predictor"] == name])) for m in metrics}
+            for name, metrics in self.videos[0].scores.items()
         }
 
     def per_frame(self) -> Columns:

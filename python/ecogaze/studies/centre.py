@@ -82,13 +82,17 @@ def center_bias(
     prior = centre_prior(size_of(viewings[0].average), chosen.centre_sigma)
     group_panels = [Tile(f"{g or 'all'}\n{name}", values) for (g, name), values in averages.items()]
     by_condition = grouped(viewings, lambda each: each.condition)
+    means = [
+        {"group": group or "all", "condition": name} | means_of([v.scores for v in own], _SCORES)
+        for (group, name), own in groups.items()
+    ]
     sections = [
         Section(
             "Against a centre prior",
             "Each frame's density map is compared with the prior, and each video's frames are "
             "averaged. Gaze is near the prior where CC and SIM are high and the rest are low.",
             [
-                table("groups", "The means of the videos.", _group_rows(groups)),
+                table("groups", "The means of the videos.", means),
                 partial(_plot_scores, groups),
                 table(
                     "videos",
@@ -121,15 +125,10 @@ def center_bias(
             ],
         ),
     ]
-    return Study(
-        "Centre bias",
-        _SUMMARY,
-        sections,
-        [describe_centre_prior(chosen.centre_sigma), *notes],
-        failures,
-        {(each.video, each.condition): each.average for each in viewings}
-        | {(f"{group}/", name): values for (group, name), values in averages.items()},
-    )
+    maps = {(each.video, each.condition): each.average for each in viewings}
+    maps |= {(f"{group}/", name): values for (group, name), values in averages.items()}
+    notes.insert(0, describe_centre_prior(chosen.centre_sigma))
+    return Study("Centre bias", _SUMMARY, sections, notes, failures, maps)
 
 
 def measure(
@@ -163,14 +162,6 @@ def _measure(clip: Clip, condition: str, truth: GroundTruth, settings: Settings)
     scores |= {"frames": len(truth.maps), "empty_frames": len(truth.maps) - len(frames)}
     average = small_map(truth.maps.average())
     return _Centrality(clip.name, clip.group, condition, scores, average)
-
-
-def _group_rows(groups: dict[tuple[str, str], list[_Centrality]]) -> list[Row]:
-    return [
-        {"group": group or "all", "condition": condition}
-        | means_of([v.scores for v in members], _SCORES)
-        for (group, condition), members in groups.items()
-    ]
 
 
 def _plot_scores(groups: dict[tuple[str, str], list[_Centrality]]) -> Plot:

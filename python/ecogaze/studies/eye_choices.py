@@ -75,18 +75,17 @@ def eyes(
     found, failures = map_clips(
         measure, clips, lambda clip: (chosen, condition, clip is clips[0]), executor, progress
     )
-    viewings = [viewing for of_clip in found for viewing in of_clip]
-    rows = [row for viewing in viewings for row in viewing.rows]
+    tables, examples, notes = zip(*itertools.chain(*found), strict=True)
+    rows = list(itertools.chain(*tables))
     sections = [_pairs_section(rows), _tests_section(rows)]
-    if example := viewings[0].example:
+    if example := examples[0]:
         caption = (
             "Each choice's map with its points, then three as colours: white where they agree."
         )
         summary = "The choices of eye on one frame of the first video."
         sections.append(Section("One frame", summary, sheets(caption, example, columns=3)))
-    notes = [note for viewing in viewings for note in viewing.notes]
     summary = "How much the density maps depend on the eye that they are made from."
-    return Study("Choice of eye", summary, sections, notes, failures)
+    return Study("Choice of eye", summary, sections, [*itertools.chain(*notes)], failures)
 
 
 def _pairs_section(rows: list[Row]) -> Section:

@@ -1,7 +1,7 @@
 """How alike the maps of two choices of eye are, on one clip."""
 
 import itertools
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,12 +27,8 @@ ORDER = ("binocular", "dominant", "non-dominant", "left", "right", "both")
 _OVERLAID = [("left", "right", "binocular"), ("dominant", "non-dominant", "both")]
 
 
-class Pairs(NamedTuple):
-    """A row for each pair in one viewing of a clip, and a frame's maps as an example."""
-
-    rows: list[Row]
-    example: list[Tile]
-    notes: tuple[str, ...]
+# A row for each pair in one viewing of a clip, a frame's maps as an example, and notes.
+Pairs = tuple[list[Row], list[Tile], Sequence[str]]
 
 
 def measure(clip: Clip, settings: Settings, condition: str | None, example: bool) -> list[Pairs]:
@@ -45,7 +41,7 @@ def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> P
     found, notes = {}, []
     offered = [eye for eye in ORDER if eye in recording.eyes]
     if len(offered) < 2:
-        return Pairs([], [], (LeftOut(f"Recordings in {condition} with one stream are left out."),))
+        return [], [], [LeftOut(f"Recordings in {condition} with one stream are left out.")]
     for eye in offered:
         try:
             found[eye] = settings.ground_truth(clip.place(recording.gaze(eye), condition))
@@ -53,7 +49,7 @@ def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> P
             notes.append(LeftOut(f"Eye {eye!r} of {clip.name} in {condition}: {error}."))
     # With one eye lost throughout, "both" is just the other.
     if len(found.keys() - {"both"}) < 2:
-        return Pairs([], [], tuple(notes))
+        return [], [], notes
     choices, truths = list(found), list(found.values())
     clock = truths[0].maps.clock
     pairs = list(itertools.combinations(range(len(choices)), 2))
@@ -91,8 +87,7 @@ def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> P
         }
         for row, (a, b) in enumerate(pairs)
     ]
-    panels = _example(clip, found, clock) if example else []
-    return Pairs(rows, panels, (*notes, *truths[0].notes))
+    return rows, _example(clip, found, clock) if example else [], (*notes, *truths[0].notes)
 
 
 def _distances_px(recording: Recording, pairs: list[tuple[str, str]]) -> list[float]:

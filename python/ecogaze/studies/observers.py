@@ -4,7 +4,6 @@ import math
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,9 +14,9 @@ from .. import geometry
 from .._base import tables
 from .._base.tables import Columns, Row
 from ..dataset import Clip
-from ..readers.table import TEXT, FileTable, first_row, parse_name
+from ..readers.table import TEXT, need_table, parse_name
 from ..readers.text import File, is_number
-from ..reports import Plot, Section, new_figure
+from ..reports import Plot, Section, Table, new_figure
 from ..reports.content import Part
 from .pictures import shortened
 from .study import grouped, table
@@ -59,7 +58,9 @@ def count_samples(clip: Clip, condition: str) -> list[Row]:
 def read_attributes(source: Any) -> Attributes:
     """Return the rows of a file, a data frame or a dict of columns."""
     if isinstance(source, str | os.PathLike):
-        source = _read_columns(Path(source))
+        file = File(Path(source))
+        header = need_table(file, lambda names: names.find(_OBSERVER_COLUMN), "column 'observer'")
+        source = header.read({name: TEXT for name in header.names if name})
     columns = {
         _column_name(str(name)): map(_word, source[name])
         for name in getattr(source, "columns", source)
@@ -76,17 +77,6 @@ def read_attributes(source: Any) -> Attributes:
         if observer and found.setdefault(_identity(condition, observer), row) is not row:
             raise ValueError(f"the attributes have two rows for observer {observer}")
     return found
-
-
-def _read_columns(path: Path) -> Mapping[str, Any]:
-    file = File(path)
-    headers = (FileTable(file, *first_row(file, line), line + 1) for line in range(len(file.head)))
-    # Blank lines above the header give its names too, so the last match is the header itself.
-    matches = [header for header in headers if header.find(_OBSERVER_COLUMN)]
-    if not matches:
-        raise file.error("there is no column 'observer'")
-    header = [each for each in matches if each.names == matches[0].names][-1]
-    return header.read({name: TEXT for name in header.names if name})
 
 
 def _column_name(name: str) -> str:
@@ -115,12 +105,11 @@ def observer_sections(counts: list[Row], attributes: Attributes | None) -> list[
     people = _people(counts)
     panels = grouped(people, lambda row: f"{row['group']} {row['condition']}".strip())
     described = {name: _describe(members, attributes or {}) for name, members in panels.items()}
-    statistics = list(dict.fromkeys(name for each in described.values() for name in each))
-    rows = [
-        {"statistic": name} | {panel: _cell(name, each) for panel, each in described.items()}
-        for name in statistics
-    ]
-    parts: list[Part] = [table("observers", "Counts, and statistics of numbers.", rows)]
+    # A count that a group lacks is 0; any other statistic is unknown.
+    absent = {name: 0 if ": " in name else math.nan for each in described.values() for name in each}
+    columns = {panel: np.array([*(absent | each).values()]) for panel, each in described.items()}
+    rows = Columns(statistic=np.array(list(absent)), **columns)
+    parts: list[Part] = [Table("observers", "Counts, and statistics of numbers.", rows)]
     if attributes is not None and (unknown := sum(not _own(row, attributes) for row in people)):
         parts.append(f"The attributes have no row for {unknown} of {len(people)} observers.")
     return [
@@ -179,11 +168,6 @@ def _describe(people: list[Row], attributes: Attributes) -> dict[str, float]:
 
 def _is_plain_number(cell: str) -> bool:
     return is_number(cell) and not re.fullmatch(_AMBIGUOUS_NUMBER, cell)
-
-
-def _cell(statistic: str, described: dict[str, float]) -> float:
-    """A count that a group lacks is 0; any other statistic is unknown."""
-    return described.get(statistic, 0 if ": " in statistic else math.nan)
 
 
 def statistics_of(values: Any) -> dict[str, float]:
