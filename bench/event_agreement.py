@@ -1,8 +1,8 @@
-"""Prints the classifier's agreement with the coders of Lund 2013, beside REMoDNaV's.
+"""Prints the classifier's agreement with the coder of Lund 2013, beside REMoDNaV's.
 
-    python bench/event_agreement.py FOLDER
+    python bench/event_agreement.py PHOTOGRAPHS DOTS VIDEOS
 
-The folder holds NAME.gaze.csv files with the columns label (coder RA) and label_mn (coder MN).
+Each folder is one set of CSV files, with time_s, x, y and the coder's label.
 """
 
 import itertools
@@ -18,8 +18,7 @@ from ecogaze import Gaze, events
 
 PX_PER_DEGREE = 31.51
 KINDS = ("fixation", "saccade", "pursuit")
-CODERS = {"RA": "label", "MN": "label_mn"}
-GRID = list(itertools.product([0.2, 0.3, 0.4, 0.5, 0.7, 1, 1.5, 2], [0.5, 0.75, 1, 1.25, 1.5, 2]))
+GRID = list(itertools.product([30, 40, 50, 60], [0.2, 0.4, 0.8], np.arange(0.6, 1.55, 0.1)))
 
 
 def remodnav_labels(gaze):
@@ -28,86 +27,82 @@ def remodnav_labels(gaze):
 
     rate_hz = round(1 / np.median(np.diff(gaze.time_s)))
     classifier = remodnav.EyegazeClassifier(1 / gaze.px_per_degree, rate_hz)
-    # Its filter fails where a recording ends in lost samples, and needs an odd length.
-    padding = 50 * np.isnan(gaze.x[-30:]).any()
-    points = [np.append(c, [np.nanmean(c[-100:])] * padding) for c in (gaze.x, gaze.y)]
+    # Its filter fails where a recording starts or ends in lost samples, and needs an odd length.
+    padding = 50 * np.isnan(gaze.x[np.r_[:30, -30:0]]).any()
+    points = [np.pad(c, padding, constant_values=np.nanmean(c)) for c in (gaze.x, gaze.y)]
     filter_s = (max(int(0.019 * rate_hz), 5) | 1) / rate_hz
     logging.getLogger("remodnav").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         data = classifier.preproc(np.rec.fromarrays(points, names="x,y"), savgol_length=filter_s)
         found = classifier(data)
     names = {"FIXA": "fixation", "SACC": "saccade", "ISAC": "saccade", "PURS": "pursuit"}
-    labels = np.full(len(gaze), "other", "U8")
+    labels = np.full(len(points[0]), "other", "U8")
     for event in found:
         span = slice(round(event["start_time"] * rate_hz), round(event["end_time"] * rate_hz))
         labels[span] = names.get(event["label"], "other")
-    return labels
+    return labels[padding : padding + len(gaze)]
 
 
 def read_recordings(folder):
-    for path in sorted(folder.glob("*.gaze.csv")):
-        table = pl.read_csv(path).with_columns(pl.col("label_mn").fill_null(""))
-        for rows in table.partition_by("observer"):
-            yield path.name, Gaze.from_table(rows, px_per_degree=PX_PER_DEGREE)
+    for path in sorted(folder.glob("*.csv")):
+        table = pl.read_csv(path)
+        for rows in table.partition_by("observer") if "observer" in table else [table]:
+            yield Gaze.from_table(rows, px_per_degree=PX_PER_DEGREE)
 
 
-def overall_kappa(coded, labels):
-    scored = np.isin(coded, KINDS)
-    return events.kappa(coded[scored], labels[scored])
+def confusion(gaze, labels):
+    """Samples by the coder's label and by ours, over those that the coder gave one of KINDS."""
+    coded = gaze.columns["label"]
+    ours = [*(labels == kind for kind in KINDS), ~np.isin(labels, KINDS)]
+    return np.array([[np.sum((coded == kind) & each) for each in ours] for kind in KINDS])
 
 
-def kappas(coded, labels):
-    """Over the three kinds together, then for each against all else."""
-    coded, labels = coded[coded != ""], labels[coded != ""]
-    each = [events.kappa(coded == kind, labels == kind) for kind in KINDS]
-    return " ".join(f"{value:8.2f}" for value in [overall_kappa(coded, labels), *each])
+def kappas(confusions, sets):
+    """Each set's kappa, from [recording, coder's label, our label]."""
+    found = []
+    for number in np.unique(sets):
+        shares = confusions[sets == number].sum(axis=0) / confusions[sets == number].sum()
+        chance = shares.sum(axis=1) @ shares.sum(axis=0)[: len(KINDS)]
+        found.append((np.trace(shares) - chance) / (1 - chance))
+    return found
 
 
-def left_out(candidates, coded, groups):
-    """Each group's labels, with the two pursuit constants chosen on the other groups."""
-    labels = np.empty_like(candidates[0])
+def left_out(candidates, sets, groups):
+    """Each group's confusions, with the thresholds that are best on the other groups."""
+    chosen = np.empty_like(candidates[0])
     for group in np.unique(groups):
         rest = groups != group
-        scores = [
-            sum(overall_kappa(by[rest], candidate[rest]) for by in coded.values())
-            for candidate in candidates
-        ]
-        labels[~rest] = candidates[np.argmax(scores)][~rest]
-    return labels
+        best = np.argmax([np.mean(kappas(each[rest], sets[rest])) for each in candidates])
+        chosen[~rest] = candidates[best][~rest]
+    return chosen
 
 
-def main(folder):
-    clips, recordings = zip(*read_recordings(folder), strict=True)
-    lengths = list(map(len, recordings))
-    coded = {
-        coder: np.concatenate([gaze.columns[column] for gaze in recordings]).astype(str)
-        for coder, column in CODERS.items()
-    }
+def main(folders):
+    found = [(n, gaze) for n, folder in enumerate(folders) for gaze in read_recordings(folder)]
+    sets, recordings = np.array([n for n, _ in found]), [gaze for _, gaze in found]
 
-    def ours(every=1, **constants):
-        parts = (gaze.take(slice(None, None, every)) for gaze in recordings)
-        labelled = [events.classify(part, **constants).columns["label"] for part in parts]
-        return np.concatenate(labelled).astype(str)
+    def ours(every=1, **limits):
+        parts = [gaze.take(slice(None, None, every)) for gaze in recordings]
+        return np.array(
+            [confusion(g, events.classify(g, **limits).columns["label"]) for g in parts]
+        )
 
-    candidates = [ours(pursuit_deg_per_s=speed, pursuit_deg=reach) for speed, reach in GRID]
+    candidates = [
+        ours(saccade_deg_per_s=peak, pursuit_deg_per_s=speed, pursuit_deg=reach)
+        for peak, speed, reach in GRID
+    ]
     results = {
-        "ecogaze, recording left out": left_out(
-            candidates, coded, np.repeat(range(len(lengths)), lengths)
-        ),
-        "ecogaze, clip left out": left_out(candidates, coded, np.repeat(clips, lengths)),
-        "ecogaze, defaults": ours(),
-        "REMoDNaV": np.concatenate([remodnav_labels(gaze) for gaze in recordings]),
+        "recording left out": left_out(candidates, sets, np.arange(len(sets))),
+        "set left out": left_out(candidates, sets, sets),
+        "defaults": ours(),
+        **{f"defaults, 1 sample in {every}": ours(every) for every in (4, 8, 16)},
+        "REMoDNaV": np.array([confusion(gaze, remodnav_labels(gaze)) for gaze in recordings]),
     }
-    print(f"{'':40}" + " ".join(f"{name:>8}" for name in ("all", *KINDS)))
-    for (name, labels), coder in itertools.product(results.items(), coded):
-        print(f"{name + ' against ' + coder:40}{kappas(coded[coder], labels)}")
-    both = coded["MN"] != ""
-    print(f"{'MN against RA':40}{kappas(coded['RA'][both], coded['MN'][both])}")
-    for every in (4, 8, 16):
-        thinned = np.concatenate([gaze.columns["label"][::every] for gaze in recordings])
-        print(f"{f'defaults, 1 sample in {every}, against RA':40}", end="")
-        print(kappas(thinned.astype(str), ours(every)))
+    print(f"{'':26}" + "".join(f"{name:>10}" for name in (*(f.name for f in folders), "mean")))
+    for name, confusions in results.items():
+        each = kappas(confusions, sets)
+        print(f"{name:26}" + "".join(f"{value:10.3f}" for value in (*each, np.mean(each))))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(list(map(Path, sys.argv[1:])))

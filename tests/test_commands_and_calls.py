@@ -83,22 +83,14 @@ def test_convert(run, given, trial):
 def test_events(run, data, method, threshold, keep):
     value, flag = 20 if method == "ivt" else 1.5, f"--{threshold.replace('_', '-')}"
     options = ["--size", "96x64", "--px-per-degree", 4, flag, value, *["--keep-outside"] * keep]
-    run(
-        "events",
-        data / "a.free.csv",
-        "--method",
-        method,
-        *options,
-        "-o",
-        "f.csv",
-        "--saccades",
-        "s.csv",
-    )
+    outputs = "-o", "f.csv", "--saccades", "s.csv", "--moves", "m.csv"
+    run("events", data / "a.free.csv", "--method", method, *options, *outputs)
     gaze = ecogaze.read_gaze(data / "a.free.csv", size=SIZE, px_per_degree=4)
     found = getattr(events, method)(gaze, **{threshold: value}, keep_outside=keep)
     assert (found.x < 0).any() == keep
     assert_written(found, "f.csv")
-    assert_written(events.saccades(found), "s.csv")
+    assert_written(events.moves(found), "m.csv")
+    assert_written(events.saccades(gaze, keep_outside=keep), "s.csv")
 
 
 def test_events_by_the_classifier(run, given, trial):

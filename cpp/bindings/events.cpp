@@ -31,6 +31,15 @@ py::tuple columns_of(const std::vector<Fixation>& found) {
                         column_of(found, &Fixation::y));
 }
 
+template <typename Value>
+Array<Value> speeds_of(const Stretches& stretches, double window, double tolerance, int threads) {
+  const Samples samples = samples_of(stretches);
+  Array<Value> speeds(samples.edges.back());
+  Value* written = speeds.mutable_data();
+  without_gil([&] { measure_speeds(samples, window, tolerance, written, threads); });
+  return speeds;
+}
+
 }  // namespace
 
 void bind_events(py::module_ area) {
@@ -45,13 +54,8 @@ void bind_events(py::module_ area) {
     const Samples samples = samples_of(stretches);
     return columns_of(without_gil([&] { return idt(samples, dispersion, min_duration, threads); }));
   });
-  area.def("speeds", [](const Stretches& stretches, double window, double tolerance, int threads) {
-    const Samples samples = samples_of(stretches);
-    Column speeds(samples.edges.back());
-    double* written = speeds.mutable_data();
-    without_gil([&] { measure_speeds(samples, window, tolerance, written, threads); });
-    return speeds;
-  });
+  area.def("speeds", speeds_of<double>);
+  area.def("velocities", speeds_of<std::complex<double>>);
   area.def("alignment_cost", [](const Array<double>& a, const Array<double>& b, bool largest) {
     const auto first = plane_of(a), second = plane_of(b);
     return without_gil(

@@ -18,8 +18,17 @@ struct Cursor {
   double time = 0, x = 0, y = 0;
 };
 
+void store(double& speed, double x, double y, double elapsed) {
+  speed = std::sqrt(x * x + y * y) / elapsed;
+}
+
+void store(std::complex<double>& velocity, double x, double y, double elapsed) {
+  velocity = {x / elapsed, y / elapsed};
+}
+
+template <typename Value>
 void measure_stretch(const Samples& samples, Index begin, Index end, double half, double tolerance,
-                     double* speeds) {
+                     Value* speeds) {
   const double* time = samples.time;
   const double start = time[begin], stop = time[end - 1];
   const double margin = std::min(half, (stop - start) / 2);
@@ -46,18 +55,21 @@ void measure_stretch(const Samples& samples, Index begin, Index end, double half
       return (high.*sum - middle.*sum) * before - (middle.*sum - low.*sum) * after;
     };
     const double x = change(&Cursor::x), y = change(&Cursor::y), elapsed = change(&Cursor::time);
-    speeds[i] =
-        elapsed > 0 ? std::sqrt(x * x + y * y) / elapsed : std::numeric_limits<double>::quiet_NaN();
+    store(speeds[i], x, y, elapsed > 0 ? elapsed : std::numeric_limits<double>::quiet_NaN());
   }
 }
 
 }  // namespace
 
-void measure_speeds(const Samples& samples, double window, double tolerance, double* speeds,
+template <typename Value>
+void measure_speeds(const Samples& samples, double window, double tolerance, Value* speeds,
                     int threads) {
   parallel_for(samples.stretches(), threads, [&](Index i) {
     measure_stretch(samples, samples.edges[i], samples.edges[i + 1], window / 2, tolerance, speeds);
   });
 }
+
+template void measure_speeds(const Samples&, double, double, double*, int);
+template void measure_speeds(const Samples&, double, double, std::complex<double>*, int);
 
 }  // namespace ecogaze

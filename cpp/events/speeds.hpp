@@ -1,6 +1,8 @@
 // The gaze's speed at each sample, for any sampling rate and for uneven or repeated times.
 #pragma once
 
+#include <complex>
+
 #include "events/samples.hpp"
 
 namespace ecogaze {
@@ -9,7 +11,9 @@ namespace ecogaze {
 // sample, over the time between them. Each half holds at least one sample, so a window of 0 gives
 // the step from the previous time. A window that would leave the stretch is moved inside it. The
 // speed is NaN where there is no earlier time. Times closer than `tolerance` count as equal.
-void measure_speeds(const Samples& samples, double window, double tolerance, double* speeds,
+// A complex Value gets the velocity, as x + iy.
+template <typename Value>
+void measure_speeds(const Samples& samples, double window, double tolerance, Value* speeds,
                     int threads);
 
 }  // namespace ecogaze

@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -59,9 +60,13 @@ def test_the_eyelid_is_not_a_saccade():
 )
 def test_every_sample_gets_a_label(samples):
     steps_s, x, observer = np.reshape(samples, (-1, 3)).T
-    labelled = events.classify(Gaze(steps_s.cumsum(), x, x, observer.astype(int), size=(640, 480)))
+    gaze = Gaze(steps_s.cumsum(), x, x, observer.astype(int), size=(640, 480))
+    gap_s = max(0.1, gaze.interval_s or 0)
+    labelled = events.classify(gaze, max_gap_s=gap_s)
     assert ((labelled.columns["label"] == "lost") == ~(x < 480)).all()
-    assert (events.from_labels(labelled).duration_s >= 0).all()
+    found = events.from_labels(labelled, max_gap_s=gap_s)
+    assert (found.duration_s >= 0).all()
+    assert (found.duration_s[found.label == "fixation"] > 0.039).all()
 
 
 def test_a_saccade_without_both_ends_has_no_amplitude():
@@ -84,11 +89,46 @@ def test_kappa_by_hand():
     assert np.isnan(events.kappa([1, 1], [1, 1]))
 
 
+def test_a_still_picture_has_no_pursuit():
+    trial = ecogaze.Trial(chase(500), ecogaze.Stimulus((1280, 720), is_still=True))
+    for labelled in (events.classify(trial), events.classify(chase(500), pursuit=False)):
+        assert events.from_labels(labelled).label.tolist() == [*KINDS[:2], *KINDS[:2], KINDS[0]]
+
+
+@pytest.mark.parametrize("rate_hz", [30, 60, 500])
+def test_a_noisy_stare_is_neither_pursuit_nor_saccades(rate_hz):
+    x, y = np.random.default_rng(0).normal(300, 20, (2, 20 * rate_hz))
+    gaze = Gaze(np.arange(len(x)) / rate_hz, x, y, px_per_degree=40)
+    assert (events.classify(gaze).columns["label"] == "fixation").mean() > 0.98
+
+
+@pytest.mark.parametrize("hertz", [0.4, 0.625, 1])
+def test_pursuit_to_and_fro_is_one_pursuit(hertz):
+    time_s = np.arange(2600) / 500
+    x = 240 * np.sin(2 * np.pi * hertz * time_s)
+    labels = events.classify(Gaze(time_s, x, 0 * x, px_per_degree=40)).columns["label"]
+    assert set(labels) == {"pursuit"}
+
+
+def test_pixel_aspect_counts_in_degrees():
+    square = chase(500, 0)
+    wide = square.replace(x=square.x / 2, y=square.y * 2, pixel_aspect=4)
+    one, other = (events.from_labels(events.classify(gaze)) for gaze in (square, wide))
+    assert_allclose(one.amplitude_deg, other.amplitude_deg)
+    assert_allclose(one.peak_speed_deg_per_s, other.peak_speed_deg_per_s, atol=1e-6)
+    assert_allclose(events.eyemmv(wide).y_deg, 7.5)
+
+
 def test_agrees_with_a_coder(shared):
-    coded, ours = [], []
-    for path in (shared / "clips/lund2013").glob("*.gaze.csv"):
-        gaze = ecogaze.read_gaze(path).replace(px_per_degree=31.51)
-        scored = np.isin(gaze.columns["label"], KINDS)
-        coded += gaze.columns["label"][scored].tolist()
-        ours += events.classify(gaze).columns["label"][scored].tolist()
-    assert events.kappa(coded, ours) > 0.65
+    kappas = []
+    for files in ("labelled/img/*.csv", "labelled/dots/*.csv", "clips/lund2013/*.gaze.csv"):
+        coded, ours = [], []
+        for path in shared.glob(files):
+            gaze = Gaze.from_table(pl.read_csv(path), px_per_degree=31.5)
+            labelled, scored = events.classify(gaze), np.isin(gaze.columns["label"], KINDS)
+            coded += gaze.columns["label"][scored].tolist()
+            ours += labelled.columns["label"][scored].tolist()
+            found = events.from_labels(labelled)
+            assert (found.duration_s[found.label == "fixation"] > 0.039).all()
+        kappas.append(events.kappa(coded, ours))
+    assert min(kappas) > 0.68

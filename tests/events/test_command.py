@@ -29,7 +29,8 @@ def test_writes_fixations_and_saccades(cli, recording, tmp_path, arguments, stat
     assert outcome.status == 0
     assert stated in outcome.out
     assert_allclose(pl.read_csv(fixations)["x", "y"], viewing(250)[1], atol=2)
-    assert len(pl.read_csv(saccades)) == 9
+    assert stated in pl.read_csv(fixations)["method"][0]
+    assert_allclose(pl.read_csv(saccades)["duration_s"], [0.04] * 9, atol=0.013)
 
 
 def test_classified_samples_give_the_same_events_again(cli, recording, tmp_path):
@@ -44,6 +45,7 @@ def test_classified_samples_give_the_same_events_again(cli, recording, tmp_path)
     ("arguments", "cause"),
     [
         (["--dispersion-px", 9], "does not apply to"),
+        (["--saccade-deg-per-s", 30], "needs --saccades"),
         (["--radius-px", -1], "above 0"),
         (["--radius-px", 9, "--radius-deg", 1], "not both"),
         (["--method", "labels"], "no 'label' column"),
@@ -78,4 +80,8 @@ def test_samples_too_far_apart_for_any_event_are_an_error(cli, tmp_path):
     (tmp_path / "a.csv").write_text("time_s,x,y\n0,5,5\n4,5,5\n8,5,5\n")
     arguments = ["events", tmp_path / "a.csv", "-o", tmp_path / "f.csv", "--radius-px", 9]
     assert "samples are 4 s apart" in cli(*arguments).err
+    gaze = ecogaze.read_gaze(tmp_path / "a.csv", px_per_degree=9)
+    for name in ("eyemmv", "idt", "ivt", "classify", "saccades"):
+        with pytest.raises(ValueError, match="samples are 4 s apart"):
+            getattr(ecogaze.events, name)(gaze)
     assert "1 fix" in cli(*arguments, "--max-gap-s", 5).out

@@ -192,7 +192,7 @@ def test_default_thresholds_are_stated():
 @pytest.mark.parametrize("bad", [{"min_duration_s": -1}, {"max_gap_s": 0}, {"max_gap_s": np.nan}])
 def test_bad_arguments_are_named(detect, bad):
     with pytest.raises(ValueError, match=next(iter(bad))):
-        detect(still([0, 1]), **bad)
+        detect(still([0, 0.05]), **bad)
 
 
 def test_saccade_angles_run_from_down_to_right():

@@ -18,6 +18,7 @@ from .._data.gaze import Gaze
 from .._data.stimulus import Stimulus
 from .._data.trial import Trial, drop_outside, during
 from ..events.fixations import MIN_DURATION_S
+from ..events.tracks import MAX_GAP_S
 
 COMPONENTS = ("fixation and pursuit", "short saccades", "long saccades")
 # Fewer values than this say nothing about a distribution.
@@ -76,12 +77,13 @@ class Side:
             gaze = gaze.take(rows[np.unique(keys, return_index=True)[1]])
         # The limit lies between two whole numbers of samples, where no jitter in times crosses it.
         samples = math.floor(MIN_DURATION_S * self.pace.samples_hz + 0.01) + 0.5
-        return events.eyemmv(gaze, min_duration_s=round(samples / self.pace.samples_hz, 5))
+        least_s, gap_s = round(samples / self.pace.samples_hz, 5), 1.5 / self.pace.samples_hz
+        return events.eyemmv(gaze, min_duration_s=least_s, max_gap_s=max(MAX_GAP_S, gap_s))
 
     @cached_property
     def directions_deg(self) -> Doubles:
         """The directions of the saccades between fixations: 0 is right, and 90 up."""
-        saccades = events.saccades(self.fixations)
+        saccades = events.moves(self.fixations)
         from_down: Doubles = saccades.angle_deg[~saccades.across_gap & (saccades.amplitude_px > 0)]
         return np.asarray((from_down - 90) % 360, np.float64)
 

@@ -1,9 +1,10 @@
 """Fixations, saccades and smooth pursuit in gaze samples."""
 
 from .classifier import classify
-from .fixations import eyemmv, idt, ivt, saccades
+from .fixations import eyemmv, idt, ivt, listed
 from .labels import from_labels, kappa
 from .results import Events, Fixations, Saccades
+from .saccadic import moves, saccades
 
 __all__ = [
     "Events",
@@ -15,5 +16,7 @@ __all__ = [
     "idt",
     "ivt",
     "kappa",
+    "listed",
+    "moves",
     "saccades",
 ]

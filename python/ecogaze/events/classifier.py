@@ -1,44 +1,37 @@
 """A label for every sample: fixation, saccade or smooth pursuit."""
 
-import itertools
-
 import numpy as np
 from numpy.typing import NDArray
 
 from .._base import checks
-from .._base.arrays import Doubles
 from .._data.gaze import Gaze
 from .._data.trial import Trial
-from .labels import FIXATION, PURSUIT, SACCADE
-from .tracks import MAX_GAP_S, ROUNDING_S, Rows, Tracks, split_tracks
+from .fast_movements import fast_movements
+from .labels import FIXATION, LISTED, PURSUIT, SACCADE
+from .pursuit import pursued_samples
+from .tracks import MAX_GAP_S, ROUNDING_S, Tracks, samples_between, split_tracks
 
-LABELS = (FIXATION, SACCADE, PURSUIT, "blink", "lost")
-_FIXATION, _SACCADE, _PURSUIT, _BLINK, _LOST = range(len(LABELS))
+LABELS = (FIXATION, SACCADE, PURSUIT, "blink", "lost", "other")
+_FIXATION, _SACCADE, _PURSUIT, _BLINK, _LOST, _OTHER = range(len(LABELS))
 
-_SACCADE_WINDOW_S = 0.012
-_PURSUIT_WINDOW_S = 0.3
-# A saccade's edges are faster than this many times the track's median speed, which is its noise.
-_TIMES_NOISE = 4
-_PEAK_TO_EDGE = 2
-# No saccade is briefer, so a slower tracker sees a lower peak.
-_BRIEFEST_SACCADE_S = 0.02
-# The eye wobbles after a saccade: it pauses no longer than this, and swings back no further.
-_WOBBLE_PAUSE_S, _WOBBLE_DEG = 0.02, 2.0
-_BRIEFEST_BLINK_S = 0.025
-_NOISE_SAMPLES = 20_000
+SACCADE_DEG_PER_S = 40.0
+# Pursuit stands still for up to this long where it turns round.
+_TURN_S = 0.1
 
 
 def classify(
     gaze: Gaze | Trial,
     *,
-    saccade_deg_per_s: float = 50.0,
+    saccade_deg_per_s: float = SACCADE_DEG_PER_S,
     pursuit_deg_per_s: float = 0.4,
     pursuit_deg: float = 1.0,
+    pursuit: bool = True,
+    min_duration_s: float = 0.04,
     max_gap_s: float | None = MAX_GAP_S,
     keep_outside: bool = False,
     threads: int | None = None,
 ) -> Gaze:
-    """Return `gaze` with a ``label`` column: fixation, saccade, pursuit, blink or lost.
+    """Return `gaze` with a ``label`` column: fixation, saccade, pursuit, blink, lost or other.
 
     Degrees come from ``gaze.px_per_degree``; without it, 0.03 of the frame's diagonal counts as
     0.7°. ``metadata["labels"]`` says which.
@@ -48,10 +41,15 @@ def classify(
     gaze, max_gap_s, keep_outside
         As for `eyemmv`.
     saccade_deg_per_s
-        The least peak speed of a saccade; in a noisy recording it rises with the noise. A fast
+        The least peak speed of a saccade, over that of any pursuit; it rises with the noise. A fast
         movement into or out of lost samples is the eyelid's, and is labelled a blink.
     pursuit_deg_per_s, pursuit_deg
-        Between saccades, pursuit is a movement that stays above this speed for this far.
+        Between saccades, pursuit is a movement above this speed that covers this much in about
+        0.8 s. Less is needed, down to 0.4 of it, the less ground the saccades around it cover.
+    pursuit
+        False finds none. Nor is there any in a `Trial` whose stimulus is a still picture.
+    min_duration_s
+        A briefer rest is no fixation: it joins the pursuit or blink beside it, or is "other".
 
     Returns
     -------
@@ -66,112 +64,50 @@ def classify(
     >>> labelled.columns["label"][[50, 102, 150]].tolist()
     ['fixation', 'saccade', 'pursuit']
     """
-    tracks = split_tracks(gaze, max_gap_s, keep_outside)
+    tracks = split_tracks(gaze, max_gap_s, keep_outside).as_seen()
+    pursuit = pursuit and not (isinstance(gaze, Trial) and gaze.stimulus.is_still)
     gaze = gaze.gaze if isinstance(gaze, Trial) else gaze
     if tracks.are_fixations:
         raise ValueError("classifying needs gaze samples, but this is a table of fixations")
     if gaze.px_per_degree is None and gaze.size is None:
-        raise ValueError("classifying needs px_per_degree (--px-per-degree) or the frame size")
+        raise ValueError("saccades need px_per_degree (--px-per-degree) or the frame size")
     degree_px, stated = tracks.threshold("a degree", None, None, 1.0)
-    peak = degree_px * checks.positive("saccade_deg_per_s", saccade_deg_per_s)
-    creep = degree_px * checks.number("pursuit_deg_per_s", pursuit_deg_per_s, 0)
-    reach = degree_px * checks.number("pursuit_deg", pursuit_deg, 0)
+    peak = checks.positive("saccade_deg_per_s", saccade_deg_per_s)
+    creep = checks.number("pursuit_deg_per_s", pursuit_deg_per_s, 0)
+    reach = checks.number("pursuit_deg", pursuit_deg, 0)
+    least_s = checks.number("min_duration_s", min_duration_s, 0)
 
+    found = np.full(len(tracks), _FIXATION, np.int8)
+    if len(tracks) and not tracks.are_held:
+        with np.errstate(over="ignore", invalid="ignore"):
+            fast = fast_movements(tracks, degree_px, peak, threads)
+            if pursuit:
+                found[pursued_samples(tracks, fast, degree_px, creep, reach)] = _PURSUIT
+        found[samples_between(fast.first, fast.landed)] = _SACCADE
+        found[samples_between(fast.first[fast.is_blink], fast.end[fast.is_blink])] = _BLINK
+        found = _without_brief_fixations(tracks, found, least_s)
     codes = np.full(len(gaze), _LOST, np.int8)
-    if len(tracks):
-        first, end = _fast_movements(tracks, peak, threads)
-        with np.errstate(over="ignore"):
-            found = _label_slow_movements(tracks, first, end, creep, reach, threads)
-            _label_fast_movements(tracks, first, end, _WOBBLE_DEG * degree_px, found)
-        codes[slice(None) if tracks.rows is None else tracks.rows] = found
+    codes[slice(None) if tracks.rows is None else tracks.rows] = found
+    slow = f"pursuit above {creep:g}°/s and {reach:g}°" if pursuit else "no pursuit"
+    method = (
+        f"Classified: saccades above {peak:g}°/s, {slow}, fixations from {least_s:g} s; {stated}"
+    )
     return gaze.replace(
         columns={**gaze.columns, "label": np.array(LABELS).take(codes)},
-        metadata={**gaze.metadata, "labels": f"Classified by speed and reach; {stated}"},
+        metadata={**gaze.metadata, "labels": LISTED if tracks.are_held else method},
     )
 
 
-def _fast_movements(tracks: Tracks, peak: float, threads: int | None) -> tuple[Rows, Rows]:
-    """Return the first sample of each saccade with its wobble, and the sample after its last."""
-    speeds = tracks.speeds(_SACCADE_WINDOW_S, threads)
-    fast, peaking = np.zeros((2, len(tracks)), bool)
-    track_starts = tracks.edges[np.flatnonzero(np.diff(tracks.track, prepend=-1))]
-    for start, stop in itertools.pairwise([*track_starts, len(tracks)]):
-        own = speeds[start:stop]
-        some = own[:: 1 + len(own) // _NOISE_SAMPLES]
-        some = some[some >= 0]
-        edge = max(peak / _PEAK_TO_EDGE, _TIMES_NOISE * np.median(some) if len(some) else 0)
-        period_s = np.median(np.diff(tracks.time_s[start:stop][:100])) if len(some) else 0
-        fast[start:stop] = own > edge
-        peaking[start:stop] = own > edge * _PEAK_TO_EDGE / max(1, period_s / _BRIEFEST_SACCADE_S)
-
-    edges = tracks.cut(fast)
-    runs = fast[edges[:-1]]
-    first, end = edges[:-1][runs], edges[1:][runs]
-    peaks = np.logical_or.reduceat(peaking, edges[:-1])[runs]
-
-    # A movement starts at a run with a peak, and takes in those that follow without a pause.
-    apart = np.ones(len(first), bool)
-    apart[1:] = (
-        tracks.time_s[first[1:]] - tracks.time_s[end[:-1] - 1] > _WOBBLE_PAUSE_S + ROUNDING_S
-    )
-    apart |= np.diff(tracks.stretch_of(first), prepend=-1) != 0
-    chain = np.cumsum(apart) - 1
-    chains, leaders = np.unique(chain[peaks], return_index=True)
-    return first[peaks][leaders], end[np.searchsorted(chain, chains, side="right") - 1]
-
-
-def _label_slow_movements(
-    tracks: Tracks, first: Rows, end: Rows, creep: float, reach: float, threads: int | None
+def _without_brief_fixations(
+    tracks: Tracks, codes: NDArray[np.int8], least_s: float
 ) -> NDArray[np.int8]:
-    """Return fixation or pursuit for every sample; a fast movement gets what follows it."""
-    between = np.unique(np.concatenate([tracks.edges, first, end]))
-    moving = tracks.speeds(_PURSUIT_WINDOW_S, threads, between) > creep
-    edges = np.union1d(between, tracks.cut(moving))
-    starts = edges[:-1]
-    extent = np.hypot(*(_ranges(values, starts) for values in (tracks.x, tracks.y)))
-    pursued = moving[starts] & (extent > reach)
-    fast = np.searchsorted(starts, _samples_between(first, end), side="right") - 1
-    following = np.repeat(np.searchsorted(starts, end), end - first)
-    pursued[fast] = np.append(pursued, False)[following]
-    return np.repeat(np.where(pursued, _PURSUIT, _FIXATION).astype(np.int8), np.diff(edges))
-
-
-def _label_fast_movements(
-    tracks: Tracks, first: Rows, end: Rows, wobble_px: float, codes: NDArray[np.int8]
-) -> None:
-    """Mark each movement as a blink, or as a saccade up to its farthest point."""
-    if not len(first):
-        return
-    samples, counts = _samples_between(first, end), end - first
-    starts = np.cumsum(counts) - counts
-    origins = np.maximum(first - 1, tracks.edges[tracks.stretch_of(first)])
-    distances = tracks.distances(np.repeat(origins, counts), samples)
-    at_most = distances == np.repeat(np.maximum.reduceat(distances, starts), counts)
-    farthest = np.minimum.reduceat(np.where(at_most, samples, len(tracks)), starts)
-    wobbles = tracks.distances(farthest, end - 1) < wobble_px
-    codes[_samples_between(first, np.where(wobbles, farthest + 1, end))] = _SACCADE
-
-    losses = _samples_after_losses(tracks)
-    blinks = np.searchsorted(losses, end, side="right") > np.searchsorted(losses, first)
-    codes[_samples_between(first[blinks], end[blinks])] = _BLINK
-
-
-def _samples_after_losses(tracks: Tracks) -> Rows:
-    after_gaps: Rows = tracks.edges[1:-1][tracks.track[1:] == tracks.track[:-1]]
-    if tracks.rows is None:
-        return after_gaps
-    steps_s = np.diff(tracks.time_s)
-    # Rows can be missing from a track because they are another's, so the time must tell as well.
-    long = steps_s > max(_BRIEFEST_BLINK_S, 2.5 * np.median(steps_s) if len(steps_s) else 0)
-    return np.union1d(after_gaps, np.flatnonzero(long & (np.diff(tracks.rows) > 1)) + 1)
-
-
-def _ranges(values: Doubles, starts: Rows) -> Doubles:
-    ranges: Doubles = np.maximum.reduceat(values, starts) - np.minimum.reduceat(values, starts)
-    return ranges
-
-
-def _samples_between(first: Rows, end: Rows) -> Rows:
-    counts = end - first
-    samples: Rows = np.arange(counts.sum()) + np.repeat(end - np.cumsum(counts), counts)
-    return samples
+    edges = tracks.cut(codes)
+    first, own = edges[:-1], codes[edges[:-1]]
+    before, after = tracks.around(edges)
+    duration_s = tracks.time_s[after] - tracks.time_s[first] + ROUNDING_S
+    beside = codes[np.stack([before, after])]
+    is_brief = (own == _FIXATION) & (duration_s < least_s)
+    is_turn = (own == _FIXATION) & (duration_s < _TURN_S) & (beside == _PURSUIT).all(axis=0)
+    joins = [is_brief & (beside == code).any(axis=0) for code in (_PURSUIT, _BLINK)]
+    own = np.select([is_turn | joins[0], joins[1], is_brief], [_PURSUIT, _BLINK, _OTHER], own)
+    return np.repeat(own, np.diff(edges))

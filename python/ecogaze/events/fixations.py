@@ -1,6 +1,7 @@
-"""Fixations by EyeMMV, I-DT and I-VT, and the saccades between them."""
+"""Fixations by EyeMMV, I-DT and I-VT, or as a table lists them."""
 
 import dataclasses
+import math
 from typing import Literal
 
 import numpy as np
@@ -11,8 +12,9 @@ from .._base.arrays import Doubles
 from .._data.gaze import Gaze
 from .._data.trial import Trial
 from ..geometry import FIXATION_RADIUS_DEG
-from .results import Fixations, Saccades, owners
-from .tracks import MAX_GAP_S, ROUNDING_S, Rows, Tracks, split_tracks
+from .labels import LISTED, label_runs
+from .results import Fixations, degrees, owners, with_gap
+from .tracks import FIXATION_NUMBER, MAX_GAP_S, ROUNDING_S, Rows, Tracks, split_tracks
 
 MIN_DURATION_S = 0.08
 DISPERSION_DEG = 2 * FIXATION_RADIUS_DEG
@@ -64,7 +66,7 @@ def eyemmv(
     """
     tracks = split_tracks(gaze, max_gap_s, keep_outside)
     if tracks.are_fixations:
-        return _as_listed(tracks.gaze)
+        return listed(gaze, keep_outside=keep_outside)
     radius, stated = tracks.threshold("radius", radius_px, radius_deg, FIXATION_RADIUS_DEG)
     trim: float | None = radius
     if trim_px == "3s":
@@ -113,7 +115,7 @@ def idt(
     """
     tracks = split_tracks(gaze, max_gap_s, keep_outside)
     if tracks.are_fixations:
-        return _as_listed(tracks.gaze)
+        return listed(gaze, keep_outside=keep_outside)
     dispersion, stated = tracks.threshold(
         "dispersion", dispersion_px, dispersion_deg, DISPERSION_DEG
     )
@@ -160,7 +162,7 @@ def ivt(
     """
     tracks = split_tracks(gaze, max_gap_s, keep_outside)
     if tracks.are_fixations:
-        return _as_listed(tracks.gaze)
+        return listed(gaze, keep_outside=keep_outside)
     limit, stated = tracks.threshold(
         "speed per second", speed_px_per_s, speed_deg_per_s, SPEED_DEG_PER_S
     )
@@ -170,57 +172,56 @@ def ivt(
     first, last = edges[:-1], edges[1:] - 1
     kept = slow[first] & (tracks.time_s[last] - tracks.time_s[first] >= least_s)
     x, y = tracks.centres(edges)
-    method = f"I-VT, at least {min_duration_s:g} s; {stated}"
+    method = f"I-VT, at least {min_duration_s:g} s, speeds over {window_s:g} s; {stated}"
     return _fixations(tracks, method, first, last, np.diff(edges), x, y).take(kept)
 
 
-def saccades(fixations: Fixations) -> Saccades:
-    """Return the moves from each fixation to the next of the same observer, trial and eye.
+def listed(
+    gaze: Gaze | Trial, *, max_gap_s: float | None = MAX_GAP_S, keep_outside: bool = False
+) -> Fixations:
+    """Return the fixations of a recording that is a table of them, each as it stands.
 
     Parameters
     ----------
-    fixations
-        From `eyemmv`, `idt` or `ivt`.
+    gaze, keep_outside
+        As for `eyemmv`. The table's rows may be held as samples, as the readers give them.
+    max_gap_s
+        The `moves` across a longer pause between held fixations are marked.
 
     Returns
     -------
-    Saccades
-        Times in seconds, amplitudes in pixels and directions in degrees.
+    Fixations
+        Times in seconds, to 2 ms where they were held, and positions in stimulus pixels.
 
     Examples
     --------
-    >>> gaze = Gaze(np.arange(6) / 20, x=[9, 10, 11, 90, 90, 90], y=[5] * 6)
-    >>> moves = saccades(eyemmv(gaze, radius_px=20))
-    >>> moves.amplitude_px.tolist(), moves.angle_deg.tolist()
-    ([80.0], [90.0])
+    >>> from pathlib import Path
+    >>> _ = Path("a.csv").write_text("start_s,duration_s,x,y\\n0,0.2,50,9\\n0.2,0.3,51,9\\n")
+    >>> listed(ecogaze.read_gaze("a.csv")).duration_s.round(3).tolist()
+    [0.2, 0.3]
     """
-    checks.instance("fixations", fixations, Fixations)
-    pairs = np.flatnonzero(fixations.track[1:] == fixations.track[:-1])
-    origin, target = fixations.take(pairs), fixations.take(pairs + 1)
-    across, down = target.x - origin.x, target.y - origin.y
-    return Saccades(
-        origin.observer, origin.columns, origin.method,
-        origin.end_s, target.start_s - origin.end_s,
-        origin.x, origin.y, target.x, target.y,
-        np.hypot(across, down), np.degrees(np.arctan2(across, down)) % 360,
-        origin.stretch != target.stretch,
-    )  # fmt: skip
-
-
-def _as_listed(gaze: Gaze) -> Fixations:
-    tracks = split_tracks(gaze, None, keep_outside=True)
-    rows = np.arange(len(tracks))
-    method = "The recording lists fixations, so none were detected."
-    found = _fixations(tracks, method, rows, rows, np.ones_like(rows), tracks.x, tracks.y)
-    duration_s = tracks.pick(gaze.columns["duration_s"]).astype(np.float64)
-    return dataclasses.replace(found, duration_s=duration_s)
+    tracks = split_tracks(gaze, max_gap_s, keep_outside)
+    if tracks.are_fixations:
+        tracks = split_tracks(gaze, None, keep_outside)
+        edges = np.arange(len(tracks) + 1)
+        duration_s = tracks.pick(tracks.gaze.columns["duration_s"]).astype(np.float64)
+    elif tracks.are_held:
+        edges = label_runs(tracks, FIXATION_NUMBER)
+        duration_s = np.diff(edges) * tracks.step_s(edges[:-1])
+    else:
+        raise ValueError("the recording holds samples, and lists no fixations")
+    first = edges[:-1]
+    found = _fixations(tracks, LISTED, first, first, np.diff(edges), *tracks.centres(edges))
+    return dataclasses.replace(found, duration_s=duration_s, method=LISTED)
 
 
 def _fixations(
     tracks: Tracks, method: str, first: Rows, last: Rows, samples: Rows, x: Doubles, y: Doubles
 ) -> Fixations:
     start_s, stretch = tracks.time_s[first], tracks.stretch_of(first)
+    gaze, widening = tracks.gaze, math.sqrt(tracks.gaze.pixel_aspect)
     return Fixations(
-        *owners(tracks, first), method, start_s, tracks.time_s[last] - start_s,
-        x, y, samples, tracks.track[stretch], stretch, tracks.gaze.size, tracks.gaze.px_per_degree,
+        *owners(tracks, first), with_gap(tracks, method), start_s, tracks.time_s[last] - start_s,
+        x, y, samples, tracks.track[stretch], stretch, gaze.size, gaze.px_per_degree,
+        degrees(x * widening, gaze), degrees(y / widening, gaze),
     )  # fmt: skip

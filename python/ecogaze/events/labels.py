@@ -7,10 +7,14 @@ from numpy.typing import ArrayLike
 
 from .._data.gaze import Gaze
 from .._data.trial import Trial
-from .results import Events, owners
-from .tracks import MAX_GAP_S, split_tracks
+from .results import Events, degrees, owners, with_gap
+from .tracks import FIXATION_NUMBER, MAX_GAP_S, Rows, Tracks, split_tracks
 
 FIXATION, SACCADE, PURSUIT = "fixation", "saccade", "pursuit"
+LISTED = "The recording lists fixations, so none were detected."
+
+# A wider window would flatten the peaks of small saccades.
+_PEAK_WINDOW_S = 0.008
 
 
 def from_labels(
@@ -22,7 +26,8 @@ def from_labels(
 ) -> Events:
     """Return the runs of equal labels, from `classify`, a tracker or a coder, as events.
 
-    Lost samples are passed over, and no event spans a gap of more than `max_gap_s`.
+    Lost samples are passed over, and no event spans a gap of more than `max_gap_s`. The fixations
+    of a table of them stay apart.
 
     Parameters
     ----------
@@ -34,7 +39,7 @@ def from_labels(
     Returns
     -------
     Events
-        Times in seconds, and positions and amplitudes in pixels.
+        Times in seconds, positions in pixels, and amplitudes and peak speeds in degrees too.
 
     Examples
     --------
@@ -47,24 +52,30 @@ def from_labels(
     gaze = tracks.gaze
     if column not in gaze.columns:
         raise ValueError(f"the gaze has no {column!r} column; events.classify can label it")
-    edges = tracks.cut(tracks.pick(gaze.columns[column]))
-    first, last = edges[:-1], edges[1:] - 1
+    edges = label_runs(tracks, column)
+    first, last, (before, after) = edges[:-1], edges[1:] - 1, tracks.around(edges)
     label = np.strings.lower(tracks.pick(gaze.columns[column], first).astype(str))
 
-    stretch = tracks.stretch_of(first)
-    before = np.maximum(first - 1, tracks.edges[stretch])
-    after = np.minimum(last + 1, tracks.edges[stretch + 1] - 1)
     leaps = np.strings.endswith(label, SACCADE)
     origin, target = np.where(leaps, before, first), np.where(leaps, after, last)
-    amplitude = tracks.distances(origin, target)
-    amplitude[leaps & ((before == first) | (after == last))] = np.nan
-
+    unknown = np.where(leaps & ((before == first) | (after == last)), np.nan, 0)
     start_s = tracks.time_s[first]
+    end_s = tracks.time_s[last] + tracks.step_s(last) if tracks.are_held else tracks.time_s[after]
+    peaks = np.fmax.reduceat(tracks.as_seen().speeds(_PEAK_WINDOW_S, None), first)
+    peaks[:] = np.nan if tracks.are_held else peaks
     method = gaze.metadata.get("labels", f"From the column {column!r}.")
     return Events(
-        *owners(tracks, first), method, start_s, tracks.time_s[after] - start_s,
-        label, *tracks.centres(edges), amplitude,
+        *owners(tracks, first), LISTED if tracks.are_held else with_gap(tracks, method),
+        start_s, end_s - start_s, label, *tracks.centres(edges),
+        tracks.distances(origin, target) + unknown, peaks,
+        degrees(tracks.as_seen().distances(origin, target) + unknown, gaze), degrees(peaks, gaze),
     )  # fmt: skip
+
+
+def label_runs(tracks: Tracks, column: str) -> Rows:
+    """Return the edges of the runs of one label, in which a table's fixations stay apart."""
+    names = [column, FIXATION_NUMBER] if tracks.are_held else [column]
+    return tracks.cut(*(tracks.pick(tracks.gaze.columns[name]) for name in names))
 
 
 def kappa(first: ArrayLike, second: ArrayLike) -> float:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from .._base.arrays import Doubles, read_only
 from .._base.checks import Size
 from .._base.tables import Columns, Tabular
+from .._data.gaze import Gaze
 from .tracks import Rows, Tracks, track_columns
 
 
@@ -29,7 +30,7 @@ class _Spans(Tabular):
         return len(self.start_s)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {len(self):,}; {self.method}>"
+        return f"<{type(self).__name__}: {len(self):,}; {self.method.partition(';')[0]}>"
 
     @property
     def end_s(self) -> Doubles:
@@ -43,9 +44,10 @@ class _Spans(Tabular):
         return dataclasses.replace(self, columns=columns, **arrays)
 
     def table(self) -> Columns:
-        """Return the columns by name, without the numbers of tracks and stretches."""
+        """Return the columns by name, and lastly `method`, which records the thresholds."""
         own = {name: c for name, c in self._arrays().items() if name not in ("track", "stretch")}
-        return Columns({"observer": self.observer, **self.columns, **own})
+        method = np.full(len(self), self.method, object)
+        return Columns({"observer": self.observer, **self.columns, **own}, method=method)
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
@@ -69,6 +71,8 @@ class Fixations(_Spans):
         The detector and its thresholds, in words.
     size, px_per_degree
         Those of the gaze, so that the fixations are not scored on a frame of another size.
+    x_deg, y_deg
+        The position in degrees from the top left; None without a scale.
     """
 
     x: Doubles
@@ -78,6 +82,8 @@ class Fixations(_Spans):
     stretch: Rows
     size: Size | None = None
     px_per_degree: float | None = None
+    x_deg: Doubles | None = None
+    y_deg: Doubles | None = None
 
     @property
     def points(self) -> Doubles:
@@ -87,18 +93,20 @@ class Fixations(_Spans):
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Saccades(_Spans):
-    """The moves between consecutive fixations.
+    """Saccades, or the `moves` between consecutive fixations.
 
     Attributes
     ----------
     start_s, duration_s
-        From the end of one fixation to the start of the next.
+        From onset to end. For a move, from the end of one fixation to the start of the next.
     start_x, start_y, end_x, end_y, amplitude_px
-        The two fixations' centres, and the distance between them.
+        The samples before and after it, or the two fixations' centres, and their distance.
     angle_deg
         The direction as in EyeMMV: 0 is down the screen (+y), 90 right (+x), 180 up, 270 left.
     across_gap
-        Whether gaze was lost for long on the way, so that this may be several movements or none.
+        Whether gaze was lost for long during a move, which may then be several saccades or none.
+    peak_speed_px_per_s, amplitude_deg, peak_speed_deg_per_s
+        As for `Events`. A move has no peak speed.
     """
 
     start_x: Doubles
@@ -108,6 +116,9 @@ class Saccades(_Spans):
     amplitude_px: Doubles
     angle_deg: Doubles
     across_gap: NDArray[np.bool_]
+    peak_speed_px_per_s: Doubles | None = None
+    amplitude_deg: Doubles | None = None
+    peak_speed_deg_per_s: Doubles | None = None
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -123,12 +134,29 @@ class Events(_Spans):
     amplitude_px
         The distance from the first sample to the last. A saccade is measured from the sample
         before it to the one after, and is NaN if either is missing.
+    peak_speed_px_per_s
+        The highest speed, measured over 8 ms or one step, whichever is longer.
+    amplitude_deg, peak_speed_deg_per_s
+        The same in degrees; None without a scale.
     """
 
     label: NDArray[np.str_]
     x: Doubles
     y: Doubles
     amplitude_px: Doubles
+    peak_speed_px_per_s: Doubles | None = None
+    amplitude_deg: Doubles | None = None
+    peak_speed_deg_per_s: Doubles | None = None
+
+
+def degrees(px: Doubles, gaze: Gaze) -> Doubles | None:
+    """Return square pixels as degrees, if the scale is known."""
+    return px / gaze.px_per_degree if gaze.px_per_degree else None
+
+
+def with_gap(tracks: Tracks, method: str) -> str:
+    """Return the sentences on a method, with the longest gap that it passes over."""
+    return method + f" Gaps over {tracks.max_gap_s:g} s end an event." * (tracks.max_gap_s < np.inf)
 
 
 def owners(tracks: Tracks, samples: Rows) -> tuple[NDArray[Any], dict[str, NDArray[Any]]]:

@@ -1,8 +1,10 @@
 """Gaze as every analysis of movement needs it: one eye's seen samples at a time, in time order."""
 
+import itertools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,16 +20,21 @@ from ..geometry import FIXATION_RADIUS_DEG, FIXATION_RADIUS_SHARE, Length, lengt
 Rows = NDArray[np.int64]
 
 MAX_GAP_S = 0.1
+# Slow changes are followed at this pace, whatever the tracker's rate.
+TICK_S = 0.02
 # Files hold times to a microsecond, so spans that differ by no more than that are equal.
 ROUNDING_S = 1.5e-6
 # Besides the observer, the columns that tell one eye's recording from the next.
 TRACK_COLUMNS = ("trial", "block", "eye", EYE_OF)
+# Where a table's fixations are held as samples, this column says which one each belongs to.
+FIXATION_NUMBER = "fixation"
 
 # A clock that falls back further than this has started again; less is samples out of order.
 _RESTART_S = 0.25
 # With a larger share of such falls, the rows are in no order at all.
 _MOST_RESTARTS = 0.2
 _BLOCK = 1 << 17
+_BETWEEN_TRACKS_S = 10.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +53,7 @@ class Tracks:
     y: Doubles
     edges: Rows
     track: Rows
+    max_gap_s: float
 
     def __len__(self) -> int:
         return len(self.time_s)
@@ -60,6 +68,23 @@ class Tracks:
         """Whether the rows are whole fixations, as read from a table of them."""
         return "duration_s" in self.gaze.columns
 
+    @cached_property
+    def are_held(self) -> bool:
+        """Whether the samples only repeat the places of a table's fixations."""
+        return lists_fixations(self.gaze)
+
+    @cached_property
+    def clock_s(self) -> Doubles:
+        """A time for each sample that never falls, and leaps from one track to the next."""
+        steps_s = np.diff(self.time_s, prepend=0).clip(0, _BETWEEN_TRACKS_S)
+        steps_s[self._track_edges[:-1]] = _BETWEEN_TRACKS_S
+        return steps_s.cumsum()
+
+    def as_seen(self) -> "Tracks":
+        """Return the tracks in square pixels, of which `px_per_degree` holds along both axes."""
+        widening = math.sqrt(self.gaze.pixel_aspect)
+        return self if widening == 1 else replace(self, x=self.x * widening, y=self.y / widening)
+
     def threshold(self, name: str, px: float | None, deg: float | None, default: float) -> Length:
         """Return `px` or `deg` if given, or else `default` degrees, scaled as the radius is."""
         share = float(f"{default * FIXATION_RADIUS_SHARE / FIXATION_RADIUS_DEG:.3g}")
@@ -69,21 +94,52 @@ class Tracks:
         """Return the stretch that holds each of `samples`."""
         return np.searchsorted(self.edges, samples, side="right") - 1
 
+    def track_of(self, samples: Rows) -> Rows:
+        """Return the place of the track that holds each of `samples`."""
+        return np.searchsorted(self._track_edges, samples, side="right") - 1
+
+    def median_by_track(self, values: Doubles, samples: Rows) -> Doubles:
+        """Return for each of the rising `samples` the median of its own track's `values`."""
+        parts = np.split(values, np.searchsorted(samples, self._track_edges[1:-1]))
+        medians = [np.median(part) if len(part) else 0 for part in parts]
+        return np.repeat(medians, list(map(len, parts)))
+
+    def step_s(self, samples: Rows) -> Doubles:
+        """Return the usual time between samples in the track of each of `samples`."""
+        return self._steps_s[self.track_of(samples)]
+
+    def ticks(self, *values: NDArray[Any]) -> Rows:
+        """Return the edges of the samples in each TICK_S, cut also where `values` change."""
+        return self.cut(np.floor((self.time_s + ROUNDING_S) / TICK_S), *values)
+
     def pick(self, column: NDArray[Any], samples: Rows | slice = slice(None)) -> NDArray[Any]:
         """Return the values that a column of the Gaze has at `samples`."""
         return column[samples if self.rows is None else self.rows[samples]]
 
-    def cut(self, values: NDArray[Any]) -> Rows:
+    def cut(self, values: NDArray[Any], *more: NDArray[Any]) -> Rows:
         """Return the edges of the runs of equal `values`, one a sample, within the stretches."""
         starts = np.ones(len(self) + 1, bool)
         starts[1:-1] = values[1:] != values[:-1]
+        for other in more:
+            starts[1:-1] |= other[1:] != other[:-1]
         starts[self.edges] = True
         return np.flatnonzero(starts)
 
-    def speeds(self, window_s: float, threads: int | None, edges: Rows | None = None) -> Doubles:
-        """Return pixels a second at each sample, from windows that do not cross `edges`."""
-        parts = (self.time_s, self.x, self.y, self.edges if edges is None else edges)
-        return _core.events.speeds(parts, window_s, ROUNDING_S, runtime.thread_count(threads))
+    def around(self, edges: Rows) -> tuple[Rows, Rows]:
+        """Return the sample before each run and the one after; its own where the stretch ends."""
+        stretch = self.stretch_of(edges[:-1])
+        first, end = self.edges[stretch], self.edges[stretch + 1]
+        return np.maximum(edges[:-1] - 1, first), np.minimum(edges[1:], end - 1)
+
+    def speeds(self, window_s: float, threads: int | None) -> Doubles:
+        """Return pixels a second at each sample, measured over a window within its stretch."""
+        threads = runtime.thread_count(threads)
+        return _core.events.speeds(self.stretches, window_s, ROUNDING_S, threads)
+
+    def velocities(self, window_s: float, threads: int | None) -> NDArray[np.complex128]:
+        """Return `speeds` with their directions, as x + iy."""
+        threads = runtime.thread_count(threads)
+        return _core.events.velocities(self.stretches, window_s, ROUNDING_S, threads)
 
     def distances(self, origins: Rows, targets: Rows) -> Doubles:
         """Return the pixels from each of the samples `origins` to its one of `targets`."""
@@ -94,6 +150,22 @@ class Tracks:
         counts = np.diff(edges)
         x, y = (np.add.reduceat(values, edges[:-1]) / counts for values in (self.x, self.y))
         return x, y
+
+    @cached_property
+    def _track_edges(self) -> Rows:
+        return self.edges[np.flatnonzero(np.diff(self.track, prepend=-1, append=-2))]
+
+    @cached_property
+    def _steps_s(self) -> Doubles:
+        starts = (self.time_s[a:b][:200] for a, b in itertools.pairwise(self._track_edges))
+        return np.array([np.median(np.diff(times)) if len(times) > 1 else 0 for times in starts])
+
+
+def samples_between(first: Rows, end: Rows) -> Rows:
+    """Return the samples from each of `first` up to its `end`, one span after another."""
+    counts = end - first
+    samples: Rows = np.arange(counts.sum()) + np.repeat(end - np.cumsum(counts), counts)
+    return samples
 
 
 def split_tracks(
@@ -115,7 +187,20 @@ def split_tracks(
     after_gaps = _where(lambda now, last: now - last > longest_s, time_s[1:], time_s[:-1]) + 1
     edges = np.unique(np.concatenate([starts, after_gaps, [len(time_s)]]))
     track = np.searchsorted(starts, edges[:-1], side="right") - 1
-    return Tracks(gaze, rows, time_s, x, y, edges, track)
+    tracks = Tracks(gaze, rows, time_s, x, y, edges, track, longest_s - ROUNDING_S)
+    are_sparse = 2 * len(after_gaps) >= len(time_s) - len(starts) and not tracks.are_fixations
+    if are_sparse and (gaze.interval_s or 0) > longest_s:
+        raise ValueError(
+            f"samples are {gaze.interval_s:.3g} s apart, and no event spans a gap of over "
+            f"{max_gap_s:g} s; check that times are in seconds, or raise max_gap_s (--max-gap-s)"
+        )
+    return tracks
+
+
+def lists_fixations(gaze: Gaze) -> bool:
+    """Return whether the samples are a table's fixations, each held for its duration."""
+    is_numbered = FIXATION_NUMBER in gaze.columns
+    return is_numbered and 2 * np.sum(np.abs(np.diff(gaze.x)) > 0).item() < len(gaze)
 
 
 def track_columns(gaze: Gaze) -> dict[str, NDArray[Any]]:

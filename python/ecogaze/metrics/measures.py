@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from .._base import checks
 from .._base.checks import Size
-from .._base.maps import Pixels, frame_of_points, locate_points, size_of
+from .._base.maps import NO_PIXELS, Pixels, frame_of_points, locate_points, size_of
 from .prepared import EMD_DOWNSIZE, POINT_SCORES, Prepared
 
 
@@ -252,10 +252,14 @@ def _mass(values: ArrayLike, name: str, metric: str) -> Prepared:
     return prepared
 
 
-def _at_points(metric: str, values: Any, points: Any, size: Size | None, others: Any = ()) -> float:
+def _at_points(
+    metric: str, values: Any, points: Any, size: Size | None, others: Any = None
+) -> float:
     predicted = Prepared.of(values, "prediction")
     pixels, frame = _pixels(points, size, predicted.size)
-    negatives = np.unique(_pixels(others, frame, frame)[0])
+    negatives = (
+        np.unique(_pixels(others, frame, frame)[0]) if metric == "auc_shuffled" else NO_PIXELS
+    )
     scores = predicted.resized(frame).at([pixels], [metric], negatives)
     return float(scores[0, POINT_SCORES.index(metric)])
 

@@ -120,7 +120,7 @@ def _spread(truth: GroundTruth) -> Row:
 
 
 def _fixation_measures(fixations: events.Fixations, gaze: Gaze, clock: FrameClock) -> Row:
-    saccades = events.saccades(fixations)
+    saccades = events.moves(fixations)
     amplitude_px = mean_of_scored(saccades.amplitude_px[~saccades.across_gap])
     return {
         "fixations_per_s": len(fixations) / len(gaze.observers) / clock.duration_s,

@@ -10,12 +10,13 @@ from .. import options
 from ..notes import tell
 from ..recording import recording_options
 
-_OF_DETECTORS = ("min_duration_s", "saccades")
+_PEAK = "saccade_deg_per_s"
+_OF_DETECTORS = ("min_duration_s", "moves", _PEAK)
 _OPTIONS = {
     "eyemmv": (*_OF_DETECTORS, "radius_deg", "radius_px", "trim_px"),
     "idt": (*_OF_DETECTORS, "dispersion_deg", "dispersion_px"),
     "ivt": (*_OF_DETECTORS, "speed_deg_per_s", "speed_px_per_s", "window_s"),
-    "classify": ("saccade_deg_per_s", "pursuit_deg_per_s", "pursuit_deg", "samples"),
+    "classify": ("min_duration_s", _PEAK, "pursuit_deg_per_s", "pursuit_deg", "pursuit", "samples"),
     "labels": (),
 }
 
@@ -26,15 +27,15 @@ _OPTIONS = {
 @click.option(
     "--method",
     type=click.Choice(list(_OPTIONS), case_sensitive=False),
-    default="eyemmv",
-    show_default=True,
-    help="A fixation detector; classify, which also finds pursuit; or the file's own labels.",
+    help="A fixation detector; classify, which also finds pursuit; or the file's own labels.  "
+    "[default: eyemmv; a table's fixations as they are]",
 )
-@click.option(
-    "--saccades", type=options.PATH, help="Also write the saccades between the fixations."
-)
+@click.option("--saccades", type=options.PATH, help="Also write the saccades.")
+@click.option("--moves", type=options.PATH, help="Also write the moves between the fixations.")
 @click.option("--samples", type=options.PATH, help="classify: also write the gaze with its labels.")
-@click.option("--min-duration-s", type=float, help="The shortest fixation.  [default: 0.08]")
+@click.option(
+    "--min-duration-s", type=float, help="The shortest fixation.  [default: 0.08; classify: 0.04]"
+)
 @click.option("--max-gap-s", default=0.1, show_default=True, help="The longest gap in an event.")
 @click.option("--radius-deg", type=float, help="eyemmv: a cluster's radius.  [default: 0.7]")
 @click.option("--radius-px", type=float, help="The same in pixels.")
@@ -44,47 +45,55 @@ _OPTIONS = {
 @click.option("--speed-deg-per-s", type=float, help="ivt: the speed limit.  [default: 30]")
 @click.option("--speed-px-per-s", type=float, help="The same in pixels.")
 @click.option("--window-s", type=float, help="ivt: the span of a speed.  [default: 0.02]")
-@click.option("--saccade-deg-per-s", type=float, help="classify: least peak.  [default: 50]")
+@click.option("--saccade-deg-per-s", type=float, help="A saccade's least peak.  [default: 40]")
 @click.option("--pursuit-deg-per-s", type=float, help="classify: least speed.  [default: 0.4]")
 @click.option("--pursuit-deg", type=float, help="classify: least reach.  [default: 1]")
+@click.option("--pursuit/--no-pursuit", default=None, help="classify: whether anything moved.")
 @click.option("--keep-outside", is_flag=True, help="Do not count samples off the frame as lost.")
 @options.video
 @recording_options
 @options.threads
 def command(
-    recording: Path, output: Path, method: str, reading: dict[str, Any], **rest: Any
+    recording: Path, output: Path, method: str | None, reading: dict[str, Any], **rest: Any
 ) -> None:
     """Find fixations, saccades and smooth pursuit in a recording."""
     from ..._base.tables import check_table_path
     from ..._data.gaze_file import sidecar_path
+    from ...events.tracks import lists_fixations
 
-    video, threads, events = rest.pop("video"), rest.pop("threads"), ecogaze.events
+    video, threads, saccades = (rest.pop(name) for name in ("video", "threads", "saccades"))
     shared = {name: rest.pop(name) for name in ("max_gap_s", "keep_outside")}
-    given = options.given(rest, _OPTIONS[method], f"--method {method}")
-    saccades, samples = given.pop("saccades", None), given.pop("samples", None)
-    for table in filter(None, (output, saccades)):
+    given = options.given(rest, _OPTIONS[method or "eyemmv"], f"--method {method or 'eyemmv'}")
+    moves, samples = given.pop("moves", None), given.pop("samples", None)
+    peak = {} if method == "classify" else {n: given.pop(n) for n in {*given} & {_PEAK}}
+    if peak and saccades is None:
+        raise click.UsageError("--saccade-deg-per-s needs --saccades or --method classify")
+    for table in filter(None, (output, saccades, moves)):
         check_table_path(table)
-    outputs = [output, saccades, samples, samples and sidecar_path(samples)]
+    outputs = [output, saccades, moves, samples, samples and sidecar_path(samples)]
     check_outputs(outputs, [*ecogaze.readers.files_of(recording), video])
 
-    trial = ecogaze.open_trial(recording, video, apart=True, **reading)
+    trial, events = ecogaze.open_trial(recording, video, apart=True, **reading), ecogaze.events
     tell(trial.notes)
-    gaze = trial.gaze
+    gaze, found = trial.gaze, dict[Path, Any]()
     if method == "classify":
         gaze = events.classify(trial, **given, **shared, threads=threads)
-    if method in ("classify", "labels"):
-        found = events.from_labels(gaze, **shared)
+    column = "label" if method in ("classify", "labels") else None
+    if column:
+        found[output] = events.from_labels(gaze, column, **shared)
+    elif not (method or given) and lists_fixations(gaze):
+        found[output] = events.listed(trial, **shared)
     else:
-        found = getattr(events, method)(trial, **given, **shared, threads=threads)
-    if not len(found) and (gaze.interval_s or 0) > shared["max_gap_s"]:
-        raise ValueError(
-            f"{recording}: samples are {gaze.interval_s:.3g} s apart, and no event spans a gap of "
-            f"over {shared['max_gap_s']:g} s; check that times are in seconds, or raise --max-gap-s"
-        )
+        detect = getattr(events, method or "eyemmv")
+        found[output] = detect(trial, **given, **shared, threads=threads)
+    if saccades is not None:
+        found[saccades] = events.saccades(gaze, column, **peak, **shared, threads=threads)
+    if moves is not None:
+        found[moves] = events.moves(found[output])
 
-    found.write(output)
-    click.echo(f"{output}: {len(found):,} {type(found).__name__.lower()}. {found.method}")
-    if isinstance(found, events.Fixations) and saccades is not None:
-        events.saccades(found).write(saccades)
+    for path, each in found.items():
+        each.write(path)
+        kind = "moves" if path == moves else type(each).__name__.lower()
+        click.echo(f"{path}: {len(each):,} {kind}. {each.method}")
     if samples is not None:
         ecogaze.write_gaze(gaze, samples)

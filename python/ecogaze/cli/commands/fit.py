@@ -67,7 +67,7 @@ def command(
         tell(trial.notes)
     gaze = ecogaze.dataset.pool(trials)
     if classify:
-        gaze = ecogaze.events.classify(gaze, threads=threads)
+        gaze = ecogaze.events.classify(ecogaze.Trial(gaze, stimulus, apart=True), threads=threads)
     shifts = fitting.measure_shifts(gaze, labelled=not unlabelled)
     seed = 1 if seed is None else seed
     motor = fitting.fit_motor(shifts, stimulus, seed=seed, threads=threads)
