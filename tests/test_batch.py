@@ -1,6 +1,7 @@
 import json
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -94,8 +95,56 @@ def test_a_recording_beside_its_video_is_not_lost(tmp_path):
     (tmp_path / "clip.csv").write_text("a recording")
     (tmp_path / "clip.json").write_text("its notes")
     assert statuses(videos, tmp_path) + statuses(videos, tmp_path) == ["done", "kept"]
-    assert (tmp_path / "clip.csv.old").read_text() == "a recording"
+    assert (tmp_path / "clip.csv").read_text() == "a recording"
     assert (tmp_path / "clip.json").read_text() == "its notes"
+    assert (tmp_path / "clip_mp4.csv").read_bytes() == serial(videos[0], tmp_path)
+    (out := tmp_path / "out").mkdir()
+    (out / "clip.csv").write_text("a recording")
+    assert run(videos, out, force=True)[0].output == out / "clip.csv"
+    assert (out / "clip.csv.old").read_text() == "a recording"
+
+
+@pytest.mark.parametrize("second", ["day2", "day1"])
+def test_another_video_of_the_same_name_loses_no_result(tmp_path, second):
+    (first,), out = make_videos(tmp_path, "day1/GOPR0001.mp4"), tmp_path / "out"
+    result = run([first], out)[0].output.read_bytes()
+    first.parent.rename(tmp_path / "archive")
+    (tmp_path / second).mkdir()
+    other = encode(tmp_path / second / first.name, numbered_frames(7))
+    assert run([other], out)[0].output.read_bytes() == serial(other, tmp_path)
+    assert result in {path.read_bytes() for path in out.glob("GOPR0001.csv*")}
+    if second == "day2":
+        assert statuses([tmp_path / "archive" / first.name, other], out) == ["kept", "kept"]
+
+
+@pytest.mark.parametrize("carry", [shutil.copytree, shutil.move])
+@pytest.mark.parametrize("whole", [True, False])
+def test_a_folder_can_be_copied_or_moved(tmp_path, carry, whole):
+    (video,) = make_videos(tmp_path, "project/a.mp4")
+    run([video], tmp_path / "project/out")
+    carry(tmp_path / ("project" if whole else "project/out"), tmp_path / "new")
+    video, out = (
+        (tmp_path / "new/a.mp4", tmp_path / "new/out") if whole else (video, tmp_path / "new")
+    )
+    assert statuses([video], out) == ["kept"]
+    (out / "a.csv").chmod(0o600)
+    mode = (out / "a.csv").stat().st_mode
+    assert statuses([video], out, seed=6) == ["done"]
+    assert [path.name for path in out.glob("*.csv*")] == ["a.csv"]
+    assert (out / "a.csv").read_bytes() == serial(video, tmp_path, seed=6)
+    assert (out / "a.csv").stat().st_mode == mode
+
+
+def test_another_deep_model_makes_another_job(tmp_path, monkeypatch):
+    def job(saliency="deep"):
+        return batch.fingerprints.job_fingerprint("job", [saliency], "some/model")
+
+    jobs, plain = {job()}, job("surprise")
+    monkeypatch.setenv("ECOGAZE_DEEP_MODEL", str(tmp_path))
+    for weights in ("one", "two"):
+        (tmp_path / "model.safetensors").write_text(weights)
+        jobs.add(job())
+    assert (len(jobs), job("surprise")) == (3, plain)
 
 
 @pytest.mark.parametrize("option", ["--observers=0", "--saliency=nonsense", "--workers=0"])

@@ -209,6 +209,7 @@ def test_info(run):
     [
         ("1,0,5,5\n1,0.2,5,5\n2,0,5,5\n2,0.2,5,5", "overlap in time"),
         ("1,900,5,5\n1,900.1,5,5", "starts at 900 s"),
+        ("1,3.9,5,5\n1,4.1,5,5\n1,4.3,5,5", "only 33% of it falls"),
     ],
 )
 def test_both_refuse_the_same_gaze(cli, given, tmp_path, rows, cause):
@@ -227,3 +228,34 @@ def test_both_refuse_the_same_gaze(cli, given, tmp_path, rows, cause):
         assert cause in cli(*arguments, path, "--video", video).err
         with pytest.raises(ValueError, match=cause):
             call()
+
+
+@pytest.mark.parametrize("command", ["convert", "events", "fit", "render", "density", "compare"])
+def test_all_refuse_a_simulation_at_another_rate(run, cli, given, command):
+    run("simulate", given[2], "--fps", 2 * FPS, "--observers", 3, "-o", "fast.csv")
+    suffix = {"fit": "json", "render": "mp4", "density": "npy", "compare": "html"}.get(
+        command, "csv"
+    )
+    rest = [*given[command != "compare" :], "-o", f"out.{suffix}"]
+    assert "at 20 frames a second, but this one has 10" in cli(command, "fast.csv", *rest).err
+    assert "at 20 frames a second, but this one has 10" in cli("score", "fast.csv", *given).err
+
+
+def test_a_rate_is_obeyed_in_a_dataset_as_for_one_video(run, cli, data, given):
+    run("score", "spectral-residual", data, "--fps", 8, "-o", "all.csv")
+    run("score", "spectral-residual", *given, "--fps", 8, "-o", "one.csv")
+    one = pl.read_csv("one.csv")
+    assert one["time_s"][1] == 1 / 8
+    assert_frame_equal(pl.read_csv("all.csv").filter(video="a"), one)
+    assert "--size is 8x8" in cli("score", "spectral-residual", data, "--size", "8x8").err
+
+
+def test_an_option_that_would_do_nothing_is_refused(run, cli, data, given):
+    for option, arguments in {
+        "--eye": ["render", *given[1:], "--style", "order", "--eye", "left", "-o", "a.png"],
+        "--sigma-px": ["density", *given, "--fixation-maps", "--sigma-px", 3, "-o", "a.npy"],
+        "--frames": ["density", data, "--average", "--frames", "png", "-o", "maps"],
+        "one file": ["batch", "score", "itti-koch", *given, "--workers", 1, "-o", "out"],
+    }.items():
+        outcome = cli(*arguments)
+        assert (outcome.status, option in outcome.err) == (2, True)

@@ -64,7 +64,8 @@ def test_an_edited_table_or_a_damaged_record_removes_nothing(tmp_path):
     reports.write_report(report_of(edited), tmp_path / "r.html")
     (tmp_path / "r.edited.csv").write_text("n,remark\n1,mine\n")
     reports.write_report(report_of(plain), tmp_path / "r.html")
-    (tmp_path / ".r.html.json").write_text("[1")
+    for record in (tmp_path / ".ecogaze").iterdir():
+        record.write_text("[1")
     reports.write_report(report_of(), tmp_path / "r.html")
     assert {file.name for file in tmp_path.glob("*.csv")} == {"r.edited.csv", "r.plain.csv"}
 

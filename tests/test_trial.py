@@ -24,7 +24,7 @@ def test_a_stimulus_needs_no_file_and_pickles():
 
 
 def test_each_takes_what_only_the_other_knows():
-    trial = Trial(Gaze([0], [1], [1], px_per_degree=9, fps=50), open_stimulus(FRAMES, 10))
+    trial = Trial(Gaze([0], [1], [1], px_per_degree=9, fps=10.05), open_stimulus(FRAMES, 10))
     assert trial.gaze.facts() == {"size": (64, 48), "fps": 10, "px_per_degree": 9}
     assert (trial.stimulus.facts(), len(trial.clock)) == (trial.gaze.facts(), 5)
 
@@ -52,6 +52,13 @@ def test_what_misses_the_stimulus_is_kept_apart_and_named():
         (Gaze([0], [1], [1], size=(32, 24)), "32x24, but the video is 64x48"),
         (Gaze([0.5], [1], [1]), "none of it falls"),
         (Gaze([-2], [1], [1]), "none of it falls"),
+        (Gaze([0.4, 0.6, 0.8], [1] * 3, [1] * 3), "only 33% of it falls"),
+        (Gaze([0, 0.1, 0.2, 70], [1] * 4, [1] * 4, list("aaab")), "observer b starts at 70 s"),
+        (Gaze([0], [1], [1], fps=20), "at 20 frames a second, but this one has 10"),
+        (
+            Gaze([0, 0.2], [1, 1], [1, 1], columns={"frame": [0, 4], "action": ["fixation"] * 2}),
+            "simulated at another frame rate",
+        ),
         (Gaze([0, 0.2, 0.1], [1] * 3, [1] * 3, columns={"trial": [1, 1, 2]}), "overlap in time"),
     ],
 )
@@ -69,6 +76,32 @@ def test_files_and_clips_give_the_same_trial(tmp_path):
         assert (len(trial.clock), np.isnan(trial.on_frame.x).tolist()) == (5, [False, True])
     with pytest.raises(FormatError, match=r"a\.csv: the gaze starts at 9 s"):
         open_trial(tmp_path / "a.csv", tmp_path / "a.mp4", start_s=-9)
+
+
+def test_a_tracker_may_run_on_after_a_video_whose_start_is_named(tmp_path):
+    rows = "".join(f"{n / 50},5,5\n" for n in range(500))
+    (path := tmp_path / "a.csv").write_text(f"time_s,x,y\n{rows}")
+    stimulus = open_stimulus(FRAMES, 10)
+    assert [len(open_trial(path, stimulus, start_s=start).seen) for start in (0, 3)] == [25, 25]
+    for start_s in (None, -0.3):
+        with pytest.raises(FormatError, match="of it falls in the video's"):
+            open_trial(path, stimulus, start_s=start_s)
+
+
+@pytest.mark.parametrize("frames", [None, 300])
+@pytest.mark.parametrize("fps", [24, 30, 30000 / 1001, 60])
+@pytest.mark.parametrize(("rounding", "scale"), [(np.round, 1e3), (np.floor, 1e3), (np.round, 1e4)])
+def test_rounded_onsets_leave_no_frame_empty(rounding, scale, fps, frames):
+    time_s = rounding(np.arange(300) / fps * scale) / scale
+    trial = Trial(Gaze(time_s, time_s, time_s), Stimulus((64, 48), fps, frames=frames))
+    assert ecogaze.density.frame_points(trial).counts.tolist() == [1] * 300
+
+
+@pytest.mark.parametrize("rate_hz", [50, 100, 250, 1000])
+def test_a_trackers_times_are_not_taken_for_onsets(rate_hz):
+    time_s = np.arange(200) / rate_hz
+    for fps in (24, 30, 60):
+        assert Trial(Gaze(time_s, time_s, time_s, fps=fps)).gaze.time_s.tolist() == time_s.tolist()
 
 
 def both_eyes(people):

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import rendering
-from ._base.outputs import PathLike, check_outputs
-from ._data.gaze_file import sidecar_path, write_gaze
+from ._base.outputs import PathLike, Writer, check_outputs, writing_as
+from ._data.gaze_file import is_simulation, sidecar_path, write_gaze
 from .model import Simulator, simulate
 from .video import open_video, write_video
 
@@ -33,31 +33,26 @@ def run_demo(
     seed: int = 1,
     model: str | None = None,
     progress: bool = False,
+    *,
+    force: bool = False,
 ) -> list[Path]:
-    """Write the scene, simulated gaze on it, an overlay and a plot; return those files."""
+    """Write the scene, simulated gaze on it, an overlay and a plot; return those files.
+
+    They replace only those of an earlier demo, unless `force` is true.
+    """
     names = ("scene.mp4", "gaze.csv", "overlay.mp4", "scanpaths.png")
     paths = scene, gaze_file, overlay, plot = [Path(folder) / name for name in names]
-    check_outputs([*paths, sidecar_path(gaze_file)])
     Simulator(SIZE, FPS, observers, seed, model)  # refuses bad settings before anything is written
-    taken = [path for path in paths if path.exists()]
-    if taken and not _is_the_scene(scene):
-        raise ValueError(f"{taken[0]} is not from an earlier demo; choose another folder")
-    write_video(scene, scene_frames(), FPS, crf=18, preset="superfast", progress=progress)
-    video = open_video(scene)
-    gaze = simulate(video, observers, seed, model, progress=progress).gaze
-    write_gaze(gaze, gaze_file)
-    rendering.overlay(video, gaze, overlay, progress=progress)
-    few = gaze.take(gaze.observer < 4)
-    rendering.save_figure(rendering.scanpath_plot(few, video, DURATION_S * FPS // 2), plot)
+    with writing_as(Writer("demo", force, is_simulation)):
+        check_outputs([*paths, sidecar_path(gaze_file)])
+        write_video(scene, scene_frames(), FPS, crf=18, preset="superfast", progress=progress)
+        video = open_video(scene)
+        gaze = simulate(video, observers, seed, model, progress=progress).gaze
+        write_gaze(gaze, gaze_file)
+        rendering.overlay(video, gaze, overlay, progress=progress)
+        few = gaze.take(gaze.observer < 4)
+        rendering.save_figure(rendering.scanpath_plot(few, video, DURATION_S * FPS // 2), plot)
     return paths
-
-
-def _is_the_scene(path: Path) -> bool:
-    try:
-        video = open_video(path)
-    except (OSError, ValueError):
-        return False
-    return (video.size, video.fps, video.frame_count) == (SIZE, FPS, DURATION_S * FPS)
 
 
 def scene_frames() -> Iterator[Rgb]:

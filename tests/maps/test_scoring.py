@@ -196,5 +196,5 @@ def test_maps_never_replace_the_video_beside_a_recording(cli, tmp_path):
     (tmp_path / "a.gaze.csv").write_text("time_s,x,y\n0,5,5\n")
     (video := tmp_path / "a.mp4").write_text("footage")
     done = cli("density", tmp_path / "a.gaze.csv", "--size", "32x24", "--fps", 10, "-o", video)
-    assert "is an input" in done.err
+    assert "no earlier output of ecogaze density" in done.err
     assert video.read_text() == "footage"

@@ -7,7 +7,7 @@ from ecogaze import demo
 @pytest.mark.parametrize("name", ["gaze.csv", "scene.mp4"])
 def test_the_demo_spares_files_that_it_did_not_write(cli, tmp_path, name):
     (tmp_path / name).write_text("my own work")
-    assert "not from an earlier demo" in cli("demo", "-o", tmp_path).err
+    assert "no earlier output of ecogaze demo" in cli("demo", "-o", tmp_path).err
     assert [path.read_text() for path in tmp_path.iterdir()] == ["my own work"]
 
 

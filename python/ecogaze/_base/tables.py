@@ -110,11 +110,6 @@ def fill(draft: Path, columns: Mapping[str, ArrayLike], as_parquet: bool) -> Non
             file.writelines(_csv_pieces(arrays))
 
 
-def header_line(names: Iterable[str]) -> bytes:
-    """Return the first line of a CSV file with these columns."""
-    return b",".join(map(_field, names)) + b"\n"
-
-
 def encode(values: NDArray[Any]) -> tuple[NDArray[np.int64], list[Any]]:
     """Return a code for each value, and the distinct values in order of first appearance.
 
@@ -147,7 +142,7 @@ def unguarded(text: str) -> str:
 
 
 def _csv_pieces(columns: Mapping[str, NDArray[Any]]) -> Iterator[bytes]:
-    yield header_line(columns)
+    yield b",".join(map(_field, columns)) + b"\n"
     step = _CELLS_AT_ONCE // max(len(columns), 1) + 1
     for start in range(0, max(map(len, columns.values()), default=0), step):
         pieces = (values[start : start + step] for values in columns.values())

@@ -1,6 +1,6 @@
 """When each frame is shown, and so which frame a sample belongs to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,12 +11,14 @@ from .._base.arrays import read_only
 MAX_FRAMES = 50_000_000
 
 # Files hold times to a microsecond, so a frame's own rounded start must still fall in that frame.
-_ROUNDING_S = 1e-6
+ROUNDING_S = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class FrameClock:
     """The times of a video's frames: frame i is shown from ``edges_s[i]`` until ``edges_s[i + 1]``.
+
+    A clock that is not `is_of_video` is the caller's own, and may pick a part of longer gaze.
 
     Examples
     --------
@@ -25,6 +27,7 @@ class FrameClock:
     """
 
     edges_s: NDArray[np.float64]
+    is_of_video: bool = field(default=False, repr=False)
 
     def __post_init__(self) -> None:
         edges = read_only(self.edges_s, np.float64)
@@ -53,5 +56,5 @@ class FrameClock:
 
     def frame_of(self, time_s: ArrayLike) -> NDArray[np.intp]:
         """Return the frame on show at each time; -1 before the first and after the last."""
-        frames = np.searchsorted(self.edges_s - _ROUNDING_S, np.asarray(time_s), side="right") - 1
+        frames = np.searchsorted(self.edges_s - ROUNDING_S, np.asarray(time_s), side="right") - 1
         return np.where(frames < len(self), frames, -1)

@@ -107,6 +107,15 @@ def read_sidecar(path: Path) -> tuple[dict[str, str] | None, dict[str, Any]]:
     return types, {**stimulus, "metadata": metadata}
 
 
+def is_simulation(path: Path) -> bool:
+    """Tell whether a file is simulated gaze as it was written, or the JSON beside that."""
+    if path.suffix == ".json":
+        found = (_record_for(path.with_suffix(each), path) for each in (".csv", ".parquet"))
+        return any(record and "seed" in record for record in found)
+    _, record = find_sidecar(path) or (None, {})
+    return "seed" in record and record["table"].get("crc32") == checksum_of(path)
+
+
 def upgraded(gaze: Gaze) -> Gaze:
     """Return a gaze file's rows as they are written today; 0.1.0 had no column for the person."""
     if gaze.metadata.get("eye") != "both" or EYE_OF in gaze.columns or not len(gaze):

@@ -12,13 +12,17 @@ from numpy.typing import NDArray
 from .._base import checks, tables
 from .._base.errors import naming
 from .._base.outputs import PathLike
-from .clock import FrameClock
+from .clock import ROUNDING_S, FrameClock
 from .gaze import Gaze
 from .stimulus import Stimulus
 
 # Gaze that starts later is on the tracker's own clock, and would give hours of empty frames.
 _LATEST_START_S = 600
 _MUCH_GAZE = 0.25
+# Containers round a rate, as 29.97 or 30.
+SAME_RATE = 0.01
+_SAY_START = "say when the video began with --start-s or --from-first-sample"
+_WHOLE_VIEWING = 0.9  # of the video's time
 
 
 class LeftOut(str):
@@ -47,13 +51,14 @@ class Trial:
     Attributes
     ----------
     gaze, stimulus
-        Each with the facts that only the other knew. No sample is changed.
+        Each with the facts that only the other knew. No sample is changed, except that frame
+        onsets which a table has rounded, such as 0.033 s, get their frame's own time.
 
     Raises
     ------
     ValueError
-        If the frame sizes differ, no sample falls in the video's time, or an observer's trials
-        overlap in time, so that they cannot be one viewing.
+        If the frame sizes or rates differ, most of an observer's gaze is outside the video's time,
+        or an observer's trials overlap in time, so that they cannot be one viewing.
 
     Examples
     --------
@@ -85,8 +90,13 @@ class Trial:
         self._clock = (
             shown.clock() if clock is None else checks.instance("clock", clock, FrameClock)
         )
-        if self._clock is not None and len(gaze) and not self._in_time().any():
-            self._refuse_span(f"and none of it falls in the video's {self._clock.duration_s:g} s")
+        if not shown.is_still:
+            self._refuse_other_rate(gaze.fps, shown.fps)
+            self._restore_onsets()
+        if self._clock is not None and not (in_time := self._in_time()).all():
+            # A tracker may run on long after the video, if the caller has said which part is meant.
+            is_picked = "start_s" in gaze.metadata or not (clock is None or clock.is_of_video)
+            self._refuse_other_span(self._clock, in_time, is_picked)
 
     def __repr__(self) -> str:
         return f"<Trial: {self.gaze!r} on {self.stimulus!r}>"
@@ -101,7 +111,9 @@ class Trial:
             return FrameClock(np.array([0, last_s + 1]))
         fps, first_s = self.stimulus.known_fps, self.gaze.time_s.min(initial=last_s)
         if first_s > max(_LATEST_START_S, last_s - first_s):
-            self._refuse_span("as if on the tracker's own clock")
+            self._refuse(
+                f"the gaze starts at {first_s:g} s, as if on the tracker's own clock; {_SAY_START}"
+            )
         # One frame too many, so that the clock's own rule says which is the last.
         ample = FrameClock.regular(fps, math.floor(min(last_s * fps, 1e18)) + 2)
         return FrameClock(ample.edges_s[: int(ample.frame_of(last_s)) + 2])
@@ -124,6 +136,17 @@ class Trial:
         if (most := max(counts, default=1)) > 1:
             notes.append(f"all {most} trials are used; --trial picks one.")
         return [*(f"{self.name}: {note}" if self.name else note for note in notes), *self.left_out]
+
+    @property
+    def condition(self) -> str:
+        """The viewing in a dataset that the gaze is of; "" if it is from none."""
+        return str(self.gaze.metadata.get("condition", ""))
+
+    @property
+    def observer_count(self) -> int:
+        """How many people, or virtual observers, have a valid sample."""
+        person = self.gaze.person[~np.isnan(self.gaze.x)]
+        return len(set(person[tables.run_starts(person)].tolist()))
 
     @property
     def left_out(self) -> list[LeftOut]:
@@ -164,15 +187,78 @@ class Trial:
                     f"{checks.listed(trials)} with --trial"
                 )
 
-    def _refuse_span(self, finding: str) -> NoReturn:
-        self._refuse(
-            f"the gaze starts at {self.gaze.time_s.min():g} s, {finding}; say when the video "
-            "began with --start-s or --from-first-sample"
-        )
+    def _refuse_other_rate(self, own: float | None, shown: float | None) -> None:
+        gaze, clock = self.gaze, self._clock
+        if own and shown and abs(own / shown - 1) > SAME_RATE:
+            self._refuse(
+                f"the gaze is of a video at {own:g} frames a second, but this one has {shown:g}; "
+                "if they are the same, say at which rate it was shown with --fps"
+            )
+        # A simulation says which frame each row is of, even without its JSON file.
+        if clock is not None and len(clock) > 1 and {"frame", "action"} <= gaze.columns.keys():
+            frames, own_frames = clock.frame_of(gaze.time_s), gaze.columns["frame"]
+            if own_frames.dtype.kind not in "iu" or "start_s" in gaze.metadata:
+                return
+            for row in np.flatnonzero(
+                (frames >= 0) & (np.abs(own_frames - frames) > 1 + SAME_RATE * frames)
+            )[-1:]:
+                self._refuse(
+                    f"the gaze was simulated at another frame rate: at {gaze.time_s[row]:g} s it "
+                    f"is on frame {own_frames[row]:,}, but the video shows frame {frames[row]:,}"
+                )
+
+    def _restore_onsets(self) -> None:
+        """An onset that was rounded down would leave its frame empty, and join the one before."""
+        fps, clock = self.stimulus.fps, self._clock
+
+        def onsets(time_s: NDArray[np.float64]) -> NDArray[np.float64] | None:
+            if fps and (clock is None or len(clock) == 1):
+                nearest_s, frame_s = np.round(time_s * fps) / fps, 1 / fps
+            elif clock is not None:
+                frame_s = clock.duration_s / len(clock)
+                frames = clock.frame_of(time_s + frame_s / 4)
+                nearest_s = np.where(frames < 0, time_s, clock.edges_s[frames])
+            else:
+                return None
+            is_coarse = (time_s.round(2) == time_s).all()
+            error_s = min(0.005001 if is_coarse else 0.001, frame_s / 4)
+            return nearest_s if (np.abs(nearest_s - time_s) <= error_s).all() else None
+
+        time_s = self.gaze.time_s
+        # A few rows rule out a tracker's samples.
+        exact_s = None if onsets(time_s[:64]) is None else onsets(time_s)
+        if exact_s is not None and (exact_s - time_s > ROUNDING_S).any():
+            self.gaze = self.gaze.replace(time_s=exact_s)
+
+    def _refuse_other_span(
+        self, clock: FrameClock, in_time: NDArray[np.bool_], is_picked: bool
+    ) -> None:
+        codes, names = tables.encode(self.gaze.observer)
+        shares = np.bincount(codes, in_time) / np.bincount(codes)
+        for code in np.flatnonzero(shares < 0.5):
+            time_s, seen_s = (self.gaze.time_s[rows & (codes == code)] for rows in (True, in_time))
+            if is_picked and len(seen_s) and np.ptp(seen_s) >= _WHOLE_VIEWING * clock.start_s[-1]:
+                continue
+            whose = f"the gaze of observer {names[code]}" if names[1:] else "the gaze"
+            share = f"only {shares[code]:.0%}" if len(seen_s) else "none"
+            self._refuse(
+                f"{whose} starts at {time_s.min():g} s and ends at {time_s.max():g} s, and {share} "
+                f"of it falls in the video's {clock.duration_s:g} s; check its unit, or "
+                + _SAY_START
+            )
 
     def _refuse(self, reason: str) -> NoReturn:
         with naming(self.name):
             raise ValueError(reason)
+
+
+def describe_observers(used: Iterable[tuple[str, int]]) -> str:
+    """Return whose gaze a result is of, given each trial's `condition` and `observer_count`."""
+    conditions, counts = zip(*used, strict=True)
+    named = checks.listed([name for name in dict.fromkeys(conditions) if name])
+    fewest, most = min(counts), max(counts)
+    observers = f"observers: {fewest:,}" + f" to {most:,}" * (most > fewest)
+    return f"condition: {named}; {observers}" if named else observers
 
 
 def drop_outside(gaze: Gaze) -> Gaze:

@@ -4,7 +4,9 @@ import dataclasses
 import functools
 import hashlib
 import io
+import os
 import pickle
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +22,13 @@ def fingerprint(job: object) -> str:
     pickled = io.BytesIO()
     _ContentPickler(pickled).dump((__version__, job))
     return hashlib.sha256(pickled.getvalue()).hexdigest()
+
+
+def job_fingerprint(job: object, saliency: Iterable[object], deep_model: str = "") -> str:
+    """Return the `fingerprint` of a job, with the model behind it if its saliency is "deep"."""
+    is_deep = any(isinstance(each, str) and each == "deep" for each in saliency)
+    model = os.environ.get("ECOGAZE_DEEP_MODEL") or deep_model
+    return fingerprint((job, model, Path(model).expanduser()) if is_deep and model else job)
 
 
 class _ContentPickler(pickle.Pickler):

@@ -125,7 +125,8 @@ def serve() -> NoReturn:
             reply = pickle.dumps((True, function(*args, **kwargs)))
         except Exception as error:
             reply = pickle.dumps((False, error))
-        _send(replies, reply)
+        with suppress(BrokenPipeError):  # the parent has gone, and `listen` is about to end this
+            _send(replies, reply)
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:

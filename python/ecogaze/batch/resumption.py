@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 from .. import runtime
 from .._base.outputs import PathLike, whole_file
 from .executors import choose_executor
-from .fingerprints import RECORDS, fingerprint
+from .fingerprints import RECORDS, job_fingerprint
 from .outcomes import Batch, Outcome, failure
 
 Result = TypeVar("Result")
@@ -109,7 +109,7 @@ def _run_once(job: tuple[Any, Any, Any], records: Path, threads: int) -> tuple[A
     """Return a job's result, and whether it had to be computed."""
     function, args, kwargs = job
     named_files = [Path(text) for text in args if isinstance(text, str) and os.path.isfile(text)]  # noqa: PTH113
-    record = records / f"{fingerprint((FORMAT, job, named_files))}.pickle"
+    record = records / f"{job_fingerprint((FORMAT, job, named_files), args)}.pickle"
     with suppress(Exception), record.open("rb") as file:  # a record that fails is made anew
         return _ResultUnpickler(file).load(), False
     with runtime.use_threads(threads):

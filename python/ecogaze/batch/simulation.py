@@ -10,13 +10,13 @@ from typing import Any, TypedDict, Unpack
 
 from .. import model, runtime, saliency
 from .._base import checks
-from .._base.outputs import PathLike, check_outputs
+from .._base.outputs import PathLike, check_outputs, put_in_place
 from .._base.progress import track
 from .._base.suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
 from .._data.gaze_file import sidecar_path, write_gaze
 from ..video.folders import list_files
 from .executors import choose_executor
-from .fingerprints import RECORDS, fingerprint
+from .fingerprints import RECORDS, job_fingerprint
 from .outcomes import Batch, Outcome, failure
 from .receipts import claim, is_done, output_names, write_receipt
 
@@ -44,6 +44,7 @@ def simulate(
     executor: Executor | None = None,
     threads: int | None = None,
     progress: bool = False,
+    force: bool = False,
     **settings: Unpack[SimulationKeywords],
 ) -> Batch:
     """Simulate gaze on each video, and write it as ``folder/<video name>.csv``.
@@ -64,6 +65,8 @@ def simulate(
         Any other place to run the videos, such as `dask_executor`. It is left open.
     threads
         For each video. By default the cores over the workers, or 1 on another executor.
+    force
+        Take the name of a table that no batch wrote, which is renamed to ``.csv.old``.
     **settings
         The arguments of `ecogaze.simulate`, which gives the same gaze for the same `seed`.
 
@@ -85,7 +88,7 @@ def simulate(
     if not names:
         raise ValueError("there are no videos")
     full, root = _settled(settings), Path(folder).absolute()
-    outputs = [root / f"{name}.csv" for name in output_names(list(names), root)]
+    outputs = [root / f"{name}.csv" for name in output_names(list(names), root, force)]
 
     with choose_executor(executor, workers, threads, len(names)) as (pool, each):
         (root / RECORDS).mkdir(parents=True, exist_ok=True)
@@ -140,8 +143,10 @@ def _settled(settings: SimulationKeywords) -> dict[str, Any]:
 
 def _simulate_one(video: Path, output: Path, settings: dict[str, Any], threads: int) -> bool:
     """Make sure of one gaze file, and tell whether that took a simulation."""
-    job = fingerprint((video, settings))
+    deep_model = getattr(settings["parameters"], "deep_model", "")
+    job = job_fingerprint((video, settings), [settings["saliency"]], deep_model)
     if is_done(output, job):
+        write_receipt(output, video, job)  # the video may have moved
         return False
     sidecar = sidecar_path(output)
     check_outputs([output, sidecar], [video])
@@ -152,8 +157,8 @@ def _simulate_one(video: Path, output: Path, settings: dict[str, Any], threads: 
     shutil.rmtree(drafts, ignore_errors=True)
     write_gaze(gaze, drafts / output.name)
     claim(output, video)
-    sidecar_path(drafts / output.name).replace(sidecar)
-    (drafts / output.name).replace(output)
+    put_in_place(sidecar_path(drafts / output.name), sidecar)
+    put_in_place(drafts / output.name, output)
     drafts.rmdir()
     write_receipt(output, video, job)
     return True

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Callable, Collection
-from functools import reduce
+from functools import partial, reduce, wraps
 from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
+
+from .._base.outputs import Writer, writing_as
 
 INPUT = click.Path(exists=True, path_type=Path)
 PATH = click.Path(path_type=Path)
@@ -27,9 +30,35 @@ class _Size(click.ParamType):  # type: ignore[type-arg]
 SIZE = _Size()
 
 
-def output(description: str, required: bool = True) -> Decorator:
-    """Return the -o option."""
-    return click.option("-o", "--output", type=PATH, required=required, help=description)
+def output(
+    description: str, required: bool = True, knows: Callable[[Path], bool] | None = None
+) -> Decorator:
+    """Return -o and --force, with which a command replaces only its own earlier outputs.
+
+    `knows` is as for `outputs.Writer`.
+    """
+
+    def guarded(command: Callable[..., Any]) -> Any:
+        @wraps(command)
+        def run(force: bool, **arguments: Any) -> Any:
+            name = command.__module__.rpartition(".")[2]
+            with writing_as(Writer(name, force, knows, partial(click.echo, err=True))):
+                return command(**arguments)
+
+        return run
+
+    return several(
+        click.option("-o", "--output", type=PATH, required=required, help=description),
+        click.option(
+            "--force", is_flag=True, help="Replace files that this command did not write."
+        ),
+        guarded,
+    )
+
+
+def is_forced() -> bool:
+    """Return whether the running command was given --force."""
+    return bool(click.get_current_context().params["force"])
 
 
 def several(*added: Decorator) -> Decorator:
@@ -45,6 +74,12 @@ def given(values: dict[str, Any], allowed: Collection[str], chosen: str) -> dict
     return found
 
 
+def refuse_typed(names: Collection[str], chosen: str) -> None:
+    """Refuse these options, which may have defaults, if the user gave them."""
+    source = click.get_current_context().get_parameter_source
+    given({name: True for name in names if source(name) != ParameterSource.DEFAULT}, (), chosen)
+
+
 def batch_executor() -> Any:
     """Return the executor on which `ecogaze batch` runs this command; None if it runs alone."""
     return click.get_current_context().obj
@@ -52,7 +87,7 @@ def batch_executor() -> Any:
 
 video = click.option("--video", type=INPUT, help="The video that was watched.")
 size = click.option("--size", type=SIZE, help="Frame size in pixels, where no file gives it.")
-fps = click.option("--fps", type=float, help="Frame rate, where no file gives it.")
+fps = click.option("--fps", type=float, help="Frame rate, in place of any file's own.")
 px_per_degree = click.option("--px-per-degree", type=float, help="Stimulus pixels per degree.")
 eye = click.option("--eye", help="left, right, binocular, dominant, non-dominant or both.")
 seed = click.option("--seed", type=int, help="Makes the result repeatable.")

@@ -1,5 +1,7 @@
 """The options that `simulate` and `batch` share. Each is named as the argument of `simulate`."""
 
+from pathlib import Path
+
 import click
 
 from . import options
@@ -22,3 +24,10 @@ simulation_options = options.several(
     options.px_per_degree,
     options.threads,
 )
+
+
+def is_simulation(path: Path) -> bool:
+    """Tell whether a file is simulated gaze as it was written, or the JSON beside that."""
+    from .._data import gaze_file
+
+    return gaze_file.is_simulation(path)

@@ -19,11 +19,17 @@ from ..eyes import Recording
 from ..readers import Options
 from ..readers.reading import files_of, read_recording
 from ..video import Video, open_stimulus, open_video
+from .opening import options_on
+from .parts import Part
+
+SIMULATED = "simulated"
+
+Sources = Mapping[str, Mapping[Path, int | str]]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Clip:
-    """A stimulus and its recordings. It holds only paths and settings, and so pickles cheaply.
+    """A stimulus and its recordings. It holds little but paths and settings, so it pickles cheaply.
 
     Attributes
     ----------
@@ -34,25 +40,45 @@ class Clip:
     sources
         By condition, the files and the name that each gives to its observer.
     video_path
-        A video file or a folder of frames, if there is one.
+        A video file, a folder of frames or a picture, if there is one.
     stated
         What the dataset says of the stimulus.
     options
         The caller's `readers.Options`.
+    simulated
+        The conditions that are of virtual observers. "simulated" always asks for the first.
+    parts
+        Its own rows of the files that are of other stimuli too.
     """
 
     name: str
     group: str
-    sources: Mapping[str, Mapping[Path, int | str]] = dataclasses.field(repr=False)
+    sources: Sources = dataclasses.field(repr=False)
     video_path: Path | None = None
     stated: Stimulus = dataclasses.field(default_factory=Stimulus, repr=False)
     options: Mapping[str, Any] = dataclasses.field(default_factory=dict, repr=False)
     description_path: Path | None = dataclasses.field(default=None, repr=False)
+    simulated: tuple[str, ...] = dataclasses.field(default=(), repr=False)
+    parts: Mapping[Path, Part] = dataclasses.field(default_factory=dict, repr=False)
 
     @property
     def conditions(self) -> tuple[str, ...]:
-        """The names of the viewings, the main one first."""
+        """The names of the viewings, the main one first and simulations last."""
         return tuple(self.sources)
+
+    @property
+    def recorded(self) -> tuple[str, ...]:
+        """The conditions that are of people."""
+        return tuple(name for name in self.sources if name not in self.simulated)
+
+    @property
+    def usual_conditions(self) -> tuple[str, ...]:
+        """The conditions that count unless others are asked for: people's, if there are any."""
+        return self.recorded or self.simulated
+
+    def has(self, condition: str) -> bool:
+        """Tell whether `condition` can be read."""
+        return condition in self.sources or (condition == SIMULATED and bool(self.simulated))
 
     @property
     def files(self) -> list[Path]:
@@ -65,12 +91,16 @@ class Clip:
 
     @cached_property
     def stimulus(self) -> Stimulus:
-        """The video's facts; failing those the caller's, and then the dataset's."""
+        """The video's facts, at the caller's rate; failing those the caller's, or the dataset's."""
         given = Options(**self.options).completed(self.stated)
-        rate = given.fps if self.video_path and self.video_path.is_dir() else None
+        rate = (
+            given.fps if self.video_path and self.video_path.is_dir() else self.options.get("fps")
+        )
         stimulus = open_stimulus(self.video_path, rate).completed(given)
         is_counted = stimulus.fps == self.stated.fps
-        return dataclasses.replace(stimulus, frames=self.stated.frames if is_counted else None)
+        frames = self.stated.frames if is_counted and not stimulus.is_still else None
+        is_still = stimulus.is_still if self.video_path else self.stated.is_still
+        return dataclasses.replace(stimulus, frames=frames, is_still=is_still)
 
     @property
     def size(self) -> checks.Size:
@@ -79,7 +109,7 @@ class Clip:
 
     @property
     def fps(self) -> float:
-        """The frame rate, from the same places as `size`."""
+        """The frame rate, from the same places as `size`. A picture has none."""
         return self.stimulus.fps or self._first_file.known_fps
 
     @property
@@ -114,10 +144,17 @@ class Clip:
         if not self.sources:
             raise ValueError(f"{self.name} has no recordings")
         chosen = self.conditions[0] if condition is None else condition
+        if chosen not in self.sources and self.has(chosen):
+            chosen = self.simulated[0]
         files = self.sources[checks.one_of(f"{self.name}'s condition", chosen, self.conditions)]
-        recordings = [_named(self._read(path), name, len(files)) for path, name in files.items()]
+        recordings = [
+            _named(self._read(path), name, len(files) > 1 or path in self.parts)
+            for path, name in files.items()
+        ]
         with naming(self.name):
-            return eyes.join(recordings)
+            joined = eyes.join(recordings)
+        told = f"{chosen} ({SIMULATED})" if chosen in {*self.simulated} - {SIMULATED} else chosen
+        return joined.with_samples(metadata={**joined.samples.metadata, "condition": told})
 
     def gaze(self, condition: str | None = None, eye: str | None = None) -> Gaze:
         """Read one choice of eye; by default that of the options, or else as `read_gaze` does."""
@@ -134,14 +171,16 @@ class Clip:
 
     def _read(self, path: Path) -> Recording:
         # All eyes are kept, whichever one the options choose.
-        recording = read_recording(path, **{**self.options, **self.stimulus.facts(), "eye": None})
+        options: dict[str, Any] = options_on(self.stimulus, path, self.options) | {"eye": None}
+        part = self.parts.get(path)
+        recording = part.read(path, options) if part else read_recording(path, **options)
         Trial(recording.samples, name=path)  # so that a refusal names the file
         return recording
 
 
-def _named(recording: Recording, name: int | str, files: int) -> Recording:
+def _named(recording: Recording, name: int | str, is_one_of_many: bool) -> Recording:
     """Name a file's observer after the file, where several files make up a condition."""
     observers = recording.samples.observers
-    if files == 1 or observers == [name]:
+    if not is_one_of_many or name == "" or observers == [name]:
         return recording
     return recording.renamed(lambda own: name if len(observers) == 1 else f"{name}/{own}")

@@ -1,6 +1,6 @@
 """From a recording and its video, as files or in memory, to a `Trial`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -9,8 +9,9 @@ from .._base.errors import FormatError
 from .._base.outputs import PathLike
 from .._data.clock import FrameClock
 from .._data.gaze import Gaze, concatenate
+from .._data.gaze_file import find_sidecar
 from .._data.stimulus import Stimulus
-from .._data.trial import Trial
+from .._data.trial import SAME_RATE, Trial
 from ..readers import Options, read_gaze
 from ..readers.options import ReadingKeywordsWithEye
 from ..video import NoTimingError, Video, open_stimulus
@@ -61,8 +62,16 @@ def open_trial(
 
 def read_on(stimulus: Stimulus, path: PathLike, options: ReadingKeywordsWithEye) -> Gaze:
     """Read a recording of `stimulus`, whose facts stand in for the options of their names."""
+    return read_gaze(path, **options_on(stimulus, Path(path), options))
+
+
+def options_on(stimulus: Stimulus, path: Path, options: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options with which to read a recording of `stimulus`."""
     checks.same_size({"--size": Options(**options).size, "the video": stimulus.size})
-    return read_gaze(path, **{**options, **stimulus.facts()})
+    facts = stimulus.facts()
+    if (found := find_sidecar(path)) and found[1].get("fps"):
+        facts.pop("fps", None)  # a gaze file keeps its own, for `Trial` to hold against the video's
+    return {**options, **facts}
 
 
 def pool(trials: Sequence[Trial]) -> Gaze:
@@ -70,9 +79,8 @@ def pool(trials: Sequence[Trial]) -> Gaze:
 
     The frame sizes must agree, and the frame rates to within 1 %.
     """
-    # Containers round a rate, as 29.97 or 30; other differences would change the steps' lengths.
     rates = sorted({each.gaze.fps for each in trials if each.gaze.fps})
-    if rates and rates[-1] > 1.01 * rates[0]:
+    if rates and rates[-1] > (1 + SAME_RATE) * rates[0]:
         raise ValueError(
             f"the recordings are of videos at {rates[0]:g} and {rates[-1]:g} frames a second; "
             f"measure all at one rate with --fps {rates[0]:g}"

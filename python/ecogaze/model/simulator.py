@@ -1,6 +1,7 @@
 """The engine: any model, one frame at a time."""
 
 import dataclasses
+import os
 import typing
 
 import numpy as np
@@ -90,6 +91,8 @@ class Simulator:
         )
         self.seed = checks.seed(seed)
         self.parameters = _with_centre_weight(choose_parameters(model, parameters), centre_weight)
+        if saliency == "deep" and hasattr(self.parameters, "deep_model"):
+            self.parameters = _with_model_in_use(self.parameters)
         self.stages: Stages | None = None
         self.frames_seen = 0
         self._threads = None if threads is None else runtime.thread_count(threads)
@@ -200,3 +203,9 @@ def _with_centre_weight(parameters: Parameters, weight: float | None) -> Paramet
         typing.cast(typing.Any, parameters), centre_weight=weight
     )
     return changed
+
+
+def _with_model_in_use(parameters: typing.Any) -> typing.Any:
+    """The variable overrides the parameters' deep model, and a result must name the one it used."""
+    model = os.environ.get("ECOGAZE_DEEP_MODEL") or parameters.deep_model
+    return dataclasses.replace(parameters, deep_model=model)

@@ -114,7 +114,13 @@ def read_recording(path: PathLike, **options: Unpack[ReadingKeywordsWithEye]) ->
     >>> recording.gaze("right").x.tolist(), recording.gaze().x.tolist()
     ([14.0], [12.0])
     """
-    settings = Options(**options)
+    recording, settings = parse(path, Options(**options))
+    with naming(Path(path)):
+        return place(recording, settings, options.get("pixel_aspect"))
+
+
+def parse(path: PathLike, settings: Options) -> tuple[Recording, Options]:
+    """Return a file's rows as it has them, and the options completed by its description."""
     file = File(Path(path))
     name = settings.format or (not settings.columns and _detected(file)) or "table"
     checks.one_of("format", name, FORMATS)
@@ -125,8 +131,14 @@ def read_recording(path: PathLike, **options: Unpack[ReadingKeywordsWithEye]) ->
         recording = _FORMATS[name].read(file, settings)
         source = {} if name == "table" else {"source_format": name}
         notes = {"notes": file.notes} if file.notes else {}
-        recording = recording.with_samples(metadata=source | {**recording.samples.metadata} | notes)
-        aspect = options.get("pixel_aspect") or recording.samples.pixel_aspect
+        metadata = source | {**recording.samples.metadata} | notes
+        return recording.with_samples(metadata=metadata), settings
+
+
+def place(recording: Recording, settings: Options, pixel_aspect: float | None) -> Recording:
+    """Return rows from `parse` on the stimulus's clock and frame."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        aspect = pixel_aspect or recording.samples.pixel_aspect
         placed = _on_stimulus(trials.cut(recording, settings), settings, aspect)
         return _of_observer(placed, settings)
 

@@ -30,7 +30,7 @@ def cut(recording: Recording, options: Options) -> Recording:
             time_s = np.round(values.from_first_of_each(samples.time_s, samples.observer), 9)
             recording = recording.with_samples(time_s=time_s)
     start_s += options.start_s or 0.0
-    if not start_s:
+    if not start_s and options.start_s is None and options.start_message is None:
         return recording
     # To a nanosecond, or 12.345 - 12 would be written with seventeen digits.
     time_s = np.round(recording.samples.time_s - start_s, 9)

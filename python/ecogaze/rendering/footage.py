@@ -135,7 +135,7 @@ def foveated_view(
     """
     threads = writing.get("threads")
     watched = open_watched(video, gaze, threads=threads)
-    positions = positions_by_frame(as_trial(gaze).gaze, watched.clock())
+    positions = positions_by_frame(as_trial(gaze, watched).gaze, watched.clock())
 
     def blur(canvas: Canvas, points: NDArray[np.float64]) -> None:
         blur_planes(canvas.planes, points, radius_px, growth, watched.pixel_aspect, threads)

@@ -1,11 +1,8 @@
 """A report as HTML that needs no other file, no network and no script."""
 
 import base64
-import itertools
-import json
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
 from html import escape
 from importlib import resources
 from pathlib import Path
@@ -13,8 +10,8 @@ from urllib.parse import quote
 
 import numpy as np
 
-from .._base.outputs import PathLike, check_outputs, check_suffix, checksum_of, is_among, whole_file
-from .._base.tables import header_line, write_table
+from .._base.outputs import PathLike, check_outputs, check_suffix, side_files, whole_file
+from .._base.tables import write_table
 from .._base.version import __version__
 from .content import Plot, Report, Section, Table
 from .figures import png_of
@@ -35,17 +32,16 @@ def table_path(page: PathLike, name: str) -> Path:
 
 def check_report_path(path: PathLike, tables: Iterable[str], inputs: Iterable[object] = ()) -> None:
     """Refuse a report whose page is not named as HTML, or whose files would replace an input."""
-    check_outputs([path], inputs := list(inputs))
     check_suffix(path, "a report", (".html", ".htm"))
-    check_outputs([table_path(path, name) for name in tables], inputs)
+    check_outputs([path], inputs, [table_path(path, name) for name in tables])
 
 
 def write_report(report: Report, path: PathLike, inputs: Iterable[object] = ()) -> list[Path]:
     """Write the page and its tables, and return their paths, the page first.
 
     Nothing is written if one of them would replace a file among `inputs`. The tables of an earlier
-    page at `path`, which a hidden file beside it lists, are replaced or removed. Where any other
-    data has a table's name, the table gets a number, as in ``report.fixations-2.csv``.
+    page at `path` are replaced or removed. Where a foreign or edited file has a table's name, the
+    table gets a number, as in ``report.fixations-2.csv``.
 
     Parameters
     ----------
@@ -68,44 +64,13 @@ def write_report(report: Report, path: PathLike, inputs: Iterable[object] = ()) 
     ['r.html', 'r.counts.csv']
     """
     check_report_path(path, [table.name for table in report.tables], inputs := list(inputs))
-    record = Path(path).with_name(f".{Path(path).name}.json")
-    earlier = _earlier_tables(record)
-    files = {table.name: _free_path(path, table, earlier) for table in report.tables}
-    check_outputs(files.values(), inputs)
-    with whole_file(path) as draft:
+    with whole_file(path) as draft, side_files(path, inputs) as free_name:
+        files = {table.name: free_name(table_path(path, table.name)) for table in report.tables}
         # File names that are not valid Unicode must not cost the report.
         draft.write_text("\n".join(_page(report, files)), encoding="utf-8", errors="replace")
         for table in report.tables:
             write_table(files[table.name], table.columns)
-        for stale in earlier - {*files.values()}:
-            if not is_among(stale, inputs):
-                stale.unlink()
-    with whole_file(record) as draft:
-        draft.write_text(json.dumps({file.name: checksum_of(file) for file in files.values()}))
     return [Path(path), *files.values()]
-
-
-def _earlier_tables(record: Path) -> set[Path]:
-    """Return the tables that were written with the last page of this name, and never edited."""
-    with suppress(OSError, TypeError, ValueError):  # without a record, nothing is ours to remove
-        checksums = dict(json.loads(record.read_bytes()))
-        listed = (file for file in record.parent.iterdir() if file.name in checksums)
-        return {file for file in listed if checksum_of(file) == checksums[file.name]}
-    return set()
-
-
-def _free_path(page: PathLike, table: Table, earlier: set[Path]) -> Path:
-    """Return the first name for a table that is new, or holds an older version of it."""
-    header = header_line(table.columns)
-
-    def is_free(file: Path) -> bool:
-        if file in earlier or not file.is_file():
-            return True
-        with file.open("rb") as stream:
-            return stream.read(len(header)) == header
-
-    names = itertools.chain([table.name], (f"{table.name}-{n}" for n in itertools.count(2)))
-    return next(filter(is_free, (table_path(page, name) for name in names)))
 
 
 def _page(report: Report, files: Mapping[str, Path]) -> Iterator[str]:

@@ -95,7 +95,7 @@ def score_video(
         return rows
 
     watched = trial.stimulus.video and open_video(trial.stimulus.video, threads=threads)
-    jobs = enumerate(open_prediction(prediction, truth.maps, watched))
+    jobs = enumerate(open_prediction(prediction, truth.maps, truth.trial.stimulus, watched))
     found = map_frames(score_frame, jobs, len(truth.maps), threads, progress)
     return VideoScores(
         name=name,
@@ -108,6 +108,8 @@ def score_video(
             for row, predictor in enumerate(PREDICTORS if chosen.ceiling else PREDICTORS[:2])
         },
         notes=(*truth.notes, describe_centre_prior(chosen.centre_sigma), *[NOTE] * chosen.ceiling),
+        condition=trial.condition,
+        observers=trial.observer_count,
     )
 
 

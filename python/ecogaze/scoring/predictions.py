@@ -12,6 +12,8 @@ import numpy as np
 from .._base import checks
 from .._base.suffixes import is_picture
 from .._data.gaze import Gaze
+from .._data.stimulus import Stimulus
+from .._data.trial import Trial
 from ..dataset.layouts import RECORDING_NAME
 from ..density import FrameMaps, frame_maps
 from ..metrics.prepared import Prepared
@@ -26,7 +28,9 @@ Predicted = Callable[[], Prepared | None]
 _SLACK_FRAMES = 2
 
 
-def open_prediction(prediction: Any, truth: FrameMaps, video: Video | None) -> Iterator[Predicted]:
+def open_prediction(
+    prediction: Any, truth: FrameMaps, stimulus: Stimulus, video: Video | None
+) -> Iterator[Predicted]:
     """Return an iterator over the prediction for each frame of `truth`, at its size."""
     prediction = getattr(prediction, "gaze", prediction)
     if isinstance(prediction, str) and prediction in SOURCES:
@@ -40,7 +44,7 @@ def open_prediction(prediction: Any, truth: FrameMaps, video: Video | None) -> I
         if path.is_file() and RECORDING_NAME.fullmatch(path.name):
             prediction = read_gaze(path)
     if isinstance(prediction, Gaze):
-        return _from_gaze(prediction, truth)
+        return _from_gaze(prediction, truth, stimulus)
     maps = open_maps(prediction)
     if isinstance(prediction, Iterator):
         # It may put its next map in the same array while a thread still reads this one.
@@ -62,9 +66,12 @@ def _may_be_still(prediction: Any) -> bool:
     return hasattr(prediction, "__array__")
 
 
-def _from_gaze(gaze: Gaze, truth: FrameMaps) -> Iterator[Predicted]:
+def _from_gaze(gaze: Gaze, truth: FrameMaps, stimulus: Stimulus) -> Iterator[Predicted]:
     checks.same_size({"the predicted gaze": gaze.size, "the recording": truth.size})
-    maps = frame_maps(gaze, truth.clock, size=truth.size, sigma_px=truth.sigma_px)
+    trial = Trial(
+        gaze, stimulus, "the prediction", clock=None if stimulus.is_still else truth.clock
+    )
+    maps = frame_maps(trial, size=truth.size, sigma_px=truth.sigma_px)
     if not len(maps.points.pixels):
         raise ValueError("none of the predicted gaze falls on a frame of the video")
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base.arrays import mean_of_scored
-from .._base.outputs import PathLike, check_outputs
+from .._base.outputs import PathLike, check_outputs, side_files
 from .._base.tables import Columns, Tabular, check_table_path
 from .._data.clock import FrameClock
 
@@ -31,6 +31,8 @@ class VideoScores(Tabular):
         constant prediction.
     notes
         Sentences on the ground truth and the prior.
+    condition, observers
+        The viewing, if it is from a dataset, and how many observers had gaze.
     """
 
     name: str
@@ -40,6 +42,8 @@ class VideoScores(Tabular):
     is_constant: NDArray[np.bool_]
     scores: Mapping[str, Mapping[str, NDArray[np.float64]]]
     notes: tuple[str, ...]
+    condition: str = ""
+    observers: int = 0
 
     @property
     def means(self) -> Means:
@@ -74,6 +78,8 @@ class VideoScores(Tabular):
                 "scored_frames": np.isfinite([*self.scores[predictor].values()]).any(axis=0).sum(),
                 "empty_frames": self.is_empty.sum(),
                 "constant_frames": self.is_constant.sum() if predictor == "prediction" else 0,
+                "condition": self.condition,
+                "observers": self.observers,
             }
             for predictor, means in self.means.items()
         )
@@ -121,6 +127,8 @@ def videos_path(path: PathLike) -> Path:
 def write_scores(scores: VideoScores | DatasetScores, path: PathLike) -> None:
     """Write the table of frames to `path`, and that of videos to `videos_path` beside it.
 
+    If a foreign or edited file has that name, the table of videos gets a number.
+
     Parameters
     ----------
     scores
@@ -135,9 +143,10 @@ def write_scores(scores: VideoScores | DatasetScores, path: PathLike) -> None:
     >>> len(Path("scores.videos.csv").read_text().splitlines())
     4
     """
-    check_outputs([path, videos_path(path)])
+    check_outputs([path], sides=[videos_path(path)])
     scores.per_frame().write(path)
-    scores.per_video().write(videos_path(path))
+    with side_files(path) as free_name:
+        scores.per_video().write(free_name(videos_path(path)))
 
 
 def _joined(tables: list[Columns]) -> Columns:

@@ -111,7 +111,7 @@ def measure(clip: Clip) -> tuple[Row, Tile | None, list[Row]]:
         "ti": information.ti if information else math.nan,
     }
     first_frame = None if video is None else Tile(clip.name, small_frame(clip, 0))
-    samples = [each for name in clip.conditions for each in count_samples(clip, name)]
+    samples = [each for name in clip.usual_conditions for each in count_samples(clip, name)]
     return row, first_frame, samples
 
 

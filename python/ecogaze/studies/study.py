@@ -98,5 +98,5 @@ def means_of(rows: Sequence[Row], names: Iterable[str]) -> Row:
 
 
 def chosen_conditions(clip: Clip, condition: str | None) -> Sequence[str]:
-    """Return the one that is asked for, or else all."""
-    return clip.conditions if condition is None else [condition]
+    """Return the one that is asked for, or else all of people."""
+    return clip.usual_conditions if condition is None else [condition]

@@ -133,7 +133,8 @@ def conditions(
 
 def _names(clips: Sequence[Clip], between: Sequence[str] | None) -> Names:
     if between is None:
-        first, second, *_ = next((c.conditions for c in clips if len(c.conditions) > 1), ("", ""))
+        usual = (clip.usual_conditions for clip in clips)
+        first, second, *_ = next((names for names in usual if len(names) > 1), ("", ""))
         return first, second
     if isinstance(between, str) or len(between) != 2 or between[0] == between[1]:
         raise ValueError(f"between must be two different conditions, got {between!r}")

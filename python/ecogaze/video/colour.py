@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 
 UNSPECIFIED_MATRIX = 2
 BT601_MATRIX = 6
+YCGCO_MATRIX = 8
+# FFmpeg converts neither of these, and those from the next code on are not known here either.
+UNCONVERTED_MATRICES = (YCGCO_MATRIX, 10)
+LAST_KNOWN_MATRIX = 10
 
 # The shares of red and blue in luma, by the code of the matrix in ITU-T H.273.
 _LUMA_SHARES = {
@@ -46,6 +50,8 @@ def rgb_mix(coding: Coding) -> NDArray[np.float32]:
         ]
     )
     zeros, scales = _levels(coding)
+    if coding.matrix == YCGCO_MATRIX:
+        from_differences, scales = np.array([[1, -1, 1], [1, 1, 0], [1, -1, -1]]), scales[:1]
     factors = from_differences * scales
     return np.column_stack([factors, -factors @ zeros]).astype(np.float32)
 

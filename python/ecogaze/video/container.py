@@ -17,6 +17,11 @@ if TYPE_CHECKING:
 
 # FFmpeg would draw these kinds of text file as video.
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}
+# These open other files or addresses, and a playlist that has no end is waited on for ever.
+_REFERRING_FORMATS = {"concat", "dash", "hls", "imf", "mlv", "vobsub", "webm_dash_manifest"}
+_REFERRING_FORMATS |= {"avisynth", "vapoursynth", "lavfi", "rtp", "rtsp", "sap", "sdp"}
+_LIST_STARTS = (b"#EXTM3U", b"ffconcat", b"<?xml", b"<MPD", b"v=0")
+_IS_A_LIST = "is a playlist or other text, not a video; join its parts into one file"
 # Decoders check their padded size, so the exact limit is checked apart.
 _DECODER_LIMITS = {"max_pixels": str(checks.MAX_FRAME_PIXELS * 9 // 8)}
 
@@ -31,8 +36,9 @@ def open_stream(path: Path, probe: bool = True) -> Iterator["av.VideoStream"]:
 
     if path.stat().st_size == 0 or not path.is_file():
         raise FormatError(path, "is empty" if path.is_file() else "is not a regular file")
-    # A name is never a URL or a pattern, and a playlist cannot lead to the network.
+    # A name is never a URL or a pattern.
     options = {"protocol_whitelist": "file", "pattern_type": "none", **_DECODER_LIMITS}
+    options["format_whitelist"] = ",".join(av.formats_available - _REFERRING_FORMATS)
     if not probe:
         options |= {"probesize": "32", "skip_frame": "all"}
     try:
@@ -40,14 +46,13 @@ def open_stream(path: Path, probe: bool = True) -> Iterator["av.VideoStream"]:
     except PermissionError as error:
         raise PermissionError(error.errno, error.strerror, str(path)) from None
     except av.FFmpegError as error:
+        with path.open("rb") as file:
+            if file.read(64).lstrip(b"\xef\xbb\xbf \r\n").startswith(_LIST_STARTS):
+                raise FormatError(path, _IS_A_LIST) from None
         reason = f"is not a video or image, or is cut short; read 0 frames ({error.strerror})"
         raise FormatError(path, reason) from None
     with container:
-        cover_art = av.stream.Disposition.attached_pic
-        streams = [s for s in container.streams.video if not s.disposition & cover_art]
-        if not streams or container.format.name in _TEXT_FORMATS:
-            raise FormatError(path, "holds no video; read 0 frames")
-        stream = streams[0]
+        stream = _main_stream(path, container)
         if (decoder := stream.codec_context) is None:
             raise FormatError(path, "is in a codec that FFmpeg cannot decode; read 0 frames")
         if decoder.width and decoder.height:
@@ -58,6 +63,23 @@ def open_stream(path: Path, probe: bool = True) -> Iterator["av.VideoStream"]:
             # Nothing but the decoder can notice that such a file is cut short.
             decoder.options["err_detect"] = "explode"
         yield stream
+
+
+def _main_stream(path: Path, container: "av.container.InputContainer") -> "av.VideoStream":
+    """Return the stream that a player would show: the default one, or else the first."""
+    from av.stream import Disposition
+
+    streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
+    if not streams or container.format.name in _TEXT_FORMATS:
+        raise FormatError(path, "holds no video; read 0 frames")
+    for stream in streams:
+        if stream.disposition & Disposition.default:
+            return stream
+    if format_of(streams[0]) == "mov" and any(
+        s.disposition & Disposition.dependent for s in streams
+    ):
+        raise FormatError(path, "is a picture in tiles, which are not joined here; save it as PNG")
+    return streams[0]
 
 
 def format_of(stream: "av.VideoStream") -> str:

@@ -2,7 +2,8 @@
 
 import itertools
 import re
-from collections import deque
+import statistics
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -14,6 +15,7 @@ Key = TypeVar("Key")
 Item = TypeVar("Item")
 
 _MAX_READERS = 8
+_LONGEST_STEP = 1.75  # of the usual one
 
 
 def natural_order(path: Path) -> tuple[list[str | int], str]:
@@ -36,7 +38,29 @@ def list_frames(folder: Path, suffixes: set[str]) -> list[Path]:
     for one, other in itertools.pairwise(paths):
         if one.stem == other.stem:
             raise FormatError(folder, f"holds one frame twice, as {one.name} and {other.name}")
+    _refuse_gap(folder, paths)
     return paths
+
+
+def _refuse_gap(folder: Path, paths: list[Path]) -> None:
+    """Numbers may go in any even step, or be time stamps, but a gap would shift later frames."""
+    series = defaultdict(list)
+    for path in paths:
+        parts, _ = natural_order(path)
+        series[tuple(parts[::2])].append((path.name, parts[1::2]))
+    names, numbers = zip(*max(series.values(), key=len), strict=True)
+    counters = [field for field in zip(*numbers, strict=True) if len(set(field)) > 1]
+    if len(counters) != 1:
+        return
+    steps = [after - before for before, after in itertools.pairwise(counters[0])]
+    usual = statistics.median_low(steps)
+    for place, step in enumerate(steps):
+        if step > _LONGEST_STEP * usual:
+            raise FormatError(
+                folder,
+                f"lacks the frames between {names[place]} and {names[place + 1]}; restore them, "
+                "or number the rest anew",
+            )
 
 
 def read_ahead(read: Callable[[Key], Item], keys: Iterable[Key], threads: int) -> Iterator[Item]:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._base.arrays import read_only
 from .._base.checks import Size
+from .colour import UNCONVERTED_MATRICES
 from .picture import Picture, convert
 
 
@@ -54,6 +55,8 @@ class Frame:
     def rgb(self) -> NDArray[np.uint8]:
         """Return a new uint8 [row, column, 3] array."""
         picture, channels = self.picture, self.picture.coding.channels
+        if picture.coding.matrix in UNCONVERTED_MATRICES:
+            return np.asarray(self.shrunk_rgb(self.size).round().clip(0, 255), np.uint8)
         if picture.decoded is not None and (channels == "yuv" or self.bit_depth > 8):
             pixels: NDArray[Any] = convert(picture.decoded, "rgb24").to_ndarray()
             return np.ascontiguousarray(picture.orientation.apply(pixels))

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import _core
 from .._base import checks
 from .._base.arrays import read_only
-from .colour import Coding, grey_mix, rgb_mix
+from .colour import LAST_KNOWN_MATRIX, UNCONVERTED_MATRICES, Coding, grey_mix, rgb_mix
 
 if TYPE_CHECKING:
     import av
@@ -77,6 +77,11 @@ class Picture:
         full_range = channels != "yuv" or frame.color_range == FULL_RANGE or name.startswith("yuvj")
         coding = Coding(channels, bits, full_range)
         if channels == "yuv":
+            if frame.colorspace > LAST_KNOWN_MATRIX:
+                raise ValueError(
+                    f"the video's colour matrix, {frame.colorspace} in ITU-T H.273, is not "
+                    "supported; convert it to BT.709"
+                )
             coding = coding._replace(matrix=frame.colorspace)
         if name != frame.format.name:
             same_range = FULL_RANGE if full_range else LIMITED_RANGE
@@ -141,6 +146,9 @@ def convert(frame: "av.VideoFrame", pixel_format: str, **options: Any) -> "av.Vi
         from av.video.reformatter import VideoReformatter
 
         _this_thread.converter = VideoReformatter()
+    if frame.colorspace in UNCONVERTED_MATRICES:
+        # Only the layout changes, for which any matrix will do.
+        options |= {"src_colorspace": "itu601", "dst_colorspace": "itu601"}
     converted: av.VideoFrame = _this_thread.converter.reformat(
         frame, format=pixel_format, src_color_range=frame.color_range, threads=1, **options
     )

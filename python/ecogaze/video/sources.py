@@ -90,10 +90,12 @@ class Video:
         """Return the times that iteration gives; a file is decoded only if nothing else tells."""
         if isinstance(self._source, VideoFile):
             own = self._source.clock(runtime.thread_count(self._threads))
-            return own if self._own_times else FrameClock.regular(self.fps, len(own))
-        if self.frame_count is None:
+            clock = own if self._own_times else FrameClock.regular(self.fps, len(own))
+        elif self.frame_count is None:
             raise ValueError("an iterator's frames cannot be counted in advance; pass a list")
-        return FrameClock.regular(self.fps, self.frame_count)
+        else:
+            clock = FrameClock.regular(self.fps, self.frame_count)
+        return FrameClock(clock.edges_s, is_of_video=True)
 
 
 def open_video(
@@ -188,7 +190,8 @@ class _Timing(NamedTuple):
         fps = checks.positive("fps", fps, MAX_FPS)
         frames = checks.positive("duration_s", duration_s, MAX_FRAMES / fps) * fps
         count = max(1, math.ceil(frames - 1e-6))
-        return Video(picture.size, fps, count, path, partial(_repeated, picture, count))
+        source = path.absolute() if path else picture
+        return Video(picture.size, fps, count, path, partial(_repeated, source, count))
 
 
 def _from_path(path: Path, timing: _Timing) -> Video:
@@ -247,5 +250,6 @@ def _once(unread: list[Iterable[Any]], threads: int) -> Iterator[Picture]:
     return _as_pictures(unread.pop(), threads)
 
 
-def _repeated(picture: Picture, count: int, _threads: int) -> Iterator[Picture]:
-    return itertools.repeat(picture, count)
+def _repeated(still: Picture | Path, count: int, _threads: int) -> Iterator[Picture]:
+    """A file is read anew, so that thousands of stimuli take no memory, and pickle."""
+    return itertools.repeat(read_image(still) if isinstance(still, Path) else still, count)

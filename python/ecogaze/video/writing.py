@@ -24,7 +24,8 @@ _FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
 VIDEO_SUFFIXES = tuple(_FORMATS)
 _PRESETS = ("ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower")
 _MAX_ENCODER_THREADS = 8
-_TICKS_PER_S = 90_000  # at least
+_TICKS_PER_S = 90_000
+_MOST_TICKS = 2**30  # of one frame; MP4 holds twice as many
 
 
 def check_video_path(path: PathLike) -> None:
@@ -82,7 +83,7 @@ def write_video(
         whole_file(path) as draft,
         av.open(f"file:{draft}", "w", _FORMATS[Path(path).suffix.lower()]) as container,
     ):
-        stream = _add_stream(container, first.encodable, rate, aspect, options)
+        stream = _add_stream(container, first.encodable, rate, _tick(rate, clock), aspect, options)
         _encode(stream, itertools.chain([first], canvases), rate, clock)
 
 
@@ -97,17 +98,23 @@ def _as_canvas(frame: Any, index: int, fps: float, clock: FrameClock | None) -> 
     return Canvas.of(Frame.from_array(frame, index, time_s))
 
 
+def _tick(rate: Fraction, clock: FrameClock | None) -> Fraction:
+    """Return a time of which a frame at the constant rate lasts a whole number, if none is long."""
+    ticks_per_s = rate.numerator * -(-_TICKS_PER_S // rate.numerator)
+    longest_s = 1 if clock is None else max(1, np.diff(clock.edges_s).max())
+    return Fraction(1, max(1, min(ticks_per_s, int(_MOST_TICKS / longest_s))))
+
+
 def _add_stream(
     container: "av.container.OutputContainer",
     first: "av.VideoFrame",
     rate: Fraction,
+    tick: Fraction,
     aspect: Fraction,
     options: dict[str, str],
 ) -> "av.VideoStream":
     import av
 
-    # A frame at the constant rate lasts a whole number of ticks.
-    tick = Fraction(1, rate.numerator * -(-_TICKS_PER_S // rate.numerator))
     stream = container.add_stream("libx264", rate, options, time_base=tick)
     encoder = stream.codec_context
     encoder.width, encoder.height, encoder.pix_fmt = first.width, first.height, first.format.name

@@ -47,6 +47,7 @@ def command(videos: Sequence[str], output: Path, scheduler: str | None, **settin
     ecogaze batch score ... -o DIR        with the arguments of `ecogaze score` on a dataset
     ecogaze batch study ... -o DIR        with the arguments of `ecogaze study`
     """
+    settings["force"] = options.is_forced()
     with _executor_at(scheduler) as executor:
         batch = ecogaze.batch.simulate(videos, output, executor=executor, progress=True, **settings)
     for outcome in batch.failed:
@@ -68,6 +69,8 @@ def _batched(plain: click.Command, default_output: str) -> click.Command:
     ) -> Any:
         if output is None:
             raise click.UsageError("a batch needs -o, beside which it keeps its records")
+        if rest.get("recording") and not rest["recording"].is_dir():
+            raise click.UsageError("a batch takes a folder of videos and recordings, not one file")
         if output.is_dir() or not output.suffix:
             output /= default_output
         # Dask's workers have working folders of their own.

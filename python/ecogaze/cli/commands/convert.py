@@ -25,14 +25,18 @@ def command(
 
     from ..._data.gaze_file import sidecar_path
     from ...dataset.opening import read_on
+    from ...dataset.people import as_copy
 
     check_outputs([output, sidecar_path(output)], [*ecogaze.readers.files_of(recording), video])
     stimulus = ecogaze.open_stimulus(video, reading.get("fps"))
     gaze = read_on(stimulus, recording, reading | {"observer": observer})
+    ecogaze.Trial(gaze, stimulus, recording, apart=True)  # refuses what does not fit the video
     tell(f"{recording}: {note}" for note in gaze.metadata.get("notes", ()))
     # The notes have been shown, and are no longer true of the new file.
     metadata = {key: value for key, value in gaze.metadata.items() if key != "notes"}
-    ecogaze.write_gaze(gaze.replace(metadata=metadata), output)
+    ecogaze.write_gaze(
+        as_copy(gaze.replace(metadata=metadata), recording, reading.get("trial")), output
+    )
     observers = len(gaze.observers)
     click.echo(
         f"{output}: {len(gaze):,} samples, {np.isnan(gaze.x).sum():,} of them lost, of "

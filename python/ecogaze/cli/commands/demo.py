@@ -18,5 +18,5 @@ def command(output: Path, observers: int, seed: int, model: str | None) -> None:
     """Generate a moving scene, then simulate gaze on it and draw the result."""
     from ...demo import run_demo
 
-    for path in run_demo(output, observers, seed, model, progress=True):
+    for path in run_demo(output, observers, seed, model, progress=True, force=options.is_forced()):
         click.echo(path)

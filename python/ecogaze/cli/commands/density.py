@@ -5,7 +5,7 @@ import click
 
 import ecogaze
 
-from ..._base.outputs import check_outputs
+from ..._base.outputs import check_folder, check_outputs
 from ..._base.suffixes import is_picture
 from .. import map_options, options
 from ..notes import tell
@@ -33,9 +33,14 @@ def command(recording: Path, threads: int | None, reading: dict[str, Any], **giv
     is_dataset = recording.is_dir()
     unused = ("overlay", "video") if is_dataset else ("frames", "condition")
     map_options.refuse_for(recording, {name: given.pop(name) for name in unused}, reading)
+    if given["fixation_maps"] and not is_dataset and given["overlay"] is None:
+        options.refuse_typed(("sigma_px", "sigma_deg", "rounded"), "--fixation-maps")
+    if given["average"] and is_dataset:
+        options.refuse_typed(["frames"], "--average")
     with ecogaze.runtime.use_threads(threads):
         if is_dataset:
-            _of_dataset(ecogaze.dataset.open_dataset(recording, **reading), **given)
+            clips = ecogaze.dataset.open_dataset(recording, condition=given["condition"], **reading)
+            _of_dataset(clips, **given)
         else:
             _of_recording(recording, reading, **given)
 
@@ -43,6 +48,7 @@ def command(recording: Path, threads: int | None, reading: dict[str, Any], **giv
 def _of_dataset(clips: Any, output: Path, average: bool, **given: Any) -> None:
     if given["fixation_maps"] and given["frames"] not in ("png", "npy"):
         raise click.UsageError("--fixation-maps of a dataset need --frames png or npy")
+    check_folder(output, (file for clip in clips for file in clip.files))
     notes, failures = ecogaze.scoring.write_ground_truth(clips, output, **given, progress=True)
     click.echo(f"{output}: the maps of {len(clips) - len(failures):,} videos")
     tell(notes, failures)
@@ -60,8 +66,11 @@ def _of_recording(
 ) -> None:
     density, is_one_map = ecogaze.density, average or is_picture(output)
     (density.check_map_path if is_one_map else density.check_maps_path)(output)
-    inputs = [*ecogaze.readers.files_of(recording), video, *_stimuli_beside(recording)]
-    check_outputs([None if output.is_dir() and not is_one_map else output, overlay], inputs)
+    inputs = [*ecogaze.readers.files_of(recording), video]
+    is_folder = not is_one_map and (output.is_dir() or not output.suffix)
+    check_outputs([None if is_folder else output, overlay], inputs)
+    if is_folder:
+        check_folder(output, [*inputs, overlay])
     if overlay is not None:
         ecogaze.video.check_video_path(overlay)
         if video is None:
@@ -83,10 +92,4 @@ def _of_recording(
     what = "one map over" if is_one_map else "a map for each of"
     empty = (maps.points.counts == 0).sum()
     click.echo(f"{output}: {what} {len(maps):,} frames, of which {empty:,} have no gaze")
-    tell([maps.note])
-
-
-def _stimuli_beside(recording: Path) -> list[Path]:
-    """In a dataset, bus.mp4 is the video of bus.gaze.csv, with or without --video."""
-    stem = recording.with_suffix("")
-    return [stem.with_suffix(each) for each in ecogaze.video.VIDEO_SUFFIXES if stem.suffix]
+    tell([f"observers: {trial.observer_count:,}", maps.note])

@@ -59,6 +59,7 @@ def command(
     """Find fixations, saccades and smooth pursuit in a recording."""
     from ..._base.tables import check_table_path
     from ..._data.gaze_file import sidecar_path
+    from ...dataset.people import as_copy
     from ...events.tracks import lists_fixations
 
     video, threads, saccades = (rest.pop(name) for name in ("video", "threads", "saccades"))
@@ -96,4 +97,4 @@ def command(
         kind = "moves" if path == moves else type(each).__name__.lower()
         click.echo(f"{path}: {len(each):,} {kind}. {each.method}")
     if samples is not None:
-        ecogaze.write_gaze(gaze, samples)
+        ecogaze.write_gaze(as_copy(gaze, recording, reading.get("trial")), samples)

@@ -73,11 +73,10 @@ def command(
 
     if gaze_file is None:
         rendering.check_figure_path(output)
+        given |= options.given(reading, ("fps", "px_per_degree"), f"--style {style}")
         draw = rendering.stage_panel if style == "stages" else rendering.order_plot
         number = click.INT(observer or "0")
-        rendering.save_figure(
-            draw(video, observer=number, **timing, **given, progress=True), output
-        )
+        rendering.save_figure(draw(video, observer=number, **timing | given, progress=True), output)
         click.echo(output)
         return
 

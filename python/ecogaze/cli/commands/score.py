@@ -46,16 +46,16 @@ def command(
     video, condition, threads = (settings.pop(name) for name in ("video", "condition", "threads"))
     unused = {"video": video} if recording.is_dir() else {"condition": condition}
     map_options.refuse_for(recording, unused, reading)
-    outputs = [] if output is None else [output, scoring.videos_path(output)]
+    sides = [] if output is None else [scoring.videos_path(output)]
     inputs = [prediction, video, *Path(prediction).rglob("*")]
     with ecogaze.runtime.use_threads(threads):
         if recording.is_dir():
-            clips = ecogaze.dataset.open_dataset(recording, **reading)
-            check_outputs(outputs, [*inputs, *(file for clip in clips for file in clip.files)])
+            clips = ecogaze.dataset.open_dataset(recording, condition=condition, **reading)
+            check_outputs([output], [*inputs, *(f for clip in clips for f in clip.files)], sides)
             settings |= {"condition": condition, "executor": options.batch_executor()}
             found = scoring.score_clips(clips, prediction, progress=True, **settings)
         else:
-            check_outputs(outputs, [*inputs, *ecogaze.readers.files_of(recording)])
+            check_outputs([output], [*inputs, *ecogaze.readers.files_of(recording)], sides)
             trial, name = ecogaze.open_trial(recording, video, **reading), (video or recording).stem
             tell(trial.notes)
             scores = scoring.score_video(prediction, trial, name=name, progress=True, **settings)
@@ -67,6 +67,8 @@ def command(
 
 
 def _print(found: "ecogaze.scoring.DatasetScores") -> None:
+    from ..._data.trial import describe_observers
+
     means = found.means
     click.echo(" " * 10 + "".join(f"{metric:>13}" for metric in means["prediction"]))
     for predictor, values in means.items():
@@ -78,3 +80,4 @@ def _print(found: "ecogaze.scoring.DatasetScores") -> None:
         f"videos: {len(found.videos):,}; frames: {frames:,}; without gaze: {empty:,}; "
         f"with a constant prediction: {constant:,}"
     )
+    click.echo(describe_observers((video.condition, video.observers) for video in found.videos))

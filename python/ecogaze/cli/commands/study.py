@@ -21,6 +21,7 @@ def _study(name: str, description: str, *own_options: options.Decorator) -> None
     ) -> None:
         from ..._data.trial import LeftOut
 
+        reading["condition"] = given.get("condition")
         clips = ecogaze.dataset.open_dataset(folder, unwatched=name == "stimuli", **reading)
         inputs = [given.get("attributes"), *(file for clip in clips for file in clip.files)]
         ecogaze.reports.check_report_path(output, ecogaze.studies.TABLES[name], inputs)
