@@ -160,3 +160,13 @@ def test_row_numbers_and_states_are_not_people(tmp_path):
 def test_an_eye_that_was_never_tracked_does_not_lose_the_other(tmp_path):
     (tmp_path / "a.csv").write_text("time_s,left_x,left_y,right_x,right_y\n" + "0,.,.,5,6\n" * 10)
     assert read_gaze(tmp_path / "a.csv").points.tolist() == [[5, 6]] * 10
+
+
+def test_fixations_with_durations_only_start_at_0_on_each_picture(read):
+    rows = ["a.jpg,S1,0,9,9,0.2", "a.jpg,S1,1,8,8,0.1", "a.jpg,S2,0,7,7,0.3", "b.jpg,S1,0,6,6,0.1"]
+    text = "\n".join(["image,observer,order,x,y,duration_s", *rows])
+    gaze = read(text, hold_fixations=False)
+    assert gaze.time_s.tolist() == [0, 0.2, 0, 0]
+    for name in ("image", "stimulus", "trial"):
+        assert gaze.columns[name].tolist() == ["a.jpg"] * 3 + ["b.jpg"]
+    assert len(read(text)) == 350

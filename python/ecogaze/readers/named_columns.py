@@ -32,7 +32,8 @@ _ROLES = {
         "(observer|obs|subject|subj|sub|participant|viewer|user|person)s?(id|name|n[ro]|number)?",
         "recordingsessionlabel",
     ],
-    "trial": ["trial(id|index|n[ro]|number)?", "(stimulus|video|clip|image|media)(id|name)?"],
+    "trial": ["trial(id|index|n[ro]|number)?"],
+    "stimulus": ["(stimulus|video|clip|image|media)(id|name)?"],
     "frame": ["frame(index|idx|id|n[ro]|number)?"],
     "label": ["label", "event(type|label)?"],
     "eye": ["eye"],
@@ -78,6 +79,9 @@ def read(file: File, options: Options) -> Recording:
     columns = table.read(kinds)
     by_role = {role: columns[name] for role, name in names.items()}
     further = {name: column for name, column in columns.items() if name not in names.values()}
+    if "stimulus" in by_role:
+        by_role.setdefault("trial", by_role["stimulus"])
+        further |= dict.fromkeys([names["stimulus"], "stimulus"], by_role["stimulus"])
     further |= {role: by_role[role] for role in ("frame", "label", "trial") if role in by_role}
     if "label" in further and further["label"].dtype == object:
         further["label"] = values.labels(further["label"])

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base import checks
+from .._base import checks, tables
 from . import values
 from .options import POSITION_UNITS, TIME_UNITS, Options
 from .table import Cells, FileTable
@@ -32,6 +32,13 @@ def seconds(
         return TIME_UNITS[_time_unit(table, names[role], step, steps_s, options)]
 
     start = "time" if "time" in names else "start"
+    if start not in names and "duration" in names:
+        spans = by_role["duration"]
+        table.require(spans >= 0, "the fixation has no duration")
+        usual = float(np.median(spans)) if len(spans) else None
+        duration_s = spans / per_second("duration", usual, _FIXATION_STEPS_S)
+        table.file.notes.append("There are no start times, so the fixations lie end to end.")
+        return _end_to_end(duration_s, by_role), duration_s
     if start not in names:
         return _frame_times(table, by_role, options), None
     stamps = values.times(table, by_role[start])
@@ -47,6 +54,16 @@ def seconds(
     if length == "end" and length_unit != start_unit:
         raise table.header_error(f"{names[start]!r} and {names[length]!r} differ in their units")
     return stamps / start_unit, spans / length_unit
+
+
+def _end_to_end(duration_s: NDArray[Any], by_role: Cells) -> NDArray[np.float64]:
+    keys = [by_role[role] for role in ("observer", "trial", "stimulus", "eye") if role in by_role]
+    codes = np.array([tables.encode(key)[0] for key in keys or [np.zeros(len(duration_s))]])
+    track = np.unique(codes, axis=1, return_inverse=True)[1].ravel()
+    order = np.argsort(track, kind="stable")
+    start_s = np.empty(len(order))
+    start_s[order] = np.cumsum(duration_s[order]) - duration_s[order]
+    return np.round(values.from_first_of_each(start_s, track), 9)
 
 
 def is_marker(
