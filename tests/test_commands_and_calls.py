@@ -1,5 +1,7 @@
 """Each command beside its Python call, on gaze that is partly off the frame and the video."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 import polars as pl
@@ -133,7 +135,8 @@ def test_score_of_one_map_without_a_frame_rate(run, given, on_picture):
 
 def test_compare(run, given, data):
     paths = data / "a.task.csv", given[0]
-    run("compare", paths[0], *given, "-o", "r.html")
+    run("compare", paths[0], *given, "-o", "r.html", "--figures", "svg")
+    assert Path("r.figure1.svg").exists()
     gazes = map(ecogaze.read_gaze, paths)
     found = comparison.compare(*gazes, given[2], names=(paths[0].name, paths[1].name))
     assert set(found.tables) == set(comparison.TABLES)
@@ -142,7 +145,8 @@ def test_compare(run, given, data):
 
 
 def test_fit(run, given, trial):
-    run("fit", *given, "--unlabelled", "-o", "fit.html")
+    run("fit", *given, "--unlabelled", "-o", "fit.html", "--figures", "pdf")
+    assert Path("fit.figure1.pdf").exists()
     shifts = fitting.measure_shifts(trial, labelled=False)
     motor = fitting.fit_motor(shifts, given[2])
     assert ecogaze.model.load_parameters("fit.parameters.json") == motor.parameters
@@ -255,6 +259,7 @@ def test_an_option_that_would_do_nothing_is_refused(run, cli, data, given):
         "--eye": ["render", *given[1:], "--style", "order", "--eye", "left", "-o", "a.png"],
         "--sigma-px": ["density", *given, "--fixation-maps", "--sigma-px", 3, "-o", "a.npy"],
         "--frames": ["density", data, "--average", "--frames", "png", "-o", "maps"],
+        "--figures": ["fit", *given, "--figures", "svg", "-o", "a.json"],
         "one file": ["batch", "score", "itti-koch", *given, "--workers", 1, "-o", "out"],
     }.items():
         outcome = cli(*arguments)

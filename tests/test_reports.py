@@ -88,3 +88,23 @@ def test_minor_ticks_of_log_axes_are_plain_numbers():
     reports.log_axes(axes, "x")
     figure.draw_without_rendering()
     assert "0.6" in [label.get_text() for label in axes.get_xticklabels(minor=True)]
+
+
+@pytest.mark.parametrize(("kind", "start"), [("svg", b"<?xml"), ("pdf", b"%PDF")])
+def test_figures_are_written_on_request_and_go_with_their_page(tmp_path, kind, start):
+    plots = [Plot(AWKWARD, reports.new_figure()[0]) for _ in range(2)]
+    plots[0].figure.suptitle(AWKWARD)
+    page, *files = reports.write_report(report_of(*plots), tmp_path / "r.html", figures=kind)
+    assert [file.name for file in files] == [f"r.figure1.{kind}", f"r.figure2.{kind}"]
+    for file in files:
+        assert (file.read_bytes()[: len(start)], file.name in page.read_text()) == (start, True)
+    reports.write_report(report_of(*plots), page)
+    assert not any(file.exists() for file in files)
+
+
+def test_a_page_ends_with_its_methods_and_cites_only_what_they_name(tmp_path):
+    report = Report("NSS", "", [], ["fixations are EyeMMV's", AWKWARD])
+    page = reports.write_report(report, tmp_path / "r.html")[0].read_text()
+    methods = page.rpartition("<h2>Methods</h2>")[2]
+    assert "Fixations are EyeMMV&#x27;s. &lt;b id" in methods
+    assert (methods.count("Krassanakis"), methods.count('class="reference"')) == (2, 1)

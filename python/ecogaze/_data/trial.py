@@ -29,6 +29,19 @@ class LeftOut(str):
     """A note on data that could not be used, as against one on the method."""
 
 
+class Whose(str):
+    """A note on the condition and number of observers of a trial; `merged` makes one of many."""
+
+    used: tuple[str, int]
+
+    @classmethod
+    def of(cls, condition: str, observers: int) -> "Whose":
+        """Return the note for one trial."""
+        note = cls(_describe_observers([(condition, observers)]))
+        note.used = condition, observers
+        return note
+
+
 class Trial:
     """Gaze placed on a stimulus, checked once: its frame size, time span and trials.
 
@@ -108,7 +121,7 @@ class Trial:
             return self._clock
         last_s = float(self.gaze.time_s.max(initial=0))
         if self.stimulus.is_still:
-            return FrameClock(np.array([0, last_s + 1]))
+            return FrameClock(np.array([0, last_s + max(_last_step_s(self.gaze), 1e-3)]))
         fps, first_s = self.stimulus.known_fps, self.gaze.time_s.min(initial=last_s)
         if first_s > max(_LATEST_START_S, last_s - first_s):
             self._refuse(
@@ -147,6 +160,11 @@ class Trial:
         """How many people, or virtual observers, have a valid sample."""
         person = self.gaze.person[~np.isnan(self.gaze.x)]
         return len(set(person[tables.run_starts(person)].tolist()))
+
+    @property
+    def whose(self) -> Whose:
+        """The note that gives `condition` and `observer_count`."""
+        return Whose.of(self.condition, self.observer_count)
 
     @property
     def left_out(self) -> list[LeftOut]:
@@ -252,13 +270,27 @@ class Trial:
             raise ValueError(reason)
 
 
-def describe_observers(used: Iterable[tuple[str, int]]) -> str:
+def _last_step_s(gaze: Gaze) -> float:
+    """Return for how long the last sample is taken to last: as the one before it."""
+    steps_s = np.diff(gaze.time_s[-64:])
+    return float(np.median(steps_s[steps_s > 0])) if (steps_s > 0).any() else 0
+
+
+def _describe_observers(used: Iterable[tuple[str, int]]) -> str:
     """Return whose gaze a result is of, given each trial's `condition` and `observer_count`."""
     conditions, counts = zip(*used, strict=True)
     named = checks.listed([name for name in dict.fromkeys(conditions) if name])
     fewest, most = min(counts), max(counts)
     observers = f"observers: {fewest:,}" + f" to {most:,}" * (most > fewest)
     return f"condition: {named}; {observers}" if named else observers
+
+
+def merged(notes: Iterable[str]) -> list[str]:
+    """Return each note once, led by one on the conditions and observers of all trials."""
+    distinct = dict.fromkeys(notes)
+    used = [note.used for note in distinct if isinstance(note, Whose)]
+    others = [note for note in distinct if not isinstance(note, Whose)]
+    return [_describe_observers(used), *others] if used else others
 
 
 def drop_outside(gaze: Gaze) -> Gaze:

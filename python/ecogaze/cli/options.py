@@ -85,10 +85,15 @@ def batch_executor() -> Any:
     return click.get_current_context().obj
 
 
-video = click.option("--video", type=INPUT, help="The video that was watched.")
+video = click.option("--video", type=INPUT, help="The video or picture that was seen.")
 size = click.option("--size", type=SIZE, help="Frame size in pixels, where no file gives it.")
 fps = click.option("--fps", type=float, help="Frame rate, in place of any file's own.")
 px_per_degree = click.option("--px-per-degree", type=float, help="Stimulus pixels per degree.")
 eye = click.option("--eye", help="left, right, binocular, dominant, non-dominant or both.")
 seed = click.option("--seed", type=int, help="Makes the result repeatable.")
 threads = click.option("--threads", type=int, help="Threads to use.  [default: all cores]")
+figures = click.option(
+    "--figures",
+    type=click.Choice(["svg", "pdf"], case_sensitive=False),
+    help="Also write each of the report's figures in this format.",
+)

@@ -22,8 +22,10 @@ _SIGMA_CELLS = 4
 
 def agreement_by_frame(sides: Sides, progress: bool) -> Columns:
     """Return each metric of each pair as a column, NaN where either side has no gaze."""
-    pairs, frames = sides.pairs, len(sides.clock)
-    maps = {side: coarse_maps(side.seen, sides.clock, None, _SIGMA_CELLS) for side in chain(*pairs)}
+    pairs, frames = sides.pairs, len(sides.map_clock)
+    maps = {
+        side: coarse_maps(side.seen, sides.map_clock, None, _SIGMA_CELLS) for side in chain(*pairs)
+    }
     if not (maps[sides.crowd].points.counts * maps[sides.people].points.counts).any():
         raise TooLittleData("there is no frame in which both sides have gaze")
     scores = np.empty((len(METRICS), len(pairs), frames))
@@ -35,7 +37,7 @@ def agreement_by_frame(sides: Sides, progress: bool) -> Columns:
         ]
     names = [f"{metric}_{pair}" for metric in METRICS for pair in PAIRS]
     columns = dict(zip(names, read_only(scores.reshape(-1, frames)), strict=True))
-    return Columns(frame=read_only(np.arange(frames)), time_s=sides.clock.start_s, **columns)
+    return Columns(frame=read_only(np.arange(frames)), time_s=sides.map_clock.start_s, **columns)
 
 
 def mean_agreement(sides: Sides, by_frame: Columns) -> Iterator[Row]:

@@ -53,7 +53,7 @@ def comparison_report(comparison: Comparison) -> Report:
     crowd, people = sides.crowd, sides.people
     summary = (
         f"{_described(crowd)} is compared with {_described(people)}, which stands for people, over "
-        f"{sides.clock.duration_s:.4g} s of {sides.size[0]}x{sides.size[1]} video. Two baselines "
+        f"{sides.clock.duration_s:.4g} s on {sides.size[0]}x{sides.size[1]} pixels. Two baselines "
         "stand beside each figure: half of those people against the other half, and a cloud of "
         "random points around the centre. A dash marks too little data for a figure."
     )
@@ -70,7 +70,16 @@ def comparison_report(comparison: Comparison) -> Report:
         section("directions", "Directions", "Which way gaze goes between fixations.", _directions),
         section("maps", "Map agreement", "How alike the density maps are, frame by frame.", _maps),
     ]
-    return Report(f"{crowd.name} against {people.name}", summary, sections)
+    methods = [
+        f"The gaze of {_described(crowd)} was compared with {_described(people)} over "
+        f"{sides.clock.duration_s:.4g} s",
+        f"Gaze shifts were measured at {people.pace.shifts_hz:.4g} Hz and, as in Ecological "
+        "Sampling, split by a Student-t mixture and fitted with α-stable laws",
+        f"Fixations were found by {people.fixations.method}",
+        "Density maps were compared by CC and SIM",
+        sigma_of(people.gaze, sides.size, None).note,
+    ]
+    return Report(f"{crowd.name} against {people.name}", summary, sections, methods)
 
 
 _LIKENESS = (
@@ -206,6 +215,8 @@ def _maps(comparison: Comparison) -> list[Part]:
         f"Means over the frames in which both sides have gaze. {sigma.note} "
         "Smaller groups agree less, so the halves understate how well people agree."
     )
+    if len(sides.map_clock) == 1:
+        return [_table(comparison, "maps", f"Of all gaze as one map. {sigma.note}")]
     return [
         _table(comparison, "maps", caption),
         Plot(f"The maps' correlation (CC) and overlap (SIM) over time{averaged}.", figure),

@@ -26,6 +26,7 @@ FEWEST_VALUES = 10
 HALVES = "people against people"
 CENTRE_CLOUD = "centre cloud"
 _MOST_CLOUD_OBSERVERS = 200
+_PICTURE_HZ = 30  # a picture has no frames, so gaze on it is read at this rate
 _SAME_RATE = 0.9  # a rate counts as slower than another below this share of it
 
 
@@ -109,6 +110,7 @@ class Sides:
     centre: Side
     size: Size
     clock: FrameClock
+    map_clock: FrameClock  # the same, except that all gaze on a picture makes one map
 
     @property
     def pairs(self) -> list[tuple[Side, Side]]:
@@ -122,8 +124,10 @@ def arrange(gazes: Sequence[Gaze], names: Sequence[str], stimulus: Stimulus) -> 
     Those are the people's halves, and a centre cloud as large as the crowd.
     """
     trials = [Trial(gaze, stimulus, name) for gaze, name in zip(gazes, names, strict=True)]
-    size, fps = stimulus.known_size, stimulus.known_fps
-    clock = min((trial.clock for trial in trials), key=len)
+    size, whole = stimulus.known_size, min((t.clock for t in trials), key=lambda c: c.duration_s)
+    fps = (stimulus.fps or _PICTURE_HZ) if stimulus.is_still else stimulus.known_fps
+    steps = math.ceil(whole.duration_s * fps - 1e-6)
+    clock = FrameClock.regular(fps, steps) if stimulus.is_still else whole
     # Shifts span a frame, unless the slowest side's samples are further apart.
     slowest_hz = min(1 / step_s if (step_s := gaze.interval_s) else fps for gaze in gazes)
     pace = Pace(slowest_hz if slowest_hz < _SAME_RATE * fps else fps, slowest_hz)
@@ -138,4 +142,4 @@ def arrange(gazes: Sequence[Gaze], names: Sequence[str], stimulus: Stimulus) -> 
     x, y = likeness.centre_cloud(size, observers, len(clock)).reshape(-1, 2).T
     time_s, observer = np.tile(clock.start_s, observers), np.arange(observers).repeat(len(clock))
     centre = Side(CENTRE_CLOUD, Gaze(time_s, x, y, observer, **people.gaze.facts()), clock, pace)
-    return Sides(crowd, people, people.halves(), centre, size, clock)
+    return Sides(crowd, people, people.halves(), centre, size, clock, whole)

@@ -172,8 +172,10 @@ class Clip:
     def _read(self, path: Path) -> Recording:
         # All eyes are kept, whichever one the options choose.
         options: dict[str, Any] = options_on(self.stimulus, path, self.options) | {"eye": None}
-        part = self.parts.get(path)
-        recording = part.read(path, options) if part else read_recording(path, **options)
+        if part := self.parts.get(path):
+            recording = part.read(path, options, self.stimulus.is_still)
+        else:
+            recording = read_recording(path, **options)
         Trial(recording.samples, name=path)  # so that a refusal names the file
         return recording
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from .._base import checks
-from .._base.errors import FormatError
+from .._base.errors import FormatError, naming
 from .._base.outputs import PathLike
 from .._data.clock import FrameClock
 from .._data.gaze import Gaze, concatenate
@@ -15,6 +15,7 @@ from .._data.trial import SAME_RATE, Trial
 from ..readers import Options, read_gaze
 from ..readers.options import ReadingKeywordsWithEye
 from ..video import NoTimingError, Video, open_stimulus
+from .parts import divide, name_key, stimulus_name
 
 
 def open_trial(
@@ -61,8 +62,25 @@ def open_trial(
 
 
 def read_on(stimulus: Stimulus, path: PathLike, options: ReadingKeywordsWithEye) -> Gaze:
-    """Read a recording of `stimulus`, whose facts stand in for the options of their names."""
-    return read_gaze(path, **options_on(stimulus, Path(path), options))
+    """Read a recording of `stimulus`, whose facts stand in for the options of their names.
+
+    Of a table that names each row's stimulus, only this one's rows are read.
+    """
+    file, placed = Path(path), options_on(stimulus, Path(path), options)
+    shown = getattr(stimulus.video, "path", None)
+    if shown is None or options.get("trial") is not None:
+        return read_gaze(path, **placed)
+
+    def is_shown(value: str) -> bool:
+        return name_key(stimulus_name(value)) == name_key(stimulus_name(shown.name))
+
+    # To find a video among a tracker's trials would take a second reading of every such file.
+    parts = divide(file, placed, is_shown, trackers=stimulus.is_still)
+    own = [part for value, part in parts.items() if is_shown(value)]
+    if len(own) != 1:
+        return read_gaze(path, **placed)
+    with naming(file):
+        return own[0].read(file, placed, stimulus.is_still).gaze(options.get("eye"))
 
 
 def options_on(stimulus: Stimulus, path: Path, options: Mapping[str, Any]) -> dict[str, Any]:

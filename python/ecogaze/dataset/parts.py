@@ -34,8 +34,9 @@ class Part:
 
     rows: Recording
     described: Mapping[str, Any]
+    runs_on: bool  # whether the file's clock does, from one stimulus to the next
 
-    def read(self, path: Path, options: Mapping[str, Any]) -> Recording:
+    def read(self, path: Path, options: Mapping[str, Any], is_still: bool) -> Recording:
         """Return what `read_recording` would, if the file held these rows alone."""
         left_open = {key: value for key, value in options.items() if value is not None}
         settings = Options(**{**self.described, **left_open, **dict.fromkeys(_CUTS)})
@@ -44,7 +45,8 @@ class Part:
             if rows.samples.size == _UNIT:
                 size = width, height = settings.known_size
                 rows = rows.transform(lambda g: g.replace(x=g.x * width, y=g.y * height, size=size))
-            if "clock_unit" in rows.samples.metadata:  # a tracker's clock runs on through trials
+            # A tracker's trial starts with its stimulus, but a table's first row may come later.
+            if "clock_unit" in rows.samples.metadata or (self.runs_on and is_still):
                 settings = dataclasses.replace(settings, from_first_sample=True)
             if "duration_s" in rows.samples.columns and "fixation" not in rows.samples.columns:
                 rows = rows.transform(lambda gaze: fixations.held(gaze, settings))
@@ -57,8 +59,16 @@ def stimulus_name(value: object) -> str:
     return path.stem if path.suffix.lower() in IMAGE_SUFFIXES | FOOTAGE_SUFFIXES else path.name
 
 
+def name_key(name: str) -> str:
+    """Return what two spellings of a stimulus's name share. A table's 001 is read as 1."""
+    return name.lstrip("0") if name.isdigit() else name.casefold()
+
+
 def divide(
-    path: Path, options: Mapping[str, Any], is_stimulus: Callable[[str], bool]
+    path: Path,
+    options: Mapping[str, Any],
+    is_stimulus: Callable[[str], bool],
+    trackers: bool = True,
 ) -> dict[str, Part]:
     """Return a file's parts by the stimulus that its rows name; none if they name no known one."""
     try:
@@ -67,7 +77,9 @@ def divide(
     except FormatError:
         return {}
     has_column = table is not None or "trial" in options.get("columns", ())
-    if is_table and not (has_column and (options.get("columns") or detect_format(path))):
+    if not (
+        has_column and (options.get("columns") or detect_format(path)) if is_table else trackers
+    ):
         return {}
     whole, described = _parsed(path, options, is_table)
     columns = whole.samples.columns
@@ -77,9 +89,10 @@ def divide(
         # A trial's number is no picture's name, unless the table calls it one.
         is_count = name == "trial" and (named or not has_column)
         if any(is_stimulus(str(v)) for v in values if not (is_count and str(v).isdigit())):
+            runs_on = _runs_on(whole.samples, codes)
             by_value = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
             return {
-                str(value): Part(_taken(whole, rows), described)
+                str(value): Part(_taken(whole, rows), described, runs_on)
                 for value, rows in zip(values, by_value, strict=True)
                 if value == value and str(value).strip()
             }
@@ -107,6 +120,14 @@ def _parsed(
             whole = trials.cut(whole, Options(**cuts))
     added = completed.facts().keys() - settings.facts().keys()
     return whole.replace(messages=()), {name: getattr(completed, name) for name in added}
+
+
+def _runs_on(samples: Gaze, stimulus: NDArray[np.int64]) -> bool:
+    """Tell whether a stimulus begins where the last one ended, and not at time 0."""
+    is_same_observer = samples.observer[1:] == samples.observer[:-1]
+    steps_s = np.diff(samples.time_s)[is_same_observer]
+    changes = np.diff(stimulus)[is_same_observer] != 0
+    return bool(changes.any() and (steps_s[changes] > 0).all())
 
 
 def _taken(whole: Recording, rows: NDArray[np.intp]) -> Recording:

@@ -12,7 +12,7 @@ from .._base.errors import FormatError
 from .._base.provenance import origin_of
 from .._base.suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
 from ..readers import detect_format
-from .parts import Part, divide, stimulus_name
+from .parts import Part, divide, name_key, stimulus_name
 
 MAIN_CONDITION = "gaze"
 OBSERVER = r"(?:o|obs|observer|p|participant|s|sub|subj|subject|user)[_-]?\d+"
@@ -48,7 +48,7 @@ class Stimuli:
             if path.suffix.lower() in FOOTAGE_SUFFIXES:
                 videos[path.stem.casefold()].append(path)
             elif path.suffix.lower() in IMAGE_SUFFIXES:
-                pictures[_picture_key(path.stem)].append(path)
+                pictures[name_key(path.stem)].append(path)
         images = Counter(path.parent for namesakes in pictures.values() for path in namesakes)
         for folder in (folder for folder, count in images.items() if count > 1 and folder != root):
             named = folder.parent if folder.name in _FRAME_FOLDERS else folder
@@ -61,7 +61,7 @@ class Stimuli:
 
     def is_picture(self, name: str) -> bool:
         """Tell whether an image has that name."""
-        return _picture_key(name) in self.pictures
+        return name_key(name) in self.pictures
 
     def find(self, place: Place, recordings_root: Path) -> Path | None:
         """Return the stimulus of a place's name whose folder is most like the place's."""
@@ -75,7 +75,7 @@ class Stimuli:
             return is_named[0], path.is_file(), *is_near, is_named[1], not origin_of(path)
 
         if place.is_on_picture:
-            found = self.pictures.get(_picture_key(place.clip), [])
+            found = self.pictures.get(name_key(place.clip), [])
         else:
             found = self.videos.get(place.clip.casefold(), [])
         if found[1:]:
@@ -85,11 +85,6 @@ class Stimuli:
                     f"{found[0]} and {found[1]} could each be the video of {place.clip}"
                 )
         return next(iter(found), None)
-
-
-def _picture_key(name: str) -> str:
-    """A table's 001 is read as the number 1."""
-    return name.lstrip("0") if name.isdigit() else name.casefold()
 
 
 def find_places(

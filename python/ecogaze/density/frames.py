@@ -121,7 +121,8 @@ def frame_maps(
     sigma = sigma_of(
         gaze.gaze if isinstance(gaze, Trial) else gaze, found.size, sigma_px, sigma_deg
     )
-    return FrameMaps(found, sigma.px, rounded, f"Maps are of {found.note}. {sigma.note}")
+    note = f"Maps are of {found.note}{', and rounded to 0-255' * rounded}. {sigma.note}"
+    return FrameMaps(found, sigma.px, rounded, note)
 
 
 def coarse_maps(gaze: Gaze, clock: FrameClock, sigma_px: float | None, cells: float) -> FrameMaps:

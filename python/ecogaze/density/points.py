@@ -13,7 +13,8 @@ from .._base.maps import Pixels, locate
 from .._data.clock import FrameClock
 from .._data.gaze import EYE_OF, Gaze
 from .._data.trial import Trial
-from ..events import Fixations, eyemmv
+from ..events import Fixations, eyemmv, listed
+from ..events.tracks import lists_fixations
 from ..video.stimuli import as_trial
 from .single import frame_size_of
 
@@ -91,7 +92,7 @@ def frame_points(
     size
         The frame's (width, height); by default that of the `Gaze`.
     points
-        "fixations" stands for EyeMMV's, with its default thresholds, in the samples on the frame.
+        "fixations" stands for a table's own, or else for EyeMMV's with its default thresholds.
 
     Examples
     --------
@@ -106,7 +107,7 @@ def frame_points(
     clock, frame = checks.instance("clock", clock, FrameClock), frame_size_of(gaze, size)
     source = gaze
     if checks.one_of("points", points, POINTS) == "fixations" and isinstance(gaze, Gaze):
-        source = eyemmv(gaze.replace(size=frame))
+        source = (listed if lists_fixations(gaze) else eyemmv)(gaze.replace(size=frame))
     _, names = tables.encode(gaze.columns.get(EYE_OF, gaze.observer))
     place = {name: number for number, name in enumerate(names)}
     codes = tables.recode(source.columns.get(EYE_OF, source.observer), place.get, np.int32)

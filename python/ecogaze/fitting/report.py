@@ -47,7 +47,14 @@ def shift_report(
     """
     summary = f"{len(fit.shifts):,} shifts: {fit.shifts.method}."
     sections = _pooled(fit), fit.by_observer and _by_observer(fit), motor and _parameters(motor)
-    return Report(title, summary, [section for section in sections if section])
+    methods = [
+        f"As in Ecological Sampling, the data are {summary}",
+        f"They were split into {len(fit.pooled)} components: a simulation's by its actions, and "
+        "others by any labels and then a Student-t mixture",
+        "An α-stable law was fitted to each by regression on the characteristic function, and "
+        "compared with the shifts by a two-sample Kolmogorov-Smirnov test",
+    ]
+    return Report(title, summary, [section for section in sections if section], methods)
 
 
 def _pooled(fit: ShiftFit) -> Section:

@@ -13,6 +13,7 @@ from .._data.trial import Trial
 from ..video import Frame
 from ..video.stimuli import as_trial
 from .footage import open_watched
+from .numbered import numbered_scanpaths
 from .trails import observer_colours
 
 if TYPE_CHECKING:
@@ -110,6 +111,8 @@ def order_plot(source: Any, observer: int = 0, **simulation: Unpack[PaperKeyword
 def scanpath_plot(gaze: Gaze | Trial, video: Any, frame: int = 0) -> "Figure":
     """Return each observer's path over one frame of the video, beside its x and y over time.
 
+    Over a picture, which needs no frame rate, each observer gets a panel of numbered fixations.
+
     Parameters
     ----------
     gaze, video
@@ -129,7 +132,10 @@ def scanpath_plot(gaze: Gaze | Trial, video: Any, frame: int = 0) -> "Figure":
     >>> len(scanpath_plot(gaze, frames).axes)
     3
     """
-    source, gaze = open_watched(video, gaze), as_trial(gaze).gaze
+    trial = as_trial(gaze, video)
+    if trial.stimulus.is_still:
+        return numbered_scanpaths(trial, _small(trial.stimulus.video.frame(frame)))
+    source, gaze = open_watched(trial.stimulus.video, trial), trial.gaze
     shown = source.frame(frame)
     figure, _ = reports.new_figure(height_in=3.3)
     figure.clear()

@@ -1,21 +1,23 @@
 """Video with gaze or maps drawn over it, at the source's own size, pixel aspect and times."""
 
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any, TypedDict, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._base import checks
-from .._base.outputs import PathLike, check_outputs
+from .._base.outputs import PathLike, check_outputs, whole_file
 from .._data.gaze import Gaze
+from .._data.stimulus import Stimulus
 from .._data.trial import Trial
 from ..density.frames import coarse_maps
 from ..video import Video, open_video, write_video
 from ..video.canvas import Canvas
-from ..video.stimuli import as_trial
+from ..video.stimuli import as_trial, open_stimulus
 from .blur import DEFAULT_GROWTH, blur_planes
-from .heat import paint_heat
+from .heat import draw_heat_map, paint_heat
 from .positions import positions_by_frame
 from .trails import Trails
 
@@ -90,11 +92,11 @@ def heat_map(
     Parameters
     ----------
     video
-        Anything that `open_video` takes.
+        Anything that `open_video` takes, or a `Stimulus` that was opened from it.
     maps
         A [row, column] array of any size for each frame.
     path, writing
-        As for `overlay`.
+        As for `overlay`. With a picture and its one map, `path` may be a .png file.
 
     Examples
     --------
@@ -103,7 +105,20 @@ def heat_map(
     >>> open_video("out.mp4").size
     (64, 48)
     """
-    _write(open_video(video, threads=writing.get("threads")), maps, paint_heat, path, writing)
+    if Path(path).suffix.lower() != ".png":
+        video = video.video if isinstance(video, Stimulus) else video
+        _write(open_video(video, threads=writing.get("threads")), maps, paint_heat, path, writing)
+        return
+    import cv2
+
+    stimulus = open_stimulus(video)
+    if not stimulus.is_still:
+        raise ValueError(f"{path}: maps over a video need a video, such as .mp4")
+    (values,) = maps
+    check_outputs([path], [stimulus.video.path])
+    bgr = draw_heat_map(stimulus.video.frame(0), values)[..., ::-1]
+    with whole_file(path) as draft:
+        draft.write_bytes(cv2.imencode(".png", bgr)[1].tobytes())
 
 
 def foveated_view(

@@ -59,11 +59,16 @@ class Section:
 
 @dataclass(frozen=True)
 class Report:
-    """A titled series of sections."""
+    """A titled series of sections.
+
+    `methods` are sentences with the settings. They end the page as one paragraph, which cites the
+    published methods that they name.
+    """
 
     title: str
     summary: str
     sections: Sequence[Section]
+    methods: Sequence[str] = ()
 
     @property
     def tables(self) -> list[Table]:

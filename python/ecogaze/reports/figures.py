@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 
 DOTS_PER_INCH = 144
+_PRINT_DOTS_PER_INCH = 300  # of the pictures within a vector file
 
 
 def new_figure(
@@ -47,11 +48,11 @@ def log_axes(axes: "Axes", which: str = "xy") -> None:
         axis.set_minor_formatter(Minor())
 
 
-def png_of(figure: "Figure") -> bytes:
-    """Return the figure as a PNG file, with its text drawn as typed."""
+def file_of(figure: "Figure", kind: str = "png") -> bytes:
+    """Return the figure as a "png", "svg" or "pdf" file, with its text drawn as typed."""
     _make_text_literal(figure)
     file = io.BytesIO()
-    figure.savefig(file, format="png", dpi=DOTS_PER_INCH)
+    figure.savefig(file, format=kind, dpi=DOTS_PER_INCH if kind == "png" else _PRINT_DOTS_PER_INCH)
     return file.getvalue()
 
 

@@ -2,7 +2,8 @@
 
 import base64
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from html import escape
 from importlib import resources
 from pathlib import Path
@@ -10,13 +11,20 @@ from urllib.parse import quote
 
 import numpy as np
 
+from .._base import checks
 from .._base.outputs import PathLike, check_outputs, check_suffix, side_files, whole_file
 from .._base.tables import write_table
 from .._base.version import __version__
 from .content import Plot, Report, Section, Table
-from .figures import png_of
+from .figures import file_of
+from .methods import methods_paragraph
 
 MOST_ROWS_SHOWN = 200
+FIGURE_FORMATS = ("svg", "pdf")
+
+
+# The files beside a page: of its tables by name, and of its plots by `id`.
+Files = dict[str | int, Path]
 
 
 def table_path(page: PathLike, name: str) -> Path:
@@ -36,7 +44,9 @@ def check_report_path(path: PathLike, tables: Iterable[str], inputs: Iterable[ob
     check_outputs([path], inputs, [table_path(path, name) for name in tables])
 
 
-def write_report(report: Report, path: PathLike, inputs: Iterable[object] = ()) -> list[Path]:
+def write_report(
+    report: Report, path: PathLike, inputs: Iterable[object] = (), *, figures: str | None = None
+) -> list[Path]:
     """Write the page and its tables, and return their paths, the page first.
 
     Nothing is written if one of them would replace a file among `inputs`. The tables of an earlier
@@ -51,11 +61,13 @@ def write_report(report: Report, path: PathLike, inputs: Iterable[object] = ()) 
         The page, which ends in .html.
     inputs
         Files that nothing may replace.
+    figures
+        "svg" or "pdf" also writes each figure, as ``report.figure1.svg`` and so on.
 
     Returns
     -------
     list of Path
-        The page, and then its tables.
+        The page, then its tables, and then any figures.
 
     Examples
     --------
@@ -64,16 +76,25 @@ def write_report(report: Report, path: PathLike, inputs: Iterable[object] = ()) 
     ['r.html', 'r.counts.csv']
     """
     check_report_path(path, [table.name for table in report.tables], inputs := list(inputs))
+    if figures is not None:
+        checks.one_of("figures", figures, FIGURE_FORMATS)
+    report = replace(report, sections=[section.drawn() for section in report.sections])
+    plots = [part for each in report.sections for part in each.parts if isinstance(part, Plot)]
     with whole_file(path) as draft, side_files(path, inputs) as free_name:
-        files = {table.name: free_name(table_path(path, table.name)) for table in report.tables}
+        files: Files = {t.name: free_name(table_path(path, t.name)) for t in report.tables}
+        for number, plot in enumerate(plots if figures else (), 1):
+            files[id(plot)] = free_name(Path(path).with_suffix(f".figure{number}.{figures}"))
         # File names that are not valid Unicode must not cost the report.
         draft.write_text("\n".join(_page(report, files)), encoding="utf-8", errors="replace")
         for table in report.tables:
             write_table(files[table.name], table.columns)
+        for plot in plots if figures else ():
+            with whole_file(files[id(plot)]) as file:
+                file.write_bytes(file_of(plot.figure, str(figures)))
     return [Path(path), *files.values()]
 
 
-def _page(report: Report, files: Mapping[str, Path]) -> Iterator[str]:
+def _page(report: Report, files: Files) -> Iterator[str]:
     style = resources.files(__package__).joinpath("page.css").read_text(encoding="utf-8")
     yield '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">'
     yield '<meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -81,31 +102,39 @@ def _page(report: Report, files: Mapping[str, Path]) -> Iterator[str]:
     yield f"<h1>{escape(report.title)}</h1>\n<p>{escape(report.summary)}</p>\n<nav>"
     for number, section in enumerate(report.sections, 1):
         yield f'<a href="#section-{number}">{escape(section.title)}</a>'
-    yield "</nav>"
+    yield '<a href="#methods">Methods</a>\n</nav>'
     for number, section in enumerate(report.sections, 1):
         yield f'<section id="section-{number}">'
         yield from _section(section, files)
         yield "</section>"
-    yield f"<footer>Made by ecogaze {__version__}</footer>\n</body>\n</html>\n"
+    paragraph, references = methods_paragraph(report.methods)
+    yield f'<section id="methods">\n<h2>Methods</h2>\n<p>{escape(paragraph)}</p>'
+    yield from (f'<p class="reference">{escape(reference)}</p>' for reference in references)
+    yield f"</section>\n<footer>Made by ecogaze {__version__}</footer>\n</body>\n</html>\n"
 
 
-def _section(section: Section, files: Mapping[str, Path]) -> Iterator[str]:
+def _section(section: Section, files: Files) -> Iterator[str]:
     yield f"<h2>{escape(section.title)}</h2>\n<p>{escape(section.summary)}</p>"
     if section.reason is not None:
         yield f'<p class="reason"><b>Not shown:</b> {escape(section.reason)}</p>'
-    for part in section.drawn().parts:
+    for part in section.parts:
         if isinstance(part, Table):
-            yield from _table(part, files[part.name].name)
+            yield from _table(part, _link(files[part.name]))
         elif isinstance(part, Plot):
-            picture, caption = base64.b64encode(png_of(part.figure)).decode(), escape(part.caption)
+            picture, caption = base64.b64encode(file_of(part.figure)).decode(), escape(part.caption)
             yield f'<figure><img alt="{caption}" src="data:image/png;base64,{picture}">'
-            yield f"<figcaption>{caption}</figcaption></figure>"
+            file = files.get(id(part))
+            link = f" {_link(file)}" if file else ""
+            yield f"<figcaption>{caption}{link}</figcaption></figure>"
         else:
             yield f"<p>{escape(str(part))}</p>"
 
 
-def _table(table: Table, file_name: str) -> Iterator[str]:
-    link = f'<a href="{quote(file_name, errors="surrogateescape")}">CSV</a>'
+def _link(file: Path) -> str:
+    return f'<a href="{quote(file.name, errors="surrogateescape")}">{file.suffix[1:].upper()}</a>'
+
+
+def _table(table: Table, link: str) -> Iterator[str]:
     if not table.shown:
         yield f"<figure><figcaption>{escape(table.caption)} {link}</figcaption></figure>"
         return

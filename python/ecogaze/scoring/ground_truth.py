@@ -10,7 +10,7 @@ from .. import density
 from .._base import checks
 from .._base.maps import Map
 from .._base.outputs import PathLike, whole_folder
-from .._data.trial import describe_observers
+from .._data.trial import merged
 from ..dataset import Clip
 from .mapping import map_clips
 from .settings import SettingKeywords, Settings
@@ -58,7 +58,7 @@ def write_ground_truth(
     suffix = None if frames is None else _SUFFIXES[checks.one_of("frames", frames, _SUFFIXES)]
     with whole_folder(folder) as draft:
 
-        def write_clip(clip: Clip) -> tuple[Path, list[str], tuple[str, int]]:
+        def write_clip(clip: Clip) -> tuple[Path, list[str]]:
             maps = chosen.maps(trial := clip.trial(condition))
             if suffix is not None:
                 path = draft / "frames" / f"{clip.name}{suffix}"
@@ -67,16 +67,14 @@ def write_ground_truth(
                 density.write_maps(
                     maps, path, fixation_maps=fixation_maps, pixel_aspect=trial.gaze.pixel_aspect
                 )
-            notes = [maps.note, *trial.left_out]
-            average = _write_average(maps.average(), draft / "averages" / clip.name)
-            return average, notes, (trial.condition, trial.observer_count)
+            notes = [trial.whose, maps.note, *trial.left_out]
+            return _write_average(maps.average(), draft / "averages" / clip.name), notes
 
         written, failures = map_clips(write_clip, clips, lambda clip: (), None, progress)
         _write_average(
-            density.average_maps(np.load(path) for path, *_ in written), draft / "average"
+            density.average_maps(np.load(path) for path, _ in written), draft / "average"
         )
-    whose = describe_observers(used for *_, used in written)
-    return [whose, *(note for _, notes, _ in written for note in notes)], failures
+    return merged(note for _, notes in written for note in notes), failures
 
 
 def _write_average(values: Map, stem: Path) -> Path:

@@ -29,7 +29,8 @@ class GroundTruth(NamedTuple):
     @property
     def notes(self) -> tuple[str, ...]:
         """Sentences that say how both were made, and on gaze that missed the stimulus."""
-        return self.maps.note, f"Points are {self.points.note}.", *self.trial.left_out
+        points = f"Points are {self.points.note}."
+        return self.trial.whose, self.maps.note, points, *self.trial.left_out
 
 
 class SettingKeywords(TypedDict, total=False):

@@ -85,7 +85,8 @@ def eyes(
         summary = "The choices of eye on one frame of the first video."
         sections.append(Section("One frame", summary, sheets(caption, example, columns=3)))
     summary = "How much the density maps depend on the eye that they are made from."
-    return Study("Choice of eye", summary, sections, [*itertools.chain(*notes)], failures)
+    method = "The maps of each two choices of eye were compared by CC, SIM, KL, NSS and AUC."
+    return Study("Choice of eye", summary, sections, [method, *itertools.chain(*notes)], failures)
 
 
 def _pairs_section(rows: list[Row]) -> Section:

@@ -1,12 +1,14 @@
 """The videos and their observers: section 3 of EyeTrackUAV2."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any
 
 from .._base.tables import Row
+from .._data.trial import Whose
 from ..dataset import Clip
 from ..reports import Plot, Section, new_figure
 from ..scoring.mapping import map_clips
@@ -91,7 +93,13 @@ def stimuli(
         ),
         *observer_sections([row for each in counts for row in each], known),
     ]
-    return Study("Stimuli", "The videos and the people who watched them.", sections, (), failures)
+    notes = ["SI and TI are of the stored luma, at their largest over the frames."] * (not reason)
+    for own in counts:
+        seen = Counter(row["condition"] for row in own)
+        notes += [Whose.of(*used) for used in seen.items()]
+    return Study(
+        "Stimuli", "The videos and the people who watched them.", sections, notes, failures
+    )
 
 
 def measure(clip: Clip) -> tuple[Row, Tile | None, list[Row]]:
@@ -103,7 +111,7 @@ def measure(clip: Clip) -> tuple[Row, Tile | None, list[Row]]:
         "group": clip.group,
         "width": width,
         "height": height,
-        "fps": clip.fps,
+        "fps": math.nan if clip.stimulus.is_still else clip.fps,
         "frames": len(clock),
         "duration_s": clock.duration_s,
         "degree_share": (clip.px_per_degree or math.nan) ** 2 / (width * height),

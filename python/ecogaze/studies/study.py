@@ -8,7 +8,7 @@ from typing import TypeVar
 from .._base.arrays import mean_of_scored
 from .._base.maps import Map
 from .._base.tables import Columns, Row
-from .._data.trial import LeftOut
+from .._data.trial import LeftOut, merged
 from ..dataset import Clip
 from ..reports import Report, Section, Table
 from ..scoring.settings import SettingKeywords
@@ -43,6 +43,8 @@ class Study:
         By name, the reason for each clip that was left out.
     maps
         Average maps, if any, by (video or group, condition).
+    basis
+        The sentence that opens the methods.
     """
 
     title: str
@@ -51,6 +53,7 @@ class Study:
     notes: Sequence[str] = ()
     failures: Mapping[str, str] = field(default_factory=dict)
     maps: Mapping[tuple[str, str], Map] = field(default_factory=dict)
+    basis: str = "The study is based on that of the EyeTrackUAV2 paper"
 
     def __repr__(self) -> str:
         return f"<Study: {self.title}; tables {', '.join(self.tables) or 'none'}>"
@@ -64,17 +67,14 @@ class Study:
     def report(self) -> Report:
         """Draw the figures, and return what `reports.write_report` takes."""
         sections = [each.drawn() for each in self.sections]
-        notes = list(dict.fromkeys(self.notes))
+        notes = merged(self.notes)
         left_out = [f"{name}: {reason}" for name, reason in self.failures.items()]
         left_out += [note for note in notes if isinstance(note, LeftOut)]
         if left_out:
             sections.insert(0, Section("Left out", "These could not be used.", left_out))
-        if notes := [note for note in notes if not isinstance(note, LeftOut)]:
-            more = ["Other videos have other sizes."] * (len(notes) > _MOST_NOTES)
-            sections.append(
-                Section("Method", "How the numbers were made.", notes[:_MOST_NOTES] + more)
-            )
-        return Report(self.title, self.summary, sections)
+        notes = [note for note in notes if not isinstance(note, LeftOut)]
+        more = ["Other videos have other sizes."] * (len(notes) > _MOST_NOTES)
+        return Report(self.title, self.summary, sections, [self.basis, *notes[:_MOST_NOTES], *more])
 
 
 def table(name: str, caption: str, rows: Iterable[Row], shown: bool = True) -> Table:

@@ -128,6 +128,7 @@ def conditions(
     ]
     summary = f"{names[0]} against {names[1]}, on {len(videos)} of {len(clips)} videos."
     notes += [note for each in videos for note in each.notes]
+    notes.insert(0, "Maps were compared by CC and SIM, and scored at points by NSS and AUC.")
     return Study("Conditions", summary, sections, notes, failures)
 
 

@@ -15,6 +15,7 @@ from ..recording import recording_options
 @click.argument("gaze_a", type=options.INPUT)
 @click.argument("gaze_b", type=options.INPUT)
 @options.output("The report, as HTML. Its tables are written beside it as CSV.")
+@options.figures
 @options.video
 @click.option(
     "--reference",
@@ -27,6 +28,7 @@ def command(
     gaze_a: Path,
     gaze_b: Path,
     output: Path,
+    figures: str | None,
     video: Path | None,
     reference: str | None,
     reading: dict[str, Any],
@@ -42,11 +44,12 @@ def command(
         result = ecogaze.comparison.compare(
             a, b, names=_names(gaze_a, gaze_b), reference=reference, progress=True
         )
-    ecogaze.reports.write_report(ecogaze.comparison.comparison_report(result), output, inputs)
+    report = ecogaze.comparison.comparison_report(result)
+    ecogaze.reports.write_report(report, output, inputs, figures=figures)
     if scores := result.tables.get("likeness"):
         for row, name in enumerate(scores["gaze"]):
-            figures = [(key, scores[key][row]) for key in ("skill", "cc", "moves_ks")]
-            known = [f"{key} {value:.3f}" for key, value in figures if not math.isnan(value)]
+            values = [(key, scores[key][row]) for key in ("skill", "cc", "moves_ks")]
+            known = [f"{key} {value:.3f}" for key, value in values if not math.isnan(value)]
             click.echo(f"{name}: {', '.join(known) or 'too few observers'}")
     for name, reason in result.reasons.items():
         click.echo(f"no {name} table: {reason}", err=True)

@@ -5,7 +5,7 @@ import click
 
 import ecogaze
 
-from ..._base.outputs import check_folder, check_outputs
+from ..._base.outputs import check_folder, check_outputs, check_suffix
 from ..._base.suffixes import is_picture
 from .. import map_options, options
 from ..notes import tell
@@ -18,7 +18,7 @@ from ..recording import dataset_options
 @options.video
 @click.option("--average", is_flag=True, help="Write one map, the mean of all frames.")
 @click.option("--fixation-maps", is_flag=True, help="Mark the points' pixels, without blurring.")
-@click.option("--overlay", type=options.PATH, help="Also draw the maps over the video.")
+@click.option("--overlay", type=options.PATH, help="Also draw the maps over the video or picture.")
 @click.option(
     "--frames",
     type=click.Choice(["png", "npy", "mp4"]),
@@ -71,11 +71,12 @@ def _of_recording(
     check_outputs([None if is_folder else output, overlay], inputs)
     if is_folder:
         check_folder(output, [*inputs, overlay])
-    if overlay is not None:
-        ecogaze.video.check_video_path(overlay)
-        if video is None:
-            raise click.UsageError("--overlay needs --video")
+    if overlay is not None and video is None:
+        raise click.UsageError("--overlay needs --video")
     trial = ecogaze.open_trial(recording, video, **reading)
+    if overlay is not None:
+        suffixes = [".png"] if trial.stimulus.is_still else ecogaze.video.VIDEO_SUFFIXES
+        check_suffix(overlay, "this overlay", suffixes)
     tell(trial.notes)
     maps = ecogaze.scoring.Settings(**settings).maps(
         trial.still_if_untimed() if is_one_map else trial
@@ -88,8 +89,8 @@ def _of_recording(
             maps, output, fixation_maps=fixation_maps, pixel_aspect=aspect, progress=True
         )
     if overlay is not None:
-        ecogaze.rendering.heat_map(trial.stimulus.video, maps, overlay, progress=True)
+        ecogaze.rendering.heat_map(trial.stimulus, maps, overlay, progress=True)
     what = "one map over" if is_one_map else "a map for each of"
     empty = (maps.points.counts == 0).sum()
     click.echo(f"{output}: {what} {len(maps):,} frames, of which {empty:,} have no gaze")
-    tell([f"observers: {trial.observer_count:,}", maps.note])
+    tell([trial.whose, maps.note])

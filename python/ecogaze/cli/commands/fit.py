@@ -22,6 +22,7 @@ def _count_or_auto(context: click.Context, option: click.Parameter, text: Any) -
     "with NAME.parameters.json beside it."
 )
 @click.option("--report", type=options.PATH, help="Also write an HTML report.")
+@options.figures
 @click.option(
     "--components",
     default="3",
@@ -40,6 +41,7 @@ def command(
     recordings: tuple[Path, ...],
     output: Path,
     report: Path | None,
+    figures: str | None,
     components: int | None,
     classify: bool,
     unlabelled: bool,
@@ -54,6 +56,8 @@ def command(
         raise click.UsageError("give --classify or --unlabelled, not both")
     if report is None and output.suffix.lower() == ".html":
         output, report = output.with_suffix(".parameters.json"), output
+    if report is None:
+        options.refuse_typed(["figures"], "a fit without a report")
     inputs = [video, *(file for path in recordings for file in ecogaze.readers.files_of(path))]
     check_suffix(output, "a parameter file", [".json"])
     check_outputs([output], inputs)
@@ -74,7 +78,8 @@ def command(
     fit = fitting.fit_shifts(shifts, components, seed=seed, by_observer=bool(report), progress=True)
     if report is not None:
         title = f"Gaze shifts in {recordings[0].name}" + " and others" * (len(recordings) > 1)
-        reports.write_report(fitting.shift_report(fit, motor, title), report, inputs)
+        page = fitting.shift_report(fit, motor, title)
+        reports.write_report(page, report, inputs, figures=figures)
     ecogaze.model.save_parameters(motor.parameters, output)
 
     click.echo(f"{len(shifts):,} shifts: {shifts.method}")

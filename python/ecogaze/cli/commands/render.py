@@ -6,6 +6,7 @@ import click
 import ecogaze
 
 from ..._base.outputs import check_outputs
+from ..._base.suffixes import is_picture
 from .. import options
 from ..notes import tell
 from ..recording import recording_options
@@ -23,9 +24,15 @@ _OPTIONS_OF = {
 
 @click.command("render")
 @click.argument("gaze_file", metavar="[GAZE]", type=options.INPUT, required=False)
-@click.option("--video", type=options.INPUT, required=True, help="The video that was watched.")
+@click.option(
+    "--video", type=options.INPUT, required=True, help="The video or picture that was seen."
+)
 @options.output("A video (.mp4, .mov, .mkv) or, for the last three styles, a .png, .pdf or .svg.")
-@click.option("--style", type=click.Choice(list(_OPTIONS_OF)), default="trails", show_default=True)
+@click.option(
+    "--style",
+    type=click.Choice(list(_OPTIONS_OF)),
+    help="[default: trails; for a figure of a picture, scanpaths]",
+)
 @click.option(
     "--observer", help="Only this one.  [default: all; foveated, stages, order: the first]"
 )
@@ -44,7 +51,7 @@ def command(
     gaze_file: Path | None,
     video: Path,
     output: Path,
-    style: str,
+    style: str | None,
     observer: str | None,
     duration_s: float | None,
     threads: int | None,
@@ -56,11 +63,13 @@ def command(
     \b
     trails, heat  every observer's path, or their density map, as video
     foveated      the video blurred away from one observer's gaze
-    scanpaths     a plot of the paths
+    scanpaths     a plot of the paths; on a picture, numbered fixations
     stages, order the paper's Figs. 2 and 3; they simulate, so take no GAZE
     """
 
     rendering = ecogaze.rendering
+    is_figure = output.suffix.lower() in rendering.figures.FIGURE_SUFFIXES
+    style = style or ("scanpaths" if is_figure and is_picture(video) else "trails")
     given = options.given(styling, _OPTIONS_OF[style], f"--style {style}")
     simulates = style in ("stages", "order")
     if simulates != (gaze_file is None):
@@ -83,15 +92,20 @@ def command(
     trial = ecogaze.open_trial(gaze_file, video, **reading)
     tell(trial.notes)
     gaze, shown = trial.gaze, video if trial.stimulus.is_still else trial.stimulus.video
-    source = rendering.open_watched(shown, gaze, **timing)
     if observer is not None or style == "foveated":
         gaze = _one_observer(gaze, observer)
     if style == "scanpaths":
-        figure = rendering.scanpath_plot(gaze, source, **given)
-        rendering.save_figure(figure, output)
+        if trial.stimulus.is_still:
+            source: Any = trial.stimulus
+            gaze = gaze if duration_s is None else gaze.take(gaze.time_s < duration_s)
+        else:
+            source = rendering.open_watched(shown, gaze, **timing)
+        rendering.save_figure(rendering.scanpath_plot(gaze, source, **given), output)
     elif style == "foveated":
+        source = rendering.open_watched(shown, gaze, **timing)
         rendering.foveated_view(source, gaze, output, **given, threads=threads, progress=True)
     else:
+        source = rendering.open_watched(shown, gaze, **timing)
         rendering.overlay(source, gaze, output, style, **given, threads=threads, progress=True)
     names = gaze.observers
     click.echo(

@@ -42,6 +42,8 @@ def command(
     source's name such as itti-koch. If RECORDING is a folder of videos and recordings, it is a
     source's name or a folder with an entry named as each video.
     """
+    from ..._data.trial import merged
+
     scoring = ecogaze.scoring
     video, condition, threads = (settings.pop(name) for name in ("video", "condition", "threads"))
     unused = {"video": video} if recording.is_dir() else {"condition": condition}
@@ -63,12 +65,12 @@ def command(
     if output is not None:
         scoring.write_scores(found, output)
     _print(found)
-    tell((note for each in found.videos for note in each.notes), found.failures)
+    whose, *notes = merged(note for each in found.videos for note in each.notes)
+    click.echo(whose)
+    tell(notes, found.failures)
 
 
 def _print(found: "ecogaze.scoring.DatasetScores") -> None:
-    from ..._data.trial import describe_observers
-
     means = found.means
     click.echo(" " * 10 + "".join(f"{metric:>13}" for metric in means["prediction"]))
     for predictor, values in means.items():
@@ -80,4 +82,3 @@ def _print(found: "ecogaze.scoring.DatasetScores") -> None:
         f"videos: {len(found.videos):,}; frames: {frames:,}; without gaze: {empty:,}; "
         f"with a constant prediction: {constant:,}"
     )
-    click.echo(describe_observers((video.condition, video.observers) for video in found.videos))

@@ -19,8 +19,9 @@ def _study(name: str, description: str, *own_options: options.Decorator) -> None
     def run(
         folder: Path, output: Path, threads: int | None, reading: dict[str, Any], **given: Any
     ) -> None:
-        from ..._data.trial import LeftOut
+        from ..._data.trial import LeftOut, Whose, merged
 
+        figures = given.pop("figures")
         reading["condition"] = given.get("condition")
         clips = ecogaze.dataset.open_dataset(folder, unwatched=name == "stimuli", **reading)
         inputs = [given.get("attributes"), *(file for clip in clips for file in clip.files)]
@@ -29,14 +30,17 @@ def _study(name: str, description: str, *own_options: options.Decorator) -> None
             study = getattr(ecogaze.studies, name.replace("-", "_"))(
                 clips, **given, executor=options.batch_executor(), progress=True
             )
-        _, *tables = ecogaze.reports.write_report(study.report(), output, inputs)
-        click.echo(f"{output}, with {len(tables)} tables as CSV beside it")
+        ecogaze.reports.write_report(study.report(), output, inputs, figures=figures)
+        click.echo(f"{output}, with {len(study.tables)} tables as CSV beside it")
         reasons = [f"{each.title}: {each.reason}" for each in study.sections if each.reason]
         left_out = [note for note in study.notes if isinstance(note, LeftOut)]
-        tell(reasons + left_out, study.failures)
+        whose = merged(note for note in study.notes if isinstance(note, Whose))
+        tell(whose + reasons + left_out, study.failures)
 
     first = click.argument("folder", type=options.INPUT), options.output("The HTML report.")
-    decorate = options.several(*first, *own_options, options.threads, dataset_options)
+    decorate = options.several(
+        *first, options.figures, *own_options, options.threads, dataset_options
+    )
     command.command(name, help=description)(decorate(run))
 
 
