@@ -73,7 +73,8 @@ def test_what_is_made_in_a_dataset_changes_no_score(run, commands):
 def test_simulations_and_events_are_known_without_their_records(run):
     for command in ADDITIONS["simulation"] + ADDITIONS["events"]:
         run(*command)
-    Path("ds/bus_sim.json").unlink()
+    saved = pl.read_csv("ds/bus_sim.csv").select(reversed(pl.read_csv("ds/bus_sim.csv").columns))
+    Path("ds/bus_sim.csv").write_text(saved.write_csv(separator=";"), "utf-16")
     shutil.rmtree("ds/.ecogaze")
     ecogaze.write_gaze(ecogaze.read_gaze("ds/bus_p01.txt"), "ds/bus_p01.csv")
     (clip,) = open_dataset("ds")

@@ -54,6 +54,7 @@ def test_what_misses_the_stimulus_is_kept_apart_and_named():
         (Gaze([-2], [1], [1]), "none of it falls"),
         (Gaze([0.4, 0.6, 0.8], [1] * 3, [1] * 3), "only 33% of it falls"),
         (Gaze([0, 0.1, 0.2, 70], [1] * 4, [1] * 4, list("aaab")), "observer b starts at 70 s"),
+        (Gaze([0, 0.2], [1, 1], [1, 1], columns={"trial": ["a.avi", "b.JPG"]}), "several stimuli"),
         (Gaze([0], [1], [1], fps=20), "at 20 frames a second, but this one has 10"),
         (
             Gaze([0, 0.2], [1, 1], [1, 1], columns={"frame": [0, 4], "action": ["fixation"] * 2}),

@@ -142,6 +142,11 @@ def test_deep_saliency_from_a_folder(shallow_model, model):
     assert simulator.stages.saliency.sum() == pytest.approx(1, abs=1e-4)
 
 
+def test_a_result_names_the_deep_model_that_it_used(shallow_model):
+    run = ecogaze.simulate(np.zeros((2, 48, 64), np.uint8), 2, fps=10, saliency="deep")
+    assert run.gaze.metadata["parameters"]["deep_model"] == str(shallow_model)
+
+
 def test_a_folder_without_a_model_is_refused(shallow_model):
     (shallow_model / "model.safetensors").write_bytes(b"nothing")
     with pytest.raises(ValueError, match="cannot be loaded as a DINOv2"):

@@ -4,6 +4,7 @@ import dataclasses
 import math
 from collections.abc import Iterable
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from .._base import checks, tables
 from .._base.errors import naming
 from .._base.outputs import PathLike
+from .._base.suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
 from .clock import ROUNDING_S, FrameClock
 from .gaze import Gaze
 from .stimulus import Stimulus
@@ -19,6 +21,7 @@ from .stimulus import Stimulus
 # Gaze that starts later is on the tracker's own clock, and would give hours of empty frames.
 _LATEST_START_S = 600
 _MUCH_GAZE = 0.25
+_STIMULI = FOOTAGE_SUFFIXES | IMAGE_SUFFIXES
 # Containers round a rate, as 29.97 or 30.
 SAME_RATE = 0.01
 _SAY_START = "say when the video began with --start-s or --from-first-sample"
@@ -59,7 +62,7 @@ class Trial:
     clock
         The frames' times, in place of the stimulus's own.
     apart
-        Allow trials that overlap in time, for work that takes each of them alone.
+        Allow such trials as cannot be one viewing, for work that takes each of them alone.
 
     Attributes
     ----------
@@ -71,7 +74,7 @@ class Trial:
     ------
     ValueError
         If the frame sizes or rates differ, most of an observer's gaze is outside the video's time,
-        or an observer's trials overlap in time, so that they cannot be one viewing.
+        or trials overlap in time or name several stimuli, so that they cannot be one viewing.
 
     Examples
     --------
@@ -99,7 +102,7 @@ class Trial:
         self.stimulus, self.name = dataclasses.replace(shown, **facts), name
         self.gaze = gaze if self.stimulus.facts() == own else gaze.replace(**facts)
         if not apart:
-            self._refuse_overlap()
+            self._refuse_mixture()
         self._clock = (
             shown.clock() if clock is None else checks.instance("clock", clock, FrameClock)
         )
@@ -192,10 +195,19 @@ class Trial:
         first_s, end_s = (0, np.inf) if self._clock is None else self._clock.edges_s[[0, -1]]
         return (self.gaze.time_s >= first_s) & (self.gaze.time_s < end_s)
 
-    def _by_observer(self) -> Iterable[tuple[Any, Gaze]]:
-        return self.gaze.by_observer() if "trial" in self.gaze.columns else ()
+    @cached_property
+    def _trials(self) -> list[Any]:
+        return tables.encode(self.gaze.columns.get("trial", np.zeros(0)))[1]
 
-    def _refuse_overlap(self) -> None:
+    def _by_observer(self) -> Iterable[tuple[Any, Gaze]]:
+        return self.gaze.by_observer() if self._trials[1:] else ()
+
+    def _refuse_mixture(self) -> None:
+        shown = [name for name in self._trials if Path(str(name)).suffix.lower() in _STIMULI]
+        if shown[1:]:
+            self._refuse(
+                f"the gaze is on several stimuli; choose one of {checks.listed(shown)} with --trial"
+            )
         for name, own in self._by_observer():
             codes, trials = tables.encode(own.columns["trial"])
             in_time = codes[np.argsort(own.time_s, kind="stable")]

@@ -6,18 +6,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from .._base.errors import FormatError
 from .._base.provenance import digest_of, origin_of
 from .._data.gaze import Gaze
 from .._data.gaze_file import find_sidecar, is_simulation
+from ..readers.table import find_table, is_parquet
+from ..readers.text import File
 from .places import MAIN_CONDITION, Place, stem_of
 
 _SOURCE = "made_from"
 # The commands whose tables may hold gaze.
 _GAZE_MAKERS = ("convert", "events", "simulate", "demo")
-_SIMULATED_HEAD = re.compile(
-    rb"\W*observer\W+time_s\W+x\W+y\W+frame\W+action\b.*\s+.*(fixation|saccade)"
-)
-_EVENTS_HEAD = re.compile(rb"\W*observer\b.*\bstart_s\W+duration_s\b.*\b(samples|amplitude_px)\b")
+_SIMULATION_COLUMNS = {"time_s", "frame", "action"}
+_ACTION = re.compile("fixation|saccade")
 
 
 def as_copy(gaze: Gaze, source: Path, trial: object = None) -> Gaze:
@@ -31,16 +32,21 @@ def is_result(path: Path) -> bool:
     origin = origin_of(path)
     if origin and not origin.is_edited and origin.maker not in _GAZE_MAKERS:
         return True
-    return _is_events(path) and b"amplitude_px" in _head(path) and b",x," not in _head(path)
+    return _is_events(path) and "x" not in _columns(path)
 
 
 def is_simulated(path: Path) -> bool:
     """Tell whether a table is of virtual observers, with or without its JSON file."""
-    return bool(_SIMULATED_HEAD.match(_head(path))) or is_simulation(path)
+    if _columns(path) >= _SIMULATION_COLUMNS:
+        file = File(path)
+        return is_parquet(file) or any(map(_ACTION.search, file.head))
+    return is_simulation(path)
 
 
 def originals(places: Mapping[Path, Place]) -> dict[Path, Place]:
     """Return one clip's recordings, without the copies and events that would repeat them."""
+    if len(places) == 1:
+        return dict(places)
     samples = {
         path: place
         for path, place in places.items()
@@ -77,14 +83,15 @@ def originals(places: Mapping[Path, Place]) -> dict[Path, Place]:
 
 
 def _is_events(path: Path) -> bool:
-    if path.suffix.lower() == ".parquet" and not find_sidecar(path):
-        return origin_of(path) == ("events", False)
-    return bool(_EVENTS_HEAD.match(_head(path))) and not find_sidecar(path)
+    names = _columns(path)
+    is_ours = names >= {"start_s", "duration_s"} and names & {"samples", "amplitude_px", "method"}
+    return bool(is_ours) and "time_s" not in names
 
 
-def _head(path: Path) -> bytes:
+def _columns(path: Path) -> set[str]:
+    """Return the names in a table that has an observer column, as all of ours do."""
     try:
-        with path.open("rb") as file:
-            return file.read(1024)
-    except OSError:  # it is reported when it is read
-        return b""
+        table = find_table(File(path), lambda table: "observer" in table.names)
+    except (FormatError, OSError):  # it is reported when it is read
+        return set()
+    return set(table.names if table else ())

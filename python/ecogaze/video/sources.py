@@ -31,7 +31,9 @@ class NoTimingError(ValueError):
 
 
 class StillError(NoTimingError):
-    """The source is a picture."""
+    """The source is a picture, which `video` shows for one frame."""
+
+    video: "Video"
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,10 +185,12 @@ class _Timing(NamedTuple):
         fps = self.default_fps if self.fps is None else self.fps
         duration_s = self.default_duration_s if self.duration_s is None else self.duration_s
         if duration_s is None or fps is None:
-            raise StillError(
+            error = StillError(
                 f"{path or 'the array'} is a still image: give both duration_s and fps "
                 "(--duration-s, --fps)"
             )
+            error.video = _Timing(1, 1, None, None).still(picture, path)
+            raise error
         fps = checks.positive("fps", fps, MAX_FPS)
         frames = checks.positive("duration_s", duration_s, MAX_FRAMES / fps) * fps
         count = max(1, math.ceil(frames - 1e-6))

@@ -33,9 +33,8 @@ def open_stimulus(
         return source or Stimulus()
     try:
         video = open_video(source, fps, default_fps=default_fps)
-    except StillError:
-        picture = open_video(source, fps=1, duration_s=1)
-        return Stimulus(picture.size, is_still=True, video=picture)
+    except StillError as still:
+        return Stimulus(still.video.size, is_still=True, video=still.video)
     return Stimulus(video.size, video.fps, None, video.pixel_aspect, video=video)
 
 
