@@ -23,7 +23,9 @@ def test_each_predictor_against_the_definitions(sigma, vector_path):
     points = rng.uniform(40, 80, (6, 2))[observer] + rng.normal(0, 4, (42, 2))
     gaze = Gaze(np.zeros(42), *points.T, observer, size=size, fps=10)
     prediction, prior = rng.random(size[::-1], np.float32), density.centre_prior(size)
-    found = scoring.score_video(prediction, gaze, sigma_px=sigma, metrics=scoring.METRICS).means
+    found = scoring.score_video(
+        prediction, gaze, sigma_px=sigma, metrics=scoring.METRICS, other_points=points / size
+    ).means
     truth = slow_maps.density(points, size, sigma)
     for name, values in [("prediction", prediction), ("centre", prior)]:
         expected = slow_maps.scores(values, truth, points, prior, points)
@@ -42,16 +44,59 @@ def test_each_predictor_against_the_definitions(sigma, vector_path):
         )
     for name in ("nss", "auc_judd", "auc_borji", "auc_shuffled", "info_gain"):
         expected = np.mean([each[name] for each in left_out])
-        assert found["ceiling"][name] == pytest.approx(expected, abs=1e-4), name
+        assert found["others"][name] == pytest.approx(expected, abs=1e-4), name
+        each = [slow_maps.scores(truth, truth, own, prior, points) for own in np.split(points, 6)]
+        midway = (max(expected, found["centre"][name]) + np.mean([s[name] for s in each])) / 2
+        assert found["ceiling"][name] == pytest.approx(midway, abs=1e-4), name
 
 
-def test_the_ceiling_of_maps_is_half_against_half():
+def test_the_others_maps_are_half_against_half():
     points, size = [(20, 20), (26, 20)], (60, 40)
     gaze = Gaze([0, 0], *np.transpose(points), [1, 2], size=size, fps=10)
     one, other = (slow_maps.density(point, size, 4) for point in points)
-    found = scoring.score_video(one, gaze, sigma_px=4).means["ceiling"]
+    found = scoring.score_video(one, gaze, sigma_px=4).means["others"]
     expected = metrics.cc(one, other), metrics.sim(one, other), metrics.kl(one + one.mean(), other)
     assert (found["cc"], found["sim"], found["kl"]) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("observers", [2, 5, 30])
+@pytest.mark.parametrize("sigma_px", [2, 8])
+def test_not_even_the_true_density_beats_the_ceiling(observers, sigma_px):
+    size, frames = (128, 96), 150
+    x, y = (np.random.default_rng(0).normal(0.5, 0.12, (frames * observers, 2)) * size).T
+    time_s, names = np.repeat(np.arange(frames), observers), np.tile(range(observers), frames)
+    gaze, blob = Gaze(time_s, x, y, names, size=size, fps=1), density.centre_prior(size, 0.12)
+    wanted = "cc", "sim", "kl", "emd", "nss", "auc_judd", "info_gain"
+    means = scoring.score_video(blob, gaze, sigma_px=sigma_px, metrics=wanted).means
+    for name in wanted:
+        margin = (means["ceiling"][name] - means["prediction"][name]) * (-1) ** (
+            name in ("kl", "emd")
+        )
+        assert margin > -0.03 * abs(means["prediction"][name]), name
+
+
+def test_chance_stays_below_the_ceiling_of_real_gaze(shared):
+    (clip,) = [each for each in open_dataset(shared / "clips/sfu") if each.name == "city"]
+    for chance in ("itti-koch", *(density.centre_prior(clip.size, s) for s in (0.1, 0.18))):
+        means = scoring.score_video(chance, clip.trial()).means
+        for name, ceiling in means["ceiling"].items():
+            gaps = [ceiling - means[each][name] for each in ("prediction", "centre")]
+            assert max(gaps) < 0 if name == "kl" else min(gaps) > 0, name
+
+
+def test_shuffled_auc_takes_its_negatives_from_other_stimuli(tmp_path):
+    (tmp_path / "maps").mkdir()
+    for name, x in [("a", 20), ("b", 70)]:
+        points = np.random.default_rng(x).normal((x, 30), 3, (40, 2))
+        gaze = Gaze(np.zeros(40), *points.T, np.arange(40) // 4, size=(96, 64), fps=10)
+        ecogaze.write_gaze(gaze, tmp_path / f"data/{name}.csv")
+        density.write_map(perfect := ecogaze.density_map(gaze), tmp_path / f"maps/{name}.npy")
+    clips = open_dataset(tmp_path / "data")
+    together = scoring.score_clips(clips, tmp_path / "maps", metrics="auc_shuffled")
+    assert together.means["prediction"]["auc_shuffled"] > 0.95
+    alone = scoring.score_video(perfect, gaze, metrics="auc_shuffled")
+    assert np.isnan(alone.means["prediction"]["auc_shuffled"])
+    assert "needs other stimuli" in "".join(alone.notes)
 
 
 def test_one_person_has_no_ceiling_even_with_both_eyes():
@@ -111,7 +156,7 @@ def test_score_command(cli, folder, tmp_path):
     assert (done.status, "ceiling" in done.out, "frame diagonal" in done.err) == (0, True, True)
     frames, means = pl.read_csv(output), pl.read_csv(tmp_path / "s.videos.csv")
     assert means["cc"].to_list() == pytest.approx(
-        [frames[name].mean() for name in ("cc", "centre_cc", "ceiling_cc")]
+        [frames[name].mean() for name in ("cc", "centre_cc", "ceiling_cc", "others_cc")]
     )
     assert "is an input" in cli("score", "itti-koch", recording, "-o", recording).err
     assert "needs the video" in cli("score", "itti-koch", recording).err

@@ -6,11 +6,15 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any, Unpack
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from .._base.outputs import PathLike
 from ..dataset import Clip
 from ..saliency import SOURCES
 from .frames import score_video
 from .mapping import map_clips
+from .negatives import sample_points
 from .results import DatasetScores, VideoScores
 from .settings import SettingKeywords, Settings
 
@@ -59,18 +63,34 @@ def score_clips(
         raise ValueError(f"the prediction {prediction} is no file, nor one of {', '.join(SOURCES)}")
     is_folder = prediction not in SOURCES and Path(prediction).is_dir()
 
+    sampled = (
+        sample_points(clips, condition, chosen.points) if "auc_shuffled" in chosen.metrics else {}
+    )
+
     def arguments(clip: Clip) -> tuple[Any, ...]:
-        return find_prediction(prediction, clip) if is_folder else prediction, chosen, condition
+        others = [points for other, points in sampled.items() if other is not clip and len(points)]
+        own = find_prediction(prediction, clip) if is_folder else prediction
+        return own, chosen, condition, np.concatenate(others) if others else None
 
     videos, failures = map_clips(score_clip, clips, arguments, executor, progress)
     return DatasetScores(tuple(videos), failures)
 
 
 def score_clip(
-    clip: Clip, prediction: Any, settings: Settings, condition: str | None = None
+    clip: Clip,
+    prediction: Any,
+    settings: Settings,
+    condition: str | None = None,
+    other_points: ArrayLike | None = None,
 ) -> VideoScores:
     """Return `score_video` of one clip."""
-    return score_video(prediction, clip.trial(condition), name=clip.name, **vars(settings))
+    return score_video(
+        prediction,
+        clip.trial(condition),
+        name=clip.name,
+        other_points=other_points,
+        **vars(settings),
+    )
 
 
 def find_prediction(folder: PathLike, clip: Clip) -> Path:

@@ -3,25 +3,27 @@
 from typing import Any, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from .._base.arrays import mean_of_scored, read_only
-from .._base.maps import NO_PIXELS, Pixels, describe_centre_prior
+from .._base.arrays import read_only
+from .._base.maps import NO_PIXELS, describe_centre_prior
 from .._data.clock import FrameClock
 from .._data.gaze import Gaze
 from .._data.trial import Trial
 from ..metrics.prepared import MAP_SCORES, POINT_SCORES, Prepared
 from ..video import open_video
 from ..video.stimuli import as_trial
-from .ceiling import NOTE, leave_one_out, split_half
+from .ceiling import NOTE, at_points, of_maps
 from .mapping import map_frames
+from .negatives import shuffled_pixels
 from .predictions import Predicted, is_one_map, open_prediction
 from .results import PREDICTORS, VideoScores
-from .settings import GroundTruth, SettingKeywords, Settings
+from .settings import SettingKeywords, Settings
 
 _COLUMNS = (*MAP_SCORES, *POINT_SCORES[:-1], "info_gain", "emd")
 _GAIN = _COLUMNS.index("info_gain")
-_MOST_NEGATIVES = 10_000
+_AT_POINTS = slice(len(MAP_SCORES), _GAIN + 1)
+_OF_MAPS = [_COLUMNS.index(name) for name in (*MAP_SCORES, "emd")]
 
 
 def score_video(
@@ -31,6 +33,7 @@ def score_video(
     *,
     clock: FrameClock | None = None,
     name: str = "video",
+    other_points: ArrayLike | None = None,
     threads: int | None = None,
     progress: bool = False,
     **settings: Unpack[SettingKeywords],
@@ -49,6 +52,8 @@ def score_video(
         needs a `size`, and an `fps` unless the prediction is one map.
     name
         For the tables.
+    other_points
+        For shuffled AUC, rows of (x, y) from other stimuli, as shares of the frame's sides.
     settings
         The attributes of `Settings`.
 
@@ -68,7 +73,10 @@ def score_video(
     chosen, trial = Settings(**settings), as_trial(gaze, video, clock)
     truth = chosen.ground_truth(trial.still_if_untimed() if is_one_map(prediction) else trial)
     centre, wanted = chosen.centre(truth.maps.size), chosen.metrics
-    negatives = _some_pixels(truth) if "auc_shuffled" in wanted else NO_PIXELS
+    negatives, on_negatives = NO_PIXELS, list[str]()
+    if "auc_shuffled" in wanted:
+        is_static = len(truth.maps) == 1 or is_one_map(prediction)
+        negatives, *on_negatives = shuffled_pixels(truth.points, other_points, is_static)
 
     def score_frame(job: tuple[int, Predicted]) -> NDArray[np.float64]:
         """Return a row for each predictor, whose last column says if its map is constant."""
@@ -87,11 +95,11 @@ def score_video(
                 )
         rows[:, _GAIN] -= rows[1, _GAIN]
         if chosen.ceiling:
-            left_out = leave_one_out(truth, frame, wanted, negatives)
-            if "info_gain" in wanted:
-                left_out[:, -1] -= centre.at(truth.points.pixels_by_observer(frame))[:, -1]
-            *of_maps, emd = split_half(truth.maps, frame, wanted)
-            rows[2, :-1] = *of_maps, *mean_of_scored(left_out), emd
+            by_centre = rows[1, _AT_POINTS]
+            rows[[3, 2], _AT_POINTS] = at_points(
+                truth, frame, true, centre, by_centre, wanted, negatives
+            )
+            rows[np.ix_([3, 2], _OF_MAPS)] = of_maps(truth.maps, frame, wanted)
         return rows
 
     watched = trial.stimulus.video and open_video(trial.stimulus.video, threads=threads)
@@ -107,13 +115,12 @@ def score_video(
             predictor: {each: read_only(found[:, row, _COLUMNS.index(each)]) for each in wanted}
             for row, predictor in enumerate(PREDICTORS if chosen.ceiling else PREDICTORS[:2])
         },
-        notes=(*truth.notes, describe_centre_prior(chosen.centre_sigma), *[NOTE] * chosen.ceiling),
         condition=trial.condition,
         observers=trial.observer_count,
+        notes=(
+            *truth.notes,
+            *on_negatives,
+            describe_centre_prior(chosen.centre_sigma),
+            *[NOTE] * chosen.ceiling,
+        ),
     )
-
-
-def _some_pixels(truth: GroundTruth) -> Pixels:
-    """Return the pixels of points spread evenly over the whole video."""
-    pixels = truth.points.pixels
-    return np.unique(pixels[:: len(pixels) // _MOST_NEGATIVES + 1])

@@ -12,7 +12,7 @@ from .._base.outputs import PathLike, check_outputs, side_files
 from .._base.tables import Columns, Tabular, check_table_path
 from .._data.clock import FrameClock
 
-PREDICTORS = ("prediction", "centre", "ceiling")
+PREDICTORS = ("prediction", "centre", "ceiling", "others")
 
 Means = dict[str, dict[str, float]]
 
@@ -25,7 +25,7 @@ class VideoScores(Tabular):
     ----------
     scores
         ``scores[predictor][metric]`` holds a value for each frame, NaN where there is none. The
-        predictors are "prediction", "centre" and "ceiling".
+        predictors are "prediction", "centre", "ceiling" and "others".
     points, is_empty, is_constant
         For each frame: the number of points, whether it has no gaze, and whether it has gaze but a
         constant prediction.
@@ -141,7 +141,7 @@ def write_scores(scores: VideoScores | DatasetScores, path: PathLike) -> None:
     >>> gaze = ecogaze.Gaze([0, 0.1], [30, 32], [20, 24], size=(64, 48), fps=10)
     >>> write_scores(ecogaze.scoring.score_video(np.eye(8), gaze), "scores.csv")
     >>> len(Path("scores.videos.csv").read_text().splitlines())
-    4
+    5
     """
     check_outputs([path], sides=[videos_path(path)])
     scores.per_frame().write(path)
