@@ -90,6 +90,7 @@ def test_a_slow_tracker_sets_the_pace_for_both(people):
 def test_components_are_the_rests_and_the_two_lengths_of_hop(alike):
     rows = table(alike, "components").query("gaze == 'A'")
     assert rows.median_px.tolist() == pytest.approx([2.5, 65, 265], rel=0.15)
+    assert rows.component.tolist() == ["short steps", "medium steps", "long steps"]
     assert rows.ks.max() < 0.2
     assert len(table(alike, "observers")) == 12 * 3
 

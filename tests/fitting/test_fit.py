@@ -63,6 +63,14 @@ def test_components_pooled_and_by_observer(components):
     assert min(each["p_law"] + each["p_others"]) > 0.001
 
 
+def test_only_labelled_components_are_named_as_eye_movements():
+    names = fitting.fit_shifts(fitting.measure_shifts(three_kinds())).table()["component"]
+    assert names.tolist() == ["short_step", "medium_step", "long_step"]
+    fast = viewing(250, fixations=120)[0].replace(fps=30)
+    assert (fitting.measure_shifts(fast).label == "saccade").sum() == 119
+    assert fitting.measure_shifts(fast, labelled=False).label is None
+
+
 def test_the_tests_single_out_an_observer_who_differs():
     gaze = three_kinds(observers=12)
     odd = gaze.replace(x=np.where(gaze.observer == "<b>0", 0.85 * gaze.x, gaze.x))

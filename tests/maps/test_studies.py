@@ -74,14 +74,10 @@ def test_eyes_without_dominance_have_six_pairs_and_tests(binocular, cli, tmp_pat
     tables = {n: pl.read_csv(report.with_suffix(f".{n}.csv")) for n in studies.TABLES["eyes"]}
     groups = [each["sim"] for each in tables["videos"].partition_by("first", "second")]
     anova, tukey = (tables[name].filter(score="sim") for name in ("anova", "tukey"))
-    assert (len(groups), len(tukey), anova["df_between"][0], anova["df_within"][0]) == (
-        6,
-        15,
-        5,
-        12,
-    )
-    assert anova["f"][0] == pytest.approx(stats.f_oneway(*groups).statistic)
-    assert tukey["p"][0] == pytest.approx(stats.tukey_hsd(*groups).pvalue[0, 1])
+    assert (len(groups), len(tukey), anova["videos"][0]) == (6, 15, 3)
+    assert anova["f_as_in_paper"][0] == pytest.approx(stats.f_oneway(*groups).statistic)
+    assert tukey["p_as_in_paper"][0] == pytest.approx(stats.tukey_hsd(*groups).pvalue[0, 1])
+    assert tukey["p"][0] == pytest.approx(min(15 * stats.ttest_rel(*groups[:2]).pvalue, 1))
 
 
 def test_center_bias(folder):
@@ -102,6 +98,50 @@ def test_center_bias(folder):
     assert found == pytest.approx(np.mean(expected, axis=0))
     each = [study.maps[clip.name, "free"] for clip in clips]
     assert study.maps["/", "free"] == pytest.approx(np.mean(each, axis=0), abs=1e-8)
+
+
+def test_centrality_calls_central_gaze_central(tmp_path):
+    random, size = np.random.default_rng(0), (96, 64)
+    shares = {"a": random.normal(0.5, 0.04, (2000, 2)), "b": random.random((2000, 2))}
+    shares["c"] = random.random((2000, 2)).round() * 0.9 + 0.05
+    for name, points in shares.items():
+        time_s, names = np.tile(np.arange(100) / 100, 20), np.arange(20).repeat(100)
+        gaze = ecogaze.Gaze(time_s, *(points * size).T, names, size=size, fps=10)
+        ecogaze.write_gaze(gaze, tmp_path / f"{name}.csv")
+    videos = studies.center_bias(open_dataset(tmp_path)).tables["videos"]
+    assert list(videos)[3:6] == ["centrality", "low", "high"]
+    assert videos["centrality"] == pytest.approx([0.87, 0, -0.68], abs=0.03)
+    assert videos["low"][1] < 0 < videos["high"][1]
+
+
+def test_the_design_says_whether_a_name_is_one_person(folder, binocular, cli, tmp_path):
+    assert studies.conditions(open_dataset(folder)).tables["spread"]["observers"][0] == 5
+    cli("study", "conditions", folder, "--design", "between", "-o", tmp_path / "r.html")
+    assert pl.read_csv(tmp_path / "r.spread.csv")["observers"][0] == 10
+    tree = shutil.copytree(binocular, tmp_path / "tree")
+    for path in binocular.iterdir():
+        shutil.copy(path, tree / path.name.replace("FV", "TASK"))
+    for design, observers in [(None, 6), ("within", 3)]:
+        tables = studies.conditions(open_dataset(tree, **SMALL), design=design).tables
+        assert tables["spread"]["observers"][0] == observers
+
+
+@pytest.mark.parametrize("jitter_s", [0, 0.0004])
+def test_absent_rows_are_lost_and_gaze_off_the_stimulus_is_not(tmp_path, jitter_s):
+    random, row = np.random.default_rng(0), np.arange(1000)
+    kept = {"all": row >= 0, "early": row < 200, "late": row >= 800, "off": row >= 0}
+    kept |= {"hole": abs(row - 499.5) > 400, "some": random.permutation(row) < 200}
+    time_s = row / 250 + random.uniform(0, jitter_s, 1000)
+    lines = [
+        f"{name},{time_s[n]},{20 if name == 'off' and n < 300 else 100},50"
+        for name, rows in kept.items()
+        for n in row[rows]
+    ]
+    (tmp_path / "a.csv").write_text("\n".join(["observer,time_s,x,y", *lines]))
+    clips = open_dataset(tmp_path, **SMALL, display=(200, 100), placement="centred")
+    lost = studies.stimuli(clips).tables["lost"]
+    assert lost["lost_share"] == pytest.approx([0, 0.8, 0.8, 0, 0.8, 0.8], abs=0.005)
+    assert lost["off_frame_share"] == pytest.approx([0, 0, 0, 0.3, 0, 0])
 
 
 def test_conditions(folder):

@@ -28,6 +28,10 @@ _CENTRE: dict[str, Any] = {"color": "#888888", "linewidth": 1.2, "linestyle": "-
 _LONGEST_LABEL = 44
 _MOST_TIMES_DRAWN = 400
 _KS = "ks is the Kolmogorov-Smirnov distance, from 0 (alike) to 1"
+_P = (
+    "p is how often it is as large when whole observers change sides; p_as_in_paper takes all "
+    "values as independent, and is far too small."
+)
 
 
 def comparison_report(comparison: Comparison) -> Report:
@@ -86,7 +90,10 @@ _LIKENESS = (
     "Whether gaze falls where people look and moves as they move, read every "
     f"{likeness.TICK_S:g} s over at most the first {likeness.LONGEST_S:g} s."
 )
-_SPLIT = "Each side's amplitudes, split in three by a Student-t mixture of its own."
+_SPLIT = (
+    "The steps from frame to frame, in three ranges of length that a Student-t mixture finds in "
+    "people's. They are not kinds of eye movement: a short step may be a tracker's noise."
+)
 
 
 def _described(side: Side) -> str:
@@ -123,10 +130,7 @@ def _amplitudes(comparison: Comparison) -> list[Part]:
     log_axes(density, "y")
     log_axes(tail)
     _legend(density)
-    caption = (
-        f"Shifts over {1000 / sides.people.pace.shifts_hz:.3g} ms. {_KS}; with thousands of "
-        "shifts even a small one has a small p."
-    )
+    caption = f"Shifts over {1000 / sides.people.pace.shifts_hz:.3g} ms. {_KS}. {_P}"
     plot = Plot("The amplitudes' distribution, and its upper tail on log-log axes.", figure)
     return [_table(comparison, "amplitudes", caption), plot]
 
@@ -136,23 +140,32 @@ def _components(comparison: Comparison) -> list[Part]:
     figure, panels = new_figure(1, len(COMPONENTS), height_in=3, sharey=True)
     for number, axes in enumerate(panels):
         # The centre cloud is left out: its far longer shifts would squash the other two.
-        measure = partial(Side.amplitudes_in, component=number)
+        measure = partial(_in_component, number, sides.people.limits_px)
         for amplitudes, style in _drawn(sides, measure, centre=False):
             axes.plot(*_cumulative(amplitudes), drawstyle="steps-post", **style)
         axes.set(xlabel="amplitude (px)", xlim=(0, None), ylim=(0, 1.02))
         axes.set_title(COMPONENTS[number], fontsize=10)
     panels[0].set_ylabel("share at most as long")
     _legend(panels[0])
+    limits = " and ".join(f"{px:.3g}" for px in sides.people.limits_px)
     laws = (
-        f"Each component's α-stable law. {_KS}. It also grows where two splits fall in different "
-        "places, so read it beside that of people against people."
+        f"Each component's α-stable law; they meet at {limits} px. {_KS}, and p is over observers. "
+        "The paper splits each side on its own and takes all shifts as independent, so its ks is "
+        "large and its p small even between people."
     )
-    each = f"Each observer of {sides.people.name} against all of {sides.crowd.name}."
+    each = (
+        f"Each observer of {sides.people.name} against all of {sides.crowd.name}. p is the share "
+        "of observers who are as far from the rest, so it is at least 1 over their number."
+    )
     return [
         _table(comparison, "components", laws),
         Plot("Each component's cumulative distribution; ks is the widest vertical gap.", figure),
         _table(comparison, "observers", each),
     ]
+
+
+def _in_component(number: int, limits_px: list[float], side: Side) -> Doubles:
+    return side.component(number, limits_px).values
 
 
 def _fixations(comparison: Comparison) -> list[Part]:
@@ -167,7 +180,7 @@ def _fixations(comparison: Comparison) -> list[Part]:
     _legend(axes)
     method = sides.people.fixations.method.rstrip(".")
     return [
-        _table(comparison, "fixations", f"Found by {method}. {_KS}."),
+        _table(comparison, "fixations", f"Found by {method}. {_KS}. {_P}"),
         Plot("The durations' cumulative distribution: steady gaze lies to the right.", figure),
     ]
 
@@ -184,10 +197,10 @@ def _directions(comparison: Comparison) -> list[Part]:
     axes.set_yticks(axes.get_yticks()[2::2])
     _legend(axes)
     caption = (
-        "The share of saccades within 45° of each direction. kuiper is the K-S distance's "
+        "The share of moves within 45° of each direction. kuiper is the K-S distance's "
         "counterpart on a circle, from 0 (alike) to 1."
     )
-    plot = Plot(f"The share of saccades in each of {sectors} directions on the screen.", figure)
+    plot = Plot(f"The share of moves in each of {sectors} directions on the screen.", figure)
     return [_table(comparison, "directions", caption), plot]
 
 

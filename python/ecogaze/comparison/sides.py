@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +19,10 @@ from .._data.gaze import Gaze
 from .._data.stimulus import Stimulus
 from .._data.trial import Trial, drop_outside, during
 from ..events.fixations import MIN_DURATION_S
-from ..events.tracks import MAX_GAP_S
+from ..events.tracks import bridging_gap_s
+from ..fitting.components import component_limits
 
-COMPONENTS = ("fixation and pursuit", "short saccades", "long saccades")
+COMPONENTS = ("short steps", "medium steps", "long steps")
 # Fewer values than this say nothing about a distribution.
 FEWEST_VALUES = 10
 HALVES = "people against people"
@@ -38,6 +40,17 @@ class Pace:
     samples_hz: float
 
 
+class Sample(NamedTuple):
+    """Values, and the number of the person behind each."""
+
+    values: Doubles
+    person: NDArray[np.int64]
+
+    def take(self, rows: NDArray[Any]) -> "Sample":
+        """Return some of them."""
+        return Sample(self.values[rows], self.person[rows])
+
+
 class Side:
     """One named set of gaze. `gaze` is as given; `seen` is what fell on the frames of `clock`."""
 
@@ -53,19 +66,40 @@ class Side:
         return replace(shifts, amplitude_px=shifts.amplitude_px.round(6))
 
     @cached_property
-    def component(self) -> NDArray[np.intp]:
-        """Each shift's index into COMPONENTS; all -1 where the shifts do not split in three."""
-        amplitudes = self.shifts.amplitude_px
+    def limits_px(self) -> list[float]:
+        """Where its own mixture parts the COMPONENTS; empty unless the shifts split in three."""
+        amplitudes, count = self.shifts.amplitude_px, len(COMPONENTS)
         with suppress(ValueError):  # too few or too alike for a mixture
-            index = fitting.split_components(amplitudes, len(COMPONENTS))
-            count = len(COMPONENTS)
-            if len(index) >= FEWEST_VALUES * count and len(np.unique(index)) == count:
-                return index
-        return np.full(len(amplitudes), -1)
+            limits = component_limits(amplitudes, count, seed=1)
+            found = np.unique(np.searchsorted(limits, amplitudes))
+            if len(amplitudes) >= FEWEST_VALUES * count and len(found) == count:
+                return limits
+        return []
 
-    def amplitudes_in(self, component: int) -> Doubles:
-        """Return the amplitudes of one component's shifts."""
-        return self.shifts.amplitude_px.compress(self.component == component)
+    @cached_property
+    def amplitudes(self) -> Sample:
+        """The shifts' lengths."""
+        return self._sample(self.shifts.amplitude_px, self.shifts.observer)
+
+    @cached_property
+    def durations(self) -> Sample:
+        """The fixations' durations."""
+        return self._sample(self.fixations.duration_s, self.fixations.observer)
+
+    def component(self, number: int, limits_px: Sequence[float]) -> Sample:
+        """Return the amplitudes in one of the ranges between `limits_px`; none without limits."""
+        inside = np.searchsorted(limits_px, self.amplitudes.values) == number
+        return self.amplitudes.take(inside & bool(limits_px))
+
+    @cached_property
+    def people(self) -> dict[Any, int]:
+        """A number for each observer, which a person's two eyes share."""
+        starts = tables.run_starts(self.gaze.observer)
+        codes, _ = tables.encode(self.gaze.person[starts])
+        return dict(zip(self.gaze.observer[starts].tolist(), codes.tolist(), strict=True))
+
+    def _sample(self, values: Doubles, observer: NDArray[Any]) -> Sample:
+        return Sample(values, tables.recode(observer, self.people.get, np.int64))
 
     @cached_property
     def fixations(self) -> events.Fixations:
@@ -78,14 +112,14 @@ class Side:
             gaze = gaze.take(rows[np.unique(keys, return_index=True)[1]])
         # The limit lies between two whole numbers of samples, where no jitter in times crosses it.
         samples = math.floor(MIN_DURATION_S * self.pace.samples_hz + 0.01) + 0.5
-        least_s, gap_s = round(samples / self.pace.samples_hz, 5), 1.5 / self.pace.samples_hz
-        return events.eyemmv(gaze, min_duration_s=least_s, max_gap_s=max(MAX_GAP_S, gap_s))
+        least_s, step_s = round(samples / self.pace.samples_hz, 5), 1 / self.pace.samples_hz
+        return events.eyemmv(gaze, min_duration_s=least_s, max_gap_s=bridging_gap_s(step_s))
 
     @cached_property
     def directions_deg(self) -> Doubles:
-        """The directions of the saccades between fixations: 0 is right, and 90 up."""
-        saccades = events.moves(self.fixations)
-        from_down: Doubles = saccades.angle_deg[~saccades.across_gap & (saccades.amplitude_px > 0)]
+        """The directions of the moves between fixations: 0 is right, and 90 up."""
+        moves = events.moves(self.fixations)
+        from_down: Doubles = moves.angle_deg[~moves.across_gap & (moves.amplitude_px > 0)]
         return np.asarray((from_down - 90) % 360, np.float64)
 
     def halves(self, seed: int = 0) -> tuple["Side", "Side"]:

@@ -197,6 +197,11 @@ def split_tracks(
     return tracks
 
 
+def bridging_gap_s(step_s: float | None) -> float:
+    """Return the usual `max_gap_s`, or one that spans a slower tracker's steps."""
+    return max(MAX_GAP_S, 1.5 * (step_s or 0))
+
+
 def lists_fixations(gaze: Gaze) -> bool:
     """Return whether the samples are a table's fixations, each held for its duration."""
     is_numbered = FIXATION_NUMBER in gaze.columns

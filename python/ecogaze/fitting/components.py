@@ -18,14 +18,20 @@ from .._base.tables import Columns, Tabular, encode
 from ..events.labels import SACCADE
 from ..events.tracks import Rows
 from ..model.action import ACTIONS
-from .distributions import KsTest, ks_test
+from .distributions import KsTest, ks_test, p_against_law, p_over_observers
 from .shifts import Shifts
 
 MIN_SHIFTS = 20
+# Without labels, a component is a range of lengths and not a kind of eye movement.
+STEPS = ("short_step", "medium_step", "long_step")
 
 _NO_LAW = stable.StableLaw(math.nan, math.nan, math.nan, math.nan)
 # The size of the sample that a test compares with; more would only cost time.
 _REFERENCE_VALUES = 5000
+_FEWEST_REFERENCE_OBSERVERS = 40
+_RUNS = 10
+_NO_ROWS = np.empty(0, np.int64)
+_NO_TEST = KsTest(math.nan, math.nan)
 _STRAY_SHARE = 0.03
 
 
@@ -41,6 +47,9 @@ class Component:
         The fitted α-stable law; NaN with fewer than MIN_SHIFTS shifts.
     against_law, against_others
         K-S tests against draws from that law, and against the other observers' same component.
+        Their p-values allow for observers who differ, and for shifts that depend on the last.
+    as_in_paper
+        The p-values of the same two tests if all shifts were independent.
     """
 
     name: str
@@ -48,6 +57,7 @@ class Component:
     law: stable.StableLaw
     against_law: KsTest
     against_others: KsTest
+    as_in_paper: tuple[float, float] = (math.nan, math.nan)
 
     @property
     def median_px(self) -> float:
@@ -84,9 +94,18 @@ def split_components(
     >>> np.bincount(split_components(amplitudes)).tolist()
     [50, 50, 50]
     """
+    return np.searchsorted(
+        component_limits(amplitude_px, components, seed), np.asarray(amplitude_px)
+    )
+
+
+def component_limits(
+    amplitude_px: ArrayLike, components: int | None, seed: int | None
+) -> list[float]:
+    """Return the amplitudes at which one of `split_components` ends and the next begins."""
     moves = _without_ties(amplitude_px)
     if len(moves) < MIN_VALUES or moves.min() == moves.max():
-        return np.zeros(np.shape(amplitude_px), np.intp)
+        return []
     found = mixture.fit_student_t(moves, components, seed=seed)
     # A handful of stray values must not use up a component.
     strays = (found.weights < min(MIN_SHIFTS / len(moves), _STRAY_SHARE))[found.assign(moves)]
@@ -98,7 +117,7 @@ def split_components(
         logs = found.log_densities(between)
         shorter = logs[:, : index + 1].max(axis=1) >= logs[:, index + 1 :].max(axis=1)
         limits.append(low + (high - low) * shorter.mean())
-    return np.searchsorted(limits, np.asarray(amplitude_px))
+    return limits
 
 
 def fit_shifts(
@@ -147,21 +166,22 @@ def fit_shifts(
     seed = checks.seed(seed)
     names, index = assign_components(shifts, components, seed)
     members = [np.flatnonzero(index == number) for number in range(len(names))]
+    owner, observers = encode(shifts.observer)
 
-    def fitted(name: str, rows: Rows, others: Rows | slice = slice(0)) -> Component:
+    def fitted(name: str, rows: Rows, others: Rows = _NO_ROWS) -> Component:
         own, rest = shifts.amplitude_px[rows], shifts.amplitude_px[others]
         law = fit_law(own)
-        against_law = ks_test(own, draw(law, seed) if law.gamma > 0 else [])
-        against_others = ks_test(own, rest if min(len(own), len(rest)) >= MIN_SHIFTS else [])
-        return Component(name, read_only(own), law, against_law, against_others)
+        to_law, p_law = _against_law(own, owner[rows], law, seed)
+        to_others, p_others = _against_others(own, rest, owner[others])
+        return Component(name, read_only(own), law, to_law, to_others, (p_law, p_others))
 
     pooled = tuple(map(fitted, names, members))
     if not by_observer:
         return ShiftFit(shifts, pooled, {})
 
-    owner, observers = encode(shifts.observer)
     own_rows = np.split(np.argsort(owner, kind="stable"), np.cumsum(np.bincount(owner))[:-1])
-    references = [rows[:: math.ceil(len(rows) / _REFERENCE_VALUES) or 1] for rows in members]
+    # Whole observers are kept, as a thinned one would differ from the rest by chance alone.
+    references = [rows[owner[rows] < _reference_observers(owner[rows])] for rows in members]
     each = {}
     for code, own in enumerate(track(own_rows, progress, "fitting", len(observers), "observer")):
         each[observers[code]] = tuple(
@@ -200,7 +220,8 @@ def assign_components(
         index[leaps] = 1 + split_components(amplitudes[leaps], kinds, seed)
         count = components or index.max() + 1
 
-    names = ACTIONS if count == 3 else tuple(f"component_{n + 1}" for n in range(count))
+    three = STEPS if label is None else ACTIONS
+    names = three if count == 3 else tuple(f"component_{n + 1}" for n in range(count))
     if components is not None:
         for name, size in zip(names, np.bincount(index, minlength=count), strict=True):
             _require(f"shifts in the component {name}", size, MIN_SHIFTS)
@@ -243,6 +264,34 @@ def _require(what: str, count: int, needed: int) -> None:
         )
 
 
+def _reference_observers(owner: Rows) -> int:
+    enough = np.searchsorted(np.bincount(owner).cumsum(), _REFERENCE_VALUES) + 1
+    return max(int(enough), _FEWEST_REFERENCE_OBSERVERS)
+
+
+def _against_law(
+    own: Doubles, owner: Rows, law: stable.StableLaw, seed: int
+) -> tuple[KsTest, float]:
+    """Return the sound test, and the paper's p-value."""
+    if not law.gamma > 0:
+        return _NO_TEST, math.nan
+    draws = draw(law, seed, max(_REFERENCE_VALUES, min(10 * len(own), 2_000_000)))
+    distance, as_in_paper = ks_test(own, draws[:_REFERENCE_VALUES])
+    # With few observers, runs of successive shifts stand in for them.
+    runs = np.arange(len(own)) * _RUNS // len(own)
+    group = owner if len(np.unique(owner)) >= _RUNS else runs
+    return KsTest(distance, p_against_law(own, group, draws)), as_in_paper
+
+
+def _against_others(own: Doubles, rest: Doubles, owner: Rows) -> tuple[KsTest, float]:
+    """Return the sound test, and the paper's p-value."""
+    if min(len(own), len(rest)) < MIN_SHIFTS:
+        return _NO_TEST, math.nan
+    distance, as_in_paper = ks_test(own, rest)
+    p = p_over_observers(own, np.zeros(len(own), np.int64), rest, owner)
+    return KsTest(distance, p), as_in_paper
+
+
 def draw(law: stable.StableLaw, seed: int = 1, size: int = _REFERENCE_VALUES) -> Doubles:
     """Return a sample that stands for `law` in tests and figures."""
     return stable.sample(law.alpha, law.beta, law.gamma, law.delta, size, seed, threads=1)
@@ -263,4 +312,5 @@ def _rows(observer: Any, components: tuple[Component, ...]) -> Iterator[dict[str
         if observer is not None:
             distance, p_value = component.against_others
             row = {"observer": observer, **row, "ks_others": distance, "p_others": p_value}
-        yield row
+        names = ["p_law_as_in_paper", "p_others_as_in_paper"][: 1 + (observer is not None)]
+        yield row | dict(zip(names, component.as_in_paper, strict=False))

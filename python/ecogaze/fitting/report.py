@@ -16,6 +16,10 @@ TABLES = ("pooled", "observers", "actions")
 # A page with more rows of plots is slow to draw and too long to read.
 MOST_OBSERVERS_IN_ROWS = 6
 _MOST_OBSERVERS_DRAWN = 100
+_SOUND = (
+    "p_law takes whole observers, or runs of shifts, as the sample. The columns that end in "
+    "as_in_paper take every shift as independent, and are too small unless it is."
+)
 
 
 def shift_report(
@@ -70,7 +74,7 @@ def _pooled(fit: ShiftFit) -> Section:
     table = Table(
         "pooled",
         "Each component's α-stable law, and a two-sample K-S test of its shifts against draws "
-        "from that law. With thousands of shifts even a small gap has a small p.",
+        f"from that law. {_SOUND}",
         fit.table(),
     )
     plot = Plot(
@@ -85,7 +89,8 @@ def _by_observer(fit: ShiftFit) -> Section:
     table = Table(
         "observers",
         "Each observer's laws, with K-S tests against the law and against the other observers. "
-        f"A component needs {MIN_SHIFTS} shifts.",
+        f"A component needs {MIN_SHIFTS} shifts. p_others is the share of observers who are as far "
+        "from the rest, so it is at least 1 over their number.",
         fit.table(by_observer=True),
     )
     plot = _tails_in_rows if len(fit.by_observer) <= MOST_OBSERVERS_IN_ROWS else _tails_overlaid

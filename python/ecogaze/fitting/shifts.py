@@ -11,13 +11,16 @@ from .._base import checks, tables
 from .._base.arrays import Doubles, read_only
 from .._data.gaze import Gaze
 from .._data.trial import Trial
+from ..events.classifier import classify
 from ..events.labels import FIXATION, PURSUIT, SACCADE, from_labels
-from ..events.tracks import MAX_GAP_S, ROUNDING_S, Rows, Tracks, split_tracks
+from ..events.tracks import MAX_GAP_S, ROUNDING_S, Rows, Tracks, bridging_gap_s, split_tracks
 
 # Samples further apart than this many usual steps have a lost one between them.
 _LONGEST_STEP = 1.5
 # With this share of steps that are exactly 0, the samples only repeat the places of fixations.
 _HELD_SHARE = 0.7
+# With these, unlabelled samples are classified.
+_LONGEST_CLASSIFIED_S, _FEWEST_SACCADES = 0.0105, 100
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -69,6 +72,7 @@ def measure_shifts(
     ``label`` column, saccades are measured end to end, and such steps are taken only within a
     fixation or a pursuit. With a simulation's ``action`` column, each step has its action.
     Where samples only repeat the places of fixations, the jumps between those are the saccades.
+    Unlabelled samples at 100 Hz or more are classified first, if they hold 100 saccades.
     Samples that are lost or off the frame give no shift.
 
     Parameters
@@ -78,7 +82,7 @@ def measure_shifts(
     fps
         The video's frame rate; by default ``gaze.fps``.
     labelled
-        False ignores labels and actions.
+        False ignores labels and actions, and classifies nothing.
 
     Returns
     -------
@@ -91,7 +95,7 @@ def measure_shifts(
     >>> measure_shifts(gaze).amplitude_px.tolist()
     [5.0, 5.0]
     """
-    tracks = split_tracks(gaze, None)
+    given, tracks = gaze, split_tracks(gaze, None)
     if tracks.are_fixations:
         raise ValueError("shifts need gaze samples, but this is a table of fixations")
     gaze = tracks.gaze
@@ -105,7 +109,7 @@ def measure_shifts(
     if labelled and column != "action" and _are_held(steps, tracks):
         return _between_held(steps, tracks)
     if column is None:
-        return steps
+        return (labelled and _by_classifier(given, rate)) or steps
     if column == "label" or (targets - origins > 1).any():
         return _by_event(steps, tracks, origins, targets, column)
 
@@ -126,6 +130,18 @@ def persistence(vectors: Doubles, counted: NDArray[np.bool_]) -> float:
     return float(cosines.sum() / max(len(cosines), 1))
 
 
+def _by_classifier(gaze: Gaze | Trial, fps: float) -> Shifts | None:
+    """Return labelled shifts, if the tracker is fast enough to show plenty of whole saccades."""
+    samples = gaze.gaze if isinstance(gaze, Trial) else gaze
+    if (samples.interval_s or 1) > _LONGEST_CLASSIFIED_S or not (
+        samples.size or samples.px_per_degree
+    ):
+        return None
+    found = measure_shifts(classify(gaze), fps)
+    is_plenty = np.count_nonzero(found.label == SACCADE) >= _FEWEST_SACCADES
+    return dataclasses.replace(found, method=f"classified {found.method}") if is_plenty else None
+
+
 def _by_event(steps: Shifts, tracks: Tracks, origins: Rows, targets: Rows, column: str) -> Shifts:
     """Return the steps that lie within one fixation or pursuit, and the whole saccades."""
     labels = tracks.gaze.columns[column]
@@ -134,7 +150,7 @@ def _by_event(steps: Shifts, tracks: Tracks, origins: Rows, targets: Rows, colum
     label = np.strings.lower(tracks.pick(labels, runs[:-1]).astype(str))[run]
     slow = (targets < runs[run + 1]) & np.isin(label, [FIXATION, PURSUIT])
 
-    longest_s = max(MAX_GAP_S, _LONGEST_STEP * steps.step_s)
+    longest_s = bridging_gap_s(steps.step_s)
     events = from_labels(tracks.gaze, column, max_gap_s=longest_s, keep_outside=True)
     leaps = events.take(np.strings.endswith(events.label, SACCADE) & (events.amplitude_px >= 0))
     return dataclasses.replace(

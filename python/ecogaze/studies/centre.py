@@ -17,17 +17,24 @@ from ..metrics.prepared import Prepared
 from ..reports import Plot, Section, new_figure
 from ..scoring.mapping import map_clips, map_frames
 from ..scoring.settings import GroundTruth, NoGazeError, SettingKeywords, Settings
+from . import spread
+from .inference import Estimate, interval
 from .pictures import Tile, sheets, shortened, small_map
 from .study import AS_IN_THE_PAPER, Study, chosen_conditions, grouped, means_of, table
 
 _SUMMARY = "How far gaze keeps to the middle of the frame."
 _SCORES = ("cc", "sim", "kl", "kl_reversed", "info_gain")
+_PAPERS_SCORES = (
+    "The columns from cc on are the paper's scores of each frame's map against a centre prior. "
+    "They measure likeness to that broad prior, not centrality: scattered gaze often does better."
+)
 
 
 class _Centrality(NamedTuple):
     video: str
     group: str
     condition: str
+    centrality: Estimate
     scores: Row
     average: Map
 
@@ -40,7 +47,7 @@ def center_bias(
     progress: bool = False,
     **settings: Unpack[SettingKeywords],
 ) -> Study:
-    """Compare each frame's density map with a centre prior, in one condition or in all.
+    """Measure how central gaze is, and score it against a centre prior as the paper does.
 
     The tables are "videos" and "groups". `maps` has the average of each video and of each group (as
     "<group>/", and "/" for all), at most 320 pixels wide.
@@ -74,7 +81,7 @@ def center_bias(
     viewings = [viewing for of_clip, _ in found for viewing in of_clip]
     notes = [note for _, of_clip in found for note in of_clip]
     if not viewings:
-        section = Section("Against a centre prior", _SUMMARY, reason="No gaze falls on a frame.")
+        section = Section("Centrality", _SUMMARY, reason="No gaze falls on a frame.")
         return Study("Centre bias", _SUMMARY, [section], notes, failures)
     groups = grouped((v for v in viewings if v.group), lambda each: (each.group, each.condition))
     groups |= grouped(viewings, lambda each: ("", each.condition))
@@ -83,22 +90,28 @@ def center_bias(
     group_panels = [Tile(f"{g or 'all'}\n{name}", values) for (g, name), values in averages.items()]
     by_condition = grouped(viewings, lambda each: each.condition)
     means = [
-        {"group": group or "all", "condition": name} | means_of([v.scores for v in own], _SCORES)
+        {"group": group or "all", "condition": name, "videos": len(own)}
+        | _centrality(own)
+        | means_of([v.scores for v in own], _SCORES)
         for (group, name), own in groups.items()
     ]
     sections = [
         Section(
-            "Against a centre prior",
-            "Each frame's density map is compared with the prior, and each video's frames are "
-            "averaged. Gaze is near the prior where CC and SIM are high and the rest are low.",
+            "Centrality",
+            "centrality is 1 less the mean distance from the middle over that of uniform gaze: "
+            "1 at the very middle, 0 for uniform gaze and negative towards the edges. low and "
+            "high are its 95 % interval over observers.",
             [
-                table("groups", "The means of the videos.", means),
+                table("groups", f"The means of the videos. {_PAPERS_SCORES}", means),
                 partial(_plot_scores, groups),
                 table(
                     "videos",
                     "kl takes the gaze as the reference. kl_reversed takes the prior, as the "
                     "paper's Table 7 does. info_gain is that of the gaze map over the prior.",
-                    ({**dict(zip(v._fields[:3], v, strict=False)), **v.scores} for v in viewings),
+                    (
+                        dict(zip(v._fields[:3], v, strict=False)) | _centrality([v]) | v.scores
+                        for v in viewings
+                    ),
                 ),
             ],
         ),
@@ -162,16 +175,25 @@ def _measure(clip: Clip, condition: str, truth: GroundTruth, settings: Settings)
     scores = dict(zip(_SCORES, means, strict=True))
     scores |= {"frames": len(truth.maps), "empty_frames": len(truth.maps) - len(frames)}
     average = small_map(truth.maps.average())
-    return _Centrality(clip.name, clip.group, condition, scores, average)
+    return _Centrality(
+        clip.name, clip.group, condition, spread.centrality(truth.maps.points), scores, average
+    )
+
+
+def _centrality(viewings: list[_Centrality]) -> Row:
+    estimates = [each.centrality for each in viewings]
+    low, high = interval(estimates)
+    return {"centrality": np.mean([each.value for each in estimates]), "low": low, "high": high}
 
 
 def _plot_scores(groups: dict[tuple[str, str], list[_Centrality]]) -> Plot:
-    figure, panels = new_figure(1, len(_SCORES), height_in=0.8 + 0.3 * len(groups), sharey=True)
-    for axes, name in zip(panels, _SCORES, strict=True):
-        for row, members in enumerate(groups.values()):
-            values = [each.scores[name] for each in members]
-            axes.plot(values, np.full(len(values), row), "o", ms=4, alpha=0.6)
-        axes.set_xlabel(name)
+    names = ("centrality", *_SCORES)
+    figure, panels = new_figure(1, len(names), height_in=0.8 + 0.3 * len(groups), sharey=True)
+    for row, members in enumerate(groups.values()):
+        scores = [{"centrality": each.centrality.value} | each.scores for each in members]
+        for axes, name in zip(panels, names, strict=True):
+            axes.plot([own[name] for own in scores], [row] * len(scores), "o", ms=4, alpha=0.6)
+            axes.set_xlabel(name if name == names[0] else f"{name} (paper)")
     labels = [f"{shortened(group or 'all')}, {shortened(name)}" for group, name in groups]
     panels[0].set(yticks=range(len(groups)), yticklabels=labels, ylim=(len(groups) - 0.5, -0.5))
-    return Plot("Each dot is one video's mean score against the centre prior.", figure)
+    return Plot("Each dot is one video: its centrality, and the paper's scores.", figure)

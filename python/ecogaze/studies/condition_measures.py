@@ -1,23 +1,27 @@
 """What the conditions study measures in the two viewings of one clip."""
 
 import math
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import events
-from .._base.arrays import mean_of_scored
-from .._base.tables import Row
-from .._data.clock import FrameClock
-from .._data.gaze import Gaze
+from .._base.arrays import Doubles, mean_of_scored
+from .._base.tables import Row, recode
+from .._data.gaze import EYE_OF, Gaze
 from .._data.trial import LeftOut, during
 from ..dataset import Clip
 from ..density import FramePoints, frame_points
+from ..events.tracks import bridging_gap_s
 from ..metrics.prepared import Prepared
 from ..scoring.ceiling import leave_one_out
 from ..scoring.mapping import map_frames
 from ..scoring.settings import GroundTruth, NoGazeError, Settings
+from . import spread
+from .inference import Estimate
 from .pictures import Tile, small_frame, small_map
 
 # The paper's choice, as the pull to the centre at the start has faded by then.
@@ -25,9 +29,10 @@ DEFAULT_FRAME = 100
 
 
 class Contrast(NamedTuple):
-    """One clip's results: a row for each viewing, one between them, and one for each press."""
+    """One clip's results: each viewing's row and measures, a row between them, and the presses."""
 
     rows: list[Row]
+    estimates: list[dict[str, Estimate]]
     between: Row
     presses: list[Row]
     panels: list[Tile]
@@ -38,6 +43,7 @@ class _Condition(NamedTuple):
     truth: GroundTruth
     fixations: FramePoints
     row: Row
+    estimates: dict[str, Estimate]
     presses: list[Row]
 
 
@@ -45,12 +51,18 @@ def measure(
     clip: Clip, settings: Settings, between: tuple[str, str], frame: int | None
 ) -> Contrast | LeftOut:
     """Return one clip's part of the study, or why it has none."""
-    if not set(between) <= set(clip.conditions):
+    if not all(map(clip.has, between)):
         return LeftOut(f"{clip.name} lacks one of the two conditions.")
     try:
-        one, other = viewings = [_measure(clip, settings, condition) for condition in between]
+        read = [_read(clip, settings, condition) for condition in between]
     except NoGazeError as error:
         return LeftOut(f"{clip.name}: in one condition, {error}.")
+    # A larger group spreads wider and predicts better, so both are measured at the smaller's size.
+    panel_size = min(int(spread.lookers(truth.maps.points).sum()) for truth, _ in read)
+    one, other = viewings = [
+        _measure({"video": clip.name, "condition": name}, *each, panel_size)
+        for name, each in zip(between, read, strict=True)
+    ]
     # Without a video, the two may cover different numbers of frames.
     frames = min(len(each.truth.maps) for each in viewings)
 
@@ -66,6 +78,7 @@ def measure(
         frame = DEFAULT_FRAME if frames > DEFAULT_FRAME else frames // 2
     return Contrast(
         [each.row for each in viewings],
+        [each.estimates for each in viewings],
         {"video": clip.name, **scores},
         one.presses + other.presses,
         _panels(clip, viewings, frame) if frame < frames else [],
@@ -73,60 +86,76 @@ def measure(
     )
 
 
-def _measure(clip: Clip, settings: Settings, condition: str) -> _Condition:
+def _read(clip: Clip, settings: Settings, condition: str) -> tuple[GroundTruth, Gaze]:
+    """Return a viewing's ground truth and its button presses."""
     recording = clip.recording(condition)
     trial = clip.place(recording.gaze(clip.options.get("eye")), condition)
-    truth, clock, fixations = settings.ground_truth(trial), trial.clock, events.eyemmv(trial.seen)
-    observers = len(truth.points.observers)
+    return settings.ground_truth(trial), during(recording.button_presses(), trial.clock)
 
-    def agreement(frame: int) -> NDArray[np.float64]:
-        return mean_of_scored(leave_one_out(truth, frame, ["auc_judd"])[:, :2])
 
-    nss, auc = mean_of_scored(map_frames(agreement, range(len(clock)), len(clock)))
-    pressed = during(recording.button_presses(), clock)
-    key = {"video": clip.name, "condition": condition}
+def _measure(key: Row, truth: GroundTruth, pressed: Gaze, panel_size: int) -> _Condition:
+    trial, points, clock = truth.trial, truth.maps.points, truth.maps.clock
+    fixations = events.eyemmv(trial.seen, max_gap_s=bridging_gap_s(trial.gaze.interval_s))
     presses = [
         key | {"observer": str(name), "time_s": time_s, "share_of_video": time_s / clock.duration_s}
         for name, time_s in zip(pressed.observer, pressed.time_s, strict=True)
     ]
-    row = {
-        **key,
-        "observers": observers,
-        **_spread(truth),
-        **_fixation_measures(fixations, trial.gaze, clock),
-        "nss": nss,
-        "auc_judd": auc,
-        "presses_per_observer": len(presses) / observers,
+    counts = Counter(row["observer"] for row in presses)
+    estimates = {
+        "dispersion": spread.dispersion(points, panel_size),
+        "centre_distance": spread.centre_distance(points),
+        "coverage": spread.coverage(truth.maps, panel_size),
+        **_fixation_measures(fixations, trial.seen, points.observers, clock.duration_s),
+        **_agreement(truth, panel_size),
+        "presses_per_observer": Estimate.of(
+            points.observers, np.array([counts[str(name)] for name in points.observers], float)
+        ),
     }
-    return _Condition(truth, frame_points(fixations, clock), row, presses)
+    row = key | {"observers": len(points.observers)} | {k: v.value for k, v in estimates.items()}
+    return _Condition(truth, frame_points(fixations, clock), row, estimates, presses)
 
 
-def _spread(truth: GroundTruth) -> Row:
-    """Distances are shares of the frame's diagonal, so that videos of any size compare."""
-    points, size = truth.maps.points, truth.maps.size
-    y, x = np.divmod(points.pixels, size[0])
-    offsets = (x + (1 - size[0]) / 2 + 1j * (y + (1 - size[1]) / 2)) / math.hypot(*size)
-    seen = points.counts > 0
-    starts, counts = points.starts[:-1][seen], points.counts[seen]
-    centroids = np.add.reduceat(offsets, starts) / counts
-    squares = np.add.reduceat(np.abs(offsets - centroids.repeat(counts)) ** 2, starts)
-    average = truth.maps.average().astype(np.float64)
-    shares = average[average > 0] / average.sum()
+def _agreement(truth: GroundTruth, panel_size: int) -> dict[str, Estimate]:
+    people, frames = truth.points.observers, len(truth.maps)
+    chosen = spread.panels(truth.maps.points, panel_size, frames).reshape(-1, len(people))
+
+    def left_out(number: int) -> NDArray[np.float64]:
+        return leave_one_out(
+            truth, number * frames // len(chosen), ["auc_judd"], among=chosen[number]
+        )[:, :2]
+
+    # [panel, observer, score]
+    scores = map_frames(left_out, range(len(chosen)), len(chosen))
+    values = mean_of_scored(mean_of_scored(scores.swapaxes(0, 1)))
+    # Each person is scored, and is also in the map that scores the rest.
+    own = 2 * mean_of_scored(scores)
     return {
-        "dispersion": np.sqrt(squares / counts).mean(),
-        "centre_distance": np.abs(offsets).mean(),
-        "coverage": math.exp(-(shares * np.log(shares)).sum()) / average.size,
+        name: Estimate.of(people, own[:, column], float(values[column]))
+        for column, name in enumerate(("nss", "auc_judd"))
     }
 
 
-def _fixation_measures(fixations: events.Fixations, gaze: Gaze, clock: FrameClock) -> Row:
-    saccades = events.moves(fixations)
-    amplitude_px = mean_of_scored(saccades.amplitude_px[~saccades.across_gap])
+def _fixation_measures(
+    fixations: events.Fixations, gaze: Gaze, people: Sequence[Any], duration_s: float
+) -> dict[str, Estimate]:
+    place = {name: number for number, name in enumerate(people)}
+
+    def sums(rows: Any, weights: Any = None) -> Doubles:
+        codes = recode(rows.columns.get(EYE_OF, rows.observer), place.get, np.intp)
+        return np.bincount(codes, weights, len(people)).astype(np.float64)
+
+    def ratio(above: Doubles, below: Doubles) -> Estimate:
+        return Estimate.of(people, above / np.where(below > 0, below, np.nan))
+
+    eyes = sums(gaze.take(np.unique(gaze.observer, return_index=True)[1]))
+    moves = events.moves(fixations)
+    moves = moves.take(~moves.across_gap)
+    travel_px = sums(moves, moves.amplitude_px)
     return {
-        "fixations_per_s": len(fixations) / len(gaze.observers) / clock.duration_s,
-        "duration_s": mean_of_scored(fixations.duration_s),
-        "saccade_amplitude": amplitude_px / math.hypot(*gaze.known_size),
-        "saccade_amplitude_deg": amplitude_px / (gaze.px_per_degree or math.nan),
+        "fixations_per_s": ratio(sums(fixations), eyes * duration_s),
+        "duration_s": ratio(sums(fixations, fixations.duration_s), sums(fixations)),
+        "move_amplitude": ratio(travel_px / math.hypot(*gaze.known_size), sums(moves)),
+        "move_amplitude_deg": ratio(travel_px / (gaze.px_per_degree or math.nan), sums(moves)),
     }
 
 

@@ -7,8 +7,8 @@ from functools import partial
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
 
+from .._base.arrays import Doubles
 from .._base.tables import Row
 from ..dataset import Clip
 from ..reports import COLOURS, Plot, Section, new_figure
@@ -16,22 +16,23 @@ from ..reports.content import Part
 from ..scoring.mapping import map_clips
 from ..scoring.settings import SettingKeywords, Settings
 from .eye_pairs import SCORES, measure
+from .inference import LEVEL, over_videos, repeated_measures
 from .pictures import sheets
 from .study import AS_IN_THE_PAPER, Study, grouped, means_of, table
 
 _TUKEY_SCORES = SCORES[:4]
-_LEVEL = 0.05
 # Scores come from float32 sums, so differences below this between videos are rounding.
 _LEAST_SPREAD = 1e-6
 _NO_TWO_EYES = "No recording has gaze from two eyes."
 
 
 class _Groups(NamedTuple):
-    """One score in one condition: each pair's values, one for each video."""
+    """One score in one condition: `values` is [video, pair]."""
 
     condition: str
     score: str
-    values: dict[str, NDArray[np.float64]]
+    pairs: list[str]
+    values: Doubles
 
 
 def eyes(
@@ -123,72 +124,89 @@ def _pairs_section(rows: list[Row]) -> Section:
 
 
 def _tests_section(rows: list[Row]) -> Section:
-    from scipy import stats
-
     title = "Differences between pairs"
-    summary = "A one-way ANOVA for each score, with the pairs as groups and the videos as samples."
+    summary = (
+        "Every video has all pairs, so each test compares the pairs within videos. It speaks of "
+        "these observers' eyes on other videos. Columns that end in as_in_paper treat the pairs as "
+        "independent groups, which they are not, and miss real differences."
+    )
     testable = list(_groups(rows))
     if not testable:
         reason = "An ANOVA needs two or more pairs, and two or more videos whose scores differ."
         return Section(title, summary, reason=reason if rows else _NO_TWO_EYES)
     anova, tukey, compared = [], [], []
     for each in testable:
-        key, samples = {"condition": each.condition, "score": each.score}, [*each.values.values()]
-        f, p = stats.f_oneway(*samples)
-        within = sum(map(len, samples)) - len(samples)
-        anova.append(key | {"df_between": len(samples) - 1, "df_within": within, "f": f, "p": p})
+        key = {"condition": each.condition, "score": each.score}
+        anova.append(key | anova_of(each.values))
         if each.score in _TUKEY_SCORES:
-            comparisons, half_width = _tukey(each)
+            comparisons, half_width = compare_pairs(each.pairs, each.values)
             tukey += [key | row for row in comparisons]
             compared.append((each, half_width))
-    parts: list[Part] = [table("anova", f"The pairs differ where p is below {_LEVEL}.", anova)]
+    caption = (
+        "A repeated-measures ANOVA for each score, with Greenhouse and Geisser's correction and "
+        f"partial eta squared. The pairs differ where p is below {LEVEL}."
+    )
+    parts: list[Part] = [table("anova", caption, anova)]
+    if tukey:
+        caption = "Each two pairs by a paired t-test with Bonferroni's correction, and by Tukey's."
+        parts.append(table("tukey", caption, tukey, shown=False))
     for members in grouped(compared, lambda each: each[0].condition).values():
         parts.append(partial(_plot_intervals, members))
-    if tukey:
-        parts.append(table("tukey", "Tukey's comparison of each two pairs.", tukey, shown=False))
     return Section(title, summary, parts)
 
 
 def _groups(rows: list[Row]) -> Iterator[_Groups]:
-    """Yield what can be tested. Pairs with a score for fewer than two videos are left out."""
+    """Yield what can be tested: the pairs that two videos have, on the videos with all of those."""
     for condition, members in grouped(rows, lambda row: row["condition"]).items():
         for score in SCORES:
             scored = (row for row in members if np.isfinite(row[score]))
             by_pair = grouped(scored, lambda row: f"{row['first']} / {row['second']}")
-            values = {k: np.array([r[score] for r in v]) for k, v in by_pair.items() if len(v) > 1}
-            if len(values) > 1 and max(map(np.ptp, values.values())) > _LEAST_SPREAD:
-                yield _Groups(condition, score, values)
+            own = {k: {r["video"]: r[score] for r in v} for k, v in by_pair.items() if len(v) > 1}
+            videos = sorted(set.intersection(*map(set, own.values()))) if len(own) > 1 else []
+            values = np.array([[each[video] for each in own.values()] for video in videos])
+            if videos and np.ptp(values, axis=0).max() > _LEAST_SPREAD:
+                yield _Groups(condition, score, list(own), values)
 
 
-def _tukey(groups: _Groups) -> tuple[list[Row], float]:
-    """Return the comparisons, and half of the least difference that is significant."""
+def anova_of(values: Doubles) -> Row:
+    """Return the sound test of [video, pair] values, and then the paper's."""
     from scipy import stats
 
-    result = stats.tukey_hsd(*groups.values.values())
-    interval: Any = result.confidence_interval(1 - _LEVEL)
+    f, p = stats.f_oneway(*values.T)
+    return repeated_measures(values) | {
+        "videos": len(values),
+        "f_as_in_paper": f,
+        "p_as_in_paper": p,
+    }
+
+
+def compare_pairs(pairs: Sequence[str], values: Doubles) -> tuple[list[Row], float]:
+    """Return the comparisons, and half of the least difference that Tukey's test finds."""
+    from scipy import stats
+
+    tukey: Any = stats.tukey_hsd(*values.T)
+    both, size = list(itertools.combinations(range(len(pairs)), 2)), np.abs(values).max()
     rows = [
-        {
-            "pair": pair,
-            "other_pair": other,
-            "difference": result.statistic[a, b],
-            "low": interval.low[a, b],
-            "high": interval.high[a, b],
-            "p": result.pvalue[a, b],
-        }
-        for (a, pair), (b, other) in itertools.combinations(enumerate(groups.values), 2)
+        {"pair": pairs[a], "other_pair": pairs[b], "difference": tukey.statistic[a, b]}
+        | over_videos(values[:, a] - values[:, b], size, len(both))
+        | {"p_as_in_paper": tukey.pvalue[a, b]}
+        for a, b in both
     ]
-    return rows, max(row["high"] - row["low"] for row in rows) / 4
+    return rows, tukey.confidence_interval(1 - LEVEL).high[0, 0] / 2
 
 
 def _plot_intervals(compared: list[tuple[_Groups, float]]) -> Plot:
-    pairs = list(dict.fromkeys(pair for groups, _ in compared for pair in groups.values))
+    pairs = list(dict.fromkeys(pair for groups, _ in compared for pair in groups.pairs))
     figure, panels = new_figure(1, len(compared), height_in=0.8 + 0.22 * len(pairs), sharey=True)
     for axes, (groups, half_width) in zip(panels, compared, strict=True):
-        means = [values.mean() for values in groups.values.values()]
-        places = [pairs.index(pair) for pair in groups.values]
+        means = groups.values.mean(axis=0)
+        places = [pairs.index(pair) for pair in groups.pairs]
         axes.errorbar(means, places, xerr=half_width, fmt="o", ms=4, color=COLOURS[0])
         axes.grid(axis="y", color="#eeeeee")
         axes.set_xlabel(groups.score)
     panels[0].set(yticks=range(len(pairs)), yticklabels=pairs, ylim=(len(pairs) - 0.5, -0.5))
-    caption = "Each pair's mean in {}: two whose bars do not overlap differ by Tukey's test at {}."
-    return Plot(caption.format(compared[0][0].condition, _LEVEL), figure)
+    caption = (
+        f"Each pair's mean in {compared[0][0].condition}, as in the paper's Fig. 6. Two whose bars "
+        "do not overlap differ by Tukey's test; the paired test may part others too."
+    )
+    return Plot(caption, figure)

@@ -11,9 +11,11 @@ from typing import Any
 import numpy as np
 
 from .. import geometry
-from .._base import tables
 from .._base.tables import Columns, Row
+from .._data.gaze import Gaze
+from .._data.trial import during
 from ..dataset import Clip
+from ..events.tracks import lists_fixations
 from ..readers.table import TEXT, need_table, parse_name
 from ..readers.text import File, is_number
 from ..reports import Plot, Section, Table, new_figure
@@ -34,25 +36,39 @@ _KEY = ("group", "condition", "observer")
 def count_samples(clip: Clip, condition: str) -> list[Row]:
     """Return a row for each observer of one viewing."""
     recording = clip.recording(condition)
-    gaze = recording.gaze(clip.options.get("eye")).replace(size=clip.size)
-    codes, names = tables.encode(gaze.observer)
-    samples, lost, unusable = (
-        np.bincount(codes[rows], minlength=len(names))
-        for rows in (slice(None), np.isnan(gaze.x), np.isnan(geometry.drop_outside(gaze).x))
+    trial = clip.place(recording.gaze(clip.options.get("eye")).replace(size=clip.size), condition)
+    # Without a video, the viewing lasts as long as anyone's gaze.
+    end_s = (
+        clock.duration_s if (clock := trial.stimulus.clock()) else trial.gaze.time_s.max(initial=0)
     )
-    return [
-        {
-            "video": clip.name,
-            "group": clip.group,
-            "condition": condition,
-            "observer": str(name),
-            "dominant_eye": recording.dominant_eye.get(name, ""),
-            "samples": samples[code],
-            "lost": lost[code],
-            "off_frame": unusable[code] - lost[code],
-        }
-        for code, name in enumerate(names)
-    ]
+    key, rows = {"video": clip.name, "group": clip.group, "condition": condition}, []
+    for name, own in during(trial.gaze, trial.clock).by_observer():
+        is_lost = np.isnan(own.x) & ~(own.columns.get("off_stimulus", np.zeros(len(own))) > 0)
+        absent = _absent_rows(own, None if trial.stimulus.is_still else end_s)
+        rows.append(
+            key
+            | {"observer": str(name), "dominant_eye": recording.dominant_eye.get(name, "")}
+            | {"samples": len(own) + absent, "lost": is_lost.sum() + absent, "absent": absent}
+            | {"off_frame": np.isnan(geometry.drop_outside(own).x).sum() - is_lost.sum()}
+        )
+    return rows
+
+
+def _absent_rows(own: Gaze, end_s: float | None) -> int:
+    """Return how many rows are missing at the observer's own rate; a fixation table misses none."""
+    times = np.unique(own.time_s)
+    if len(times) < 2 or lists_fixations(own):
+        return 0
+    steps_s = np.diff(times)
+    # If most rows are missing, the usual step is several of the tracker's.
+    shortest_s = steps_s[steps_s < 1.5 * np.quantile(steps_s, 0.05, method="lower")].mean()
+    is_grid = np.mean(np.abs((steps_s / shortest_s + 0.5) % 1 - 0.5) < 0.15) > 0.9
+    step_s = shortest_s if is_grid else own.interval_s or shortest_s
+    ends_s = [] if end_s is None else [times[0], end_s - times[-1] - step_s]
+    skipped = (np.round(steps_s / step_s) - 1).clip(min=0).sum()
+    # An uneven clock makes up for a long step with short ones.
+    within = np.clip(np.ptp(times) / step_s + 1.5 - len(times), 0, skipped)
+    return int(within) + int(np.floor(np.divide(ends_s, step_s) + 1e-3).clip(min=0).sum())
 
 
 def read_attributes(source: Any) -> Attributes:
@@ -116,7 +132,8 @@ def observer_sections(counts: list[Row], attributes: Attributes | None) -> list[
         Section("Observers", "Each group of observers, by dominant eye and attributes.", parts),
         Section(
             "Lost data",
-            "The share of each observer's samples that the tracker lost or that lie off the frame.",
+            "The share of each observer's samples that the tracker lost, rows that are absent from "
+            "the file included; and apart from those, the share that lies off the frame.",
             [
                 partial(_plot_lost, panels),
                 table("lost", "Each observer over all videos.", people, shown=len(people) <= 60),

@@ -9,19 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base import checks
-from .._base.arrays import mean_of_scored
 from .._base.tables import Row
 from .._data.trial import LeftOut
 from ..dataset import Clip
+from ..readers.eyetrackuav import UAV2_NAME
 from ..reports import COLOURS, Plot, Section, new_figure
 from ..reports.content import Part
 from ..scoring.mapping import map_clips
 from ..scoring.settings import SettingKeywords, Settings
 from .condition_measures import Contrast, measure
+from .inference import Estimate, over_observers, over_videos
 from .pictures import sheets, shortened
 from .study import Study, table
 
 Names = tuple[str, str]
+DESIGNS = ("within", "between")
 
 # By table: the title, the summary, the measures, and why they may all be missing.
 _TOPICS = {
@@ -36,14 +38,15 @@ _TOPICS = {
     "fixations": (
         "Fixations",
         "EyeMMV's fixations for each observer and second, their mean duration, and the mean "
-        "distance between them as a share of the diagonal and, with a geometry, in degrees.",
-        ("fixations_per_s", "duration_s", "saccade_amplitude", "saccade_amplitude_deg"),
+        "move from one to the next as a share of the diagonal and, with a geometry, in degrees.",
+        ("fixations_per_s", "duration_s", "move_amplitude", "move_amplitude_deg"),
         "There are no fixations.",
     ),
     "agreement": (
         "Agreement within each condition",
         "How well the other observers' map predicts each observer's points; higher means that "
-        "people look at the same things.",
+        "people look at the same things. Like dispersion and coverage, it is found among equally "
+        "many observers in both conditions.",
         ("nss", "auc_judd"),
         "Agreement needs two or more observers in each condition, with points in the same frame.",
     ),
@@ -55,6 +58,7 @@ def conditions(
     clips: Sequence[Clip],
     *,
     between: Sequence[str] | None = None,
+    design: str | None = None,
     frame: int | None = None,
     executor: Executor | None = None,
     progress: bool = False,
@@ -71,6 +75,9 @@ def conditions(
         From `dataset.open_dataset`.
     between
         Two names from the clips' `conditions`; by default those of the first clip that has two.
+    design
+        "within": the same name in both conditions is one person, as by default. "between": it is
+        two, as by default in EyeTrackUAV2.
     frame
         The one to show, from 0; by default 100, or the middle of a shorter video.
     executor
@@ -93,7 +100,7 @@ def conditions(
     [1.0]
     """
     chosen = Settings(**SettingKeywords(points="fixations") | settings)
-    names = _names(clips, between)
+    names, paired = _names(clips, between), _is_paired(clips, design)
     shown = None if frame is None else checks.whole_number("frame", frame, 0)
     found, failures = map_clips(
         measure, clips, lambda _: (chosen, names, shown), executor, progress
@@ -106,7 +113,7 @@ def conditions(
         return Study("Conditions", "How two viewings differ.", [section], notes, failures)
     panels = [panel for each in videos for panel in each.panels]
     sections = [
-        *(_topic(name, videos, names) for name in _TOPICS),
+        *(_topic(name, videos, names, paired) for name in _TOPICS),
         Section(
             "Agreement between the conditions",
             "The two maps are compared frame by frame. NSS and AUC are the mean of each "
@@ -118,7 +125,7 @@ def conditions(
                 ),
             ],
         ),
-        _buttons(videos, names),
+        _buttons(videos, names, paired),
         Section(
             "One frame",
             "Where each condition's observers were looking at one moment.",
@@ -126,7 +133,8 @@ def conditions(
             None if panels else f"No video has a frame {frame}.",
         ),
     ]
-    summary = f"{names[0]} against {names[1]}, on {len(videos)} of {len(clips)} videos."
+    summary = f"{names[0]} against {names[1]}, on {len(videos)} of {len(clips)} videos. "
+    summary += f"The same name in both is taken to be {'one person' if paired else 'two people'}."
     notes += [note for each in videos for note in each.notes]
     notes.insert(0, "Maps were compared by CC and SIM, and scored at points by NSS and AUC.")
     return Study("Conditions", summary, sections, notes, failures)
@@ -144,40 +152,53 @@ def _names(clips: Sequence[Clip], between: Sequence[str] | None) -> Names:
     return first, second
 
 
-def _values(videos: list[Contrast], name: str) -> NDArray[np.float64]:
-    """Return [video, condition], for the videos that have the measure in both."""
-    values = np.array([[row[name] for row in each.rows] for each in videos], np.float64)
-    return np.asarray(values[np.isfinite(values).all(axis=1)])
+def _is_paired(clips: Sequence[Clip], design: str | None) -> bool:
+    if design is not None:
+        return checks.one_of("design", design, DESIGNS) == "within"
+    files = (path for clip in clips for paths in clip.sources.values() for path in paths)
+    return not any(UAV2_NAME.fullmatch(path.stem) for path in files)
 
 
-def _difference(name: str, values: NDArray[np.float64], names: Names) -> Row:
-    from scipy import stats
+def _estimates(videos: list[Contrast], name: str) -> list[list[Estimate]]:
+    """Return [video][condition], for the videos that have the measure in both."""
+    found = ([own[name] for own in each.estimates] for each in videos)
+    return [pair for pair in found if np.isfinite([each.value for each in pair]).all()]
 
+
+def _values(estimates: list[list[Estimate]]) -> NDArray[np.float64]:
+    return np.array([[each.value for each in pair] for pair in estimates])
+
+
+def _difference(name: str, estimates: list[list[Estimate]], names: Names, paired: bool) -> Row:
+    values, (first, second) = _values(estimates), zip(*estimates, strict=True)
     changes = values[:, 1] - values[:, 0]
-    varies = np.ptp(changes) > 1e-9 * np.abs(values).max()
-    means = {f"mean_{each}": mean for each, mean in zip(names, mean_of_scored(values), strict=True)}
     return {
         "measure": name,
-        **means,
+        **{f"mean_{each}": mean for each, mean in zip(names, values.mean(axis=0), strict=True)},
         "difference": changes.mean(),
+        **over_observers(first, second, paired),
         "videos": len(values),
         "videos_higher": (changes > 0).sum(),
-        "p": stats.ttest_1samp(changes, 0).pvalue if varies else np.nan,
+        "p_over_videos": over_videos(changes, np.abs(values).max())["p"],
     }
 
 
 def _caption(names: Names) -> str:
-    return f"The difference is {names[1]} less {names[0]}; p is of a paired t-test over the videos."
+    return (
+        f"The difference is {names[1]} less {names[0]}. Its 95 % interval, p and effect size "
+        "(Hedges' g) are over observers. p_over_videos ignores that observers differ: it says only "
+        "whether these very people would differ on other videos."
+    )
 
 
-def _topic(name: str, videos: list[Contrast], names: Names) -> Section:
+def _topic(name: str, videos: list[Contrast], names: Names, paired: bool) -> Section:
     title, summary, measures, reason = _TOPICS[name]
-    found = {each: values for each in measures if len(values := _values(videos, each))}
+    found = {each: estimates for each in measures if (estimates := _estimates(videos, each))}
     if not found:
         return Section(title, summary, reason=reason)
-    rows = [_difference(each, values, names) for each, values in found.items()]
-    parts: list[Part] = [table(name, _caption(names), rows), partial(_plot_changes, found, names)]
-    return Section(title, summary, parts)
+    rows = [_difference(each, estimates, names, paired) for each, estimates in found.items()]
+    plot = partial(_plot_changes, {each: _values(own) for each, own in found.items()}, names)
+    return Section(title, summary, [table(name, _caption(names), rows), plot])
 
 
 def _plot_changes(found: dict[str, NDArray[np.float64]], names: Names) -> Plot:
@@ -189,12 +210,14 @@ def _plot_changes(found: dict[str, NDArray[np.float64]], names: Names) -> Plot:
     return Plot("Each thin line is one video, and the thick line is their mean.", figure)
 
 
-def _buttons(videos: list[Contrast], names: Names) -> Section:
+def _buttons(videos: list[Contrast], names: Names, paired: bool) -> Section:
     title, summary = "Button presses", "How often and when observers pressed the button."
     presses = [row for each in videos for row in each.presses]
     if not presses:
         return Section(title, summary, reason="The recordings hold no button presses.")
-    row = _difference("presses_per_observer", _values(videos, "presses_per_observer"), names)
+    row = _difference(
+        "presses_per_observer", _estimates(videos, "presses_per_observer"), names, paired
+    )
     parts: list[Part] = [
         table("buttons", _caption(names), [row]),
         partial(_plot_presses, presses, names),

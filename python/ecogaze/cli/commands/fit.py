@@ -31,8 +31,8 @@ def _count_or_auto(context: click.Context, option: click.Parameter, text: Any) -
     show_default=True,
     help="How many components the tables and figures have.",
 )
-@click.option("--classify", is_flag=True, help="Label fixations, saccades and pursuit first.")
-@click.option("--unlabelled", is_flag=True, help="Ignore the labels or actions in the files.")
+@click.option("--classify", is_flag=True, help="Label the samples first, even below 100 Hz.")
+@click.option("--unlabelled", is_flag=True, help="Use no labels, actions or classifier.")
 @options.video
 @recording_options
 @options.seed

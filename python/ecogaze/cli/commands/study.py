@@ -49,7 +49,7 @@ _AS_IN_THE_PAPER = map_options.points("fixations"), map_options.maps(rounded=Tru
 _study("eyes", "Does the choice of eye change the maps?", *_AS_IN_THE_PAPER, map_options.condition)
 _study(
     "center-bias",
-    "How close is gaze to a centre prior?",
+    "How far does gaze keep to the middle?",
     *_AS_IN_THE_PAPER,
     map_options.centre_sigma,
     map_options.condition,
@@ -59,6 +59,12 @@ _study(
     "How do two viewings differ?",
     click.option(
         "--between", nargs=2, metavar="A B", help="The two conditions.  [default: the first two]"
+    ),
+    click.option(
+        "--design",
+        type=click.Choice(["within", "between"], case_sensitive=False),
+        help="Whether the same name in both conditions is one person, or two.  "
+        "[default: within; in EyeTrackUAV2 between]",
     ),
     click.option(
         "--frame",
