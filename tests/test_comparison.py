@@ -129,6 +129,14 @@ def test_sparse_or_coarse_gaze_gives_each_table_or_its_reason(observers, frames,
     assert sorted([*result.tables, *result.reasons]) == sorted(TABLES)
 
 
+def test_a_table_of_fixations_keeps_them_and_has_no_steps(people, tmp_path):
+    rows = [f"{n // 12},{n % 12 / 2},0.45,{99 + n % 12},99" for n in range(48)]
+    (tmp_path / "a.csv").write_text("\n".join(["observer,start_s,duration_s,x,y", *rows]))
+    result = compare(people, ecogaze.read_gaze(tmp_path / "a.csv", size=SIZE))
+    assert "lists fixations" in result.reasons["amplitudes"]
+    assert table(result, "fixations").mean_s[0] == pytest.approx(0.45)
+
+
 def test_a_single_sample_gives_reasons(people):
     lone = people.take(slice(1))
     assert set(compare(lone, lone).tables) == {"frames", "maps"}

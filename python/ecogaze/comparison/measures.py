@@ -12,6 +12,7 @@ from .. import fitting, likeness
 from .._base import tables
 from .._base.arrays import Doubles
 from .._base.tables import Row
+from ..events.tracks import lists_fixations
 from ..fitting.components import fit_law, law_columns
 from ..fitting.distributions import p_over_observers
 from .sides import COMPONENTS, FEWEST_VALUES, Sample, Side, Sides
@@ -54,6 +55,7 @@ def likeness_rows(sides: Sides) -> Iterator[Row]:
 def amplitude_rows(sides: Sides) -> Iterator[Row]:
     """Yield the mean, median and mode of the shifts' amplitudes (the paper's Fig. 6)."""
     bin_px = _MODE_BIN_SHARE * math.hypot(*sides.size)
+    _require_samples(sides)
     _require(sides, "gaze shifts", lambda side: side.shifts)
     for name, own, other in _lineup(sides, lambda side: side.amplitudes):
         fullest = _summary(own.values, lambda x: np.bincount((x / bin_px).astype(np.intp)).argmax())
@@ -145,7 +147,16 @@ def _require(sides: Sides, what: str, measure: Callable[[Side], Sized]) -> None:
             raise TooLittleData(f"{side.name} has {count} {what}; {FEWEST_VALUES} are needed")
 
 
+def _require_samples(sides: Sides) -> None:
+    for side in (sides.crowd, sides.people):
+        if lists_fixations(side.gaze):
+            raise TooLittleData(
+                f"{side.name} lists fixations, and has no steps from frame to frame"
+            )
+
+
 def _limits_px(sides: Sides) -> list[float]:
+    _require_samples(sides)
     if not (people := sides.people).limits_px:
         raise TooLittleData(
             f"the {len(people.shifts):,} gaze shifts of {people.name} are too few or too alike "

@@ -30,7 +30,7 @@ _MOST_TIMES_DRAWN = 400
 _KS = "ks is the Kolmogorov-Smirnov distance, from 0 (alike) to 1"
 _P = (
     "p is how often it is as large when whole observers change sides; p_as_in_paper takes all "
-    "values as independent, and is far too small."
+    "values as independent, and is too small unless they are."
 )
 
 
@@ -79,7 +79,8 @@ def comparison_report(comparison: Comparison) -> Report:
         f"{sides.clock.duration_s:.4g} s",
         f"Gaze shifts were measured at {people.pace.shifts_hz:.4g} Hz and, as in Ecological "
         "Sampling, split by a Student-t mixture and fitted with α-stable laws",
-        f"Fixations were found by {people.fixations.method}",
+        _fixation_methods(sides),
+        "Kolmogorov-Smirnov distances were tested by permuting whole observers",
         "Density maps were compared by CC and SIM",
         sigma_of(people.gaze, sides.size, None).note,
     ]
@@ -99,6 +100,13 @@ _SPLIT = (
 def _described(side: Side) -> str:
     count = len(side.gaze.observers)
     return f"{side.name} ({count:,} observer{'s' * (count != 1)})"
+
+
+def _fixation_methods(sides: Sides) -> str:
+    crowd, people = (side.fixations.method for side in (sides.crowd, sides.people))
+    if crowd == people:
+        return f"Fixations: {people}"
+    return f"Fixations of {sides.crowd.name}: {crowd} Of {sides.people.name}: {people}"
 
 
 def _table(comparison: Comparison, name: str, caption: str) -> Table:
@@ -178,9 +186,9 @@ def _fixations(comparison: Comparison) -> list[Part]:
     axes.set(xlabel="duration (s)", ylabel="share at most as long")
     axes.set(xlim=(0, longest_s), ylim=(0, 1.02))
     _legend(axes)
-    method = sides.people.fixations.method.rstrip(".")
+    method = _fixation_methods(sides)
     return [
-        _table(comparison, "fixations", f"Found by {method}. {_KS}. {_P}"),
+        _table(comparison, "fixations", f"{method} {_KS}. {_P}"),
         Plot("The durations' cumulative distribution: steady gaze lies to the right.", figure),
     ]
 

@@ -18,8 +18,8 @@ from .._data.clock import FrameClock
 from .._data.gaze import Gaze
 from .._data.stimulus import Stimulus
 from .._data.trial import Trial, drop_outside, during
-from ..events.fixations import MIN_DURATION_S
-from ..events.tracks import bridging_gap_s
+from ..events.fixations import MIN_DURATION_S, usual_fixations
+from ..events.tracks import lists_fixations
 from ..fitting.components import component_limits
 
 COMPONENTS = ("short steps", "medium steps", "long steps")
@@ -103,17 +103,17 @@ class Side:
 
     @cached_property
     def fixations(self) -> events.Fixations:
-        """The fixations, by EyeMMV, in samples that are thinned to the common pace."""
+        """A table's fixations, or EyeMMV's in samples that are thinned to the common pace."""
         gaze = self.seen
-        if self.pace.samples_hz < _SAME_RATE / (gaze.interval_s or math.inf):
+        is_faster = self.pace.samples_hz < _SAME_RATE / (gaze.interval_s or math.inf)
+        if is_faster and not lists_fixations(gaze):
             rows = np.flatnonzero(np.isfinite(gaze.x))
             ticks = np.floor(gaze.time_s[rows] * self.pace.samples_hz + 1e-3)
             keys = tables.encode(gaze.observer)[0][rows] * (ticks.max(initial=0) + 1) + ticks
             gaze = gaze.take(rows[np.unique(keys, return_index=True)[1]])
         # The limit lies between two whole numbers of samples, where no jitter in times crosses it.
         samples = math.floor(MIN_DURATION_S * self.pace.samples_hz + 0.01) + 0.5
-        least_s, step_s = round(samples / self.pace.samples_hz, 5), 1 / self.pace.samples_hz
-        return events.eyemmv(gaze, min_duration_s=least_s, max_gap_s=bridging_gap_s(step_s))
+        return usual_fixations(gaze, round(samples / self.pace.samples_hz, 5))
 
     @cached_property
     def directions_deg(self) -> Doubles:

@@ -13,8 +13,8 @@ from .._base.maps import Pixels, locate
 from .._data.clock import FrameClock
 from .._data.gaze import EYE_OF, Gaze
 from .._data.trial import Trial
-from ..events import Fixations, eyemmv, listed
-from ..events.tracks import lists_fixations
+from ..events import Fixations
+from ..events.fixations import usual_fixations
 from ..video.stimuli import as_trial
 from .single import frame_size_of
 
@@ -107,7 +107,7 @@ def frame_points(
     clock, frame = checks.instance("clock", clock, FrameClock), frame_size_of(gaze, size)
     source = gaze
     if checks.one_of("points", points, POINTS) == "fixations" and isinstance(gaze, Gaze):
-        source = (listed if lists_fixations(gaze) else eyemmv)(gaze.replace(size=frame))
+        source = usual_fixations(gaze.replace(size=frame))
     _, names = tables.encode(gaze.columns.get(EYE_OF, gaze.observer))
     place = {name: number for number, name in enumerate(names)}
     codes = tables.recode(source.columns.get(EYE_OF, source.observer), place.get, np.int32)

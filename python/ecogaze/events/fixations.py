@@ -14,7 +14,16 @@ from .._data.trial import Trial
 from ..geometry import FIXATION_RADIUS_DEG
 from .labels import LISTED, label_runs
 from .results import Fixations, degrees, owners, with_gap
-from .tracks import FIXATION_NUMBER, MAX_GAP_S, ROUNDING_S, Rows, Tracks, split_tracks
+from .tracks import (
+    FIXATION_NUMBER,
+    MAX_GAP_S,
+    ROUNDING_S,
+    Rows,
+    Tracks,
+    bridging_gap_s,
+    lists_fixations,
+    split_tracks,
+)
 
 MIN_DURATION_S = 0.08
 DISPERSION_DEG = 2 * FIXATION_RADIUS_DEG
@@ -213,6 +222,13 @@ def listed(
     first = edges[:-1]
     found = _fixations(tracks, LISTED, first, first, np.diff(edges), *tracks.centres(edges))
     return dataclasses.replace(found, duration_s=duration_s, method=LISTED)
+
+
+def usual_fixations(gaze: Gaze, min_duration_s: float = MIN_DURATION_S) -> Fixations:
+    """Return the fixations that the analyses use: a table's own, or else EyeMMV's at any rate."""
+    if lists_fixations(gaze):
+        return listed(gaze)
+    return eyemmv(gaze, min_duration_s=min_duration_s, max_gap_s=bridging_gap_s(gaze.interval_s))
 
 
 def _fixations(

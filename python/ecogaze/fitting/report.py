@@ -56,7 +56,8 @@ def shift_report(
         f"They were split into {len(fit.pooled)} components: a simulation's by its actions, and "
         "others by any labels and then a Student-t mixture",
         "An α-stable law was fitted to each by regression on the characteristic function, and "
-        "compared with the shifts by a two-sample Kolmogorov-Smirnov test",
+        "compared with the shifts by the Kolmogorov-Smirnov distance, with p-values from "
+        "rearranging whole observers or runs of shifts",
     ]
     return Report(title, summary, [section for section in sections if section], methods)
 

@@ -141,7 +141,10 @@ def center_bias(
     maps = {(each.video, each.condition): each.average for each in viewings}
     maps |= {(f"{group}/", name): values for (group, name), values in averages.items()}
     notes.insert(0, describe_centre_prior(chosen.centre_sigma))
-    notes.insert(0, "Maps were compared with the prior by CC, SIM, KL and information gain.")
+    notes[:0] = [
+        "Centrality is 1 less the mean distance from the middle over that of uniform gaze.",
+        "Maps were compared with the prior by CC, SIM, KL and information gain.",
+    ]
     return Study("Centre bias", _SUMMARY, sections, notes, failures, maps)
 
 

@@ -12,10 +12,10 @@ from .. import events
 from .._base.arrays import Doubles, mean_of_scored
 from .._base.tables import Row, recode
 from .._data.gaze import EYE_OF, Gaze
-from .._data.trial import LeftOut, during
+from .._data.trial import LeftOut, Trial, during
 from ..dataset import Clip
 from ..density import FramePoints, frame_points
-from ..events.tracks import bridging_gap_s
+from ..events.fixations import usual_fixations
 from ..metrics.prepared import Prepared
 from ..scoring.ceiling import leave_one_out
 from ..scoring.mapping import map_frames
@@ -95,7 +95,7 @@ def _read(clip: Clip, settings: Settings, condition: str) -> tuple[GroundTruth, 
 
 def _measure(key: Row, truth: GroundTruth, pressed: Gaze, panel_size: int) -> _Condition:
     trial, points, clock = truth.trial, truth.maps.points, truth.maps.clock
-    fixations = events.eyemmv(trial.seen, max_gap_s=bridging_gap_s(trial.gaze.interval_s))
+    fixations = usual_fixations(trial.seen)
     presses = [
         key | {"observer": str(name), "time_s": time_s, "share_of_video": time_s / clock.duration_s}
         for name, time_s in zip(pressed.observer, pressed.time_s, strict=True)
@@ -105,7 +105,7 @@ def _measure(key: Row, truth: GroundTruth, pressed: Gaze, panel_size: int) -> _C
         "dispersion": spread.dispersion(points, panel_size),
         "centre_distance": spread.centre_distance(points),
         "coverage": spread.coverage(truth.maps, panel_size),
-        **_fixation_measures(fixations, trial.seen, points.observers, clock.duration_s),
+        **_fixation_measures(fixations, trial, points.observers),
         **_agreement(truth, panel_size),
         "presses_per_observer": Estimate.of(
             points.observers, np.array([counts[str(name)] for name in points.observers], float)
@@ -136,9 +136,9 @@ def _agreement(truth: GroundTruth, panel_size: int) -> dict[str, Estimate]:
 
 
 def _fixation_measures(
-    fixations: events.Fixations, gaze: Gaze, people: Sequence[Any], duration_s: float
+    fixations: events.Fixations, trial: Trial, people: Sequence[Any]
 ) -> dict[str, Estimate]:
-    place = {name: number for number, name in enumerate(people)}
+    gaze, place = trial.seen, {name: number for number, name in enumerate(people)}
 
     def sums(rows: Any, weights: Any = None) -> Doubles:
         codes = recode(rows.columns.get(EYE_OF, rows.observer), place.get, np.intp)
@@ -147,12 +147,17 @@ def _fixation_measures(
     def ratio(above: Doubles, below: Doubles) -> Estimate:
         return Estimate.of(people, above / np.where(below > 0, below, np.nan))
 
-    eyes = sums(gaze.take(np.unique(gaze.observer, return_index=True)[1]))
+    # Each looks at a picture for as long as they like.
+    watched_s, is_still = np.zeros(len(people)), trial.stimulus.is_still
+    for _, own in gaze.by_observer():
+        watched_s[place[own.person[0]]] += (
+            np.ptp(own.time_s) if is_still else trial.clock.duration_s
+        )
     moves = events.moves(fixations)
     moves = moves.take(~moves.across_gap)
     travel_px = sums(moves, moves.amplitude_px)
     return {
-        "fixations_per_s": ratio(sums(fixations), eyes * duration_s),
+        "fixations_per_s": ratio(sums(fixations), watched_s),
         "duration_s": ratio(sums(fixations, fixations.duration_s), sums(fixations)),
         "move_amplitude": ratio(travel_px / math.hypot(*gaze.known_size), sums(moves)),
         "move_amplitude_deg": ratio(travel_px / (gaze.px_per_degree or math.nan), sums(moves)),

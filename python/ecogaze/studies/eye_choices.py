@@ -86,7 +86,10 @@ def eyes(
         summary = "The choices of eye on one frame of the first video."
         sections.append(Section("One frame", summary, sheets(caption, example, columns=3)))
     summary = "How much the density maps depend on the eye that they are made from."
-    method = "The maps of each two choices of eye were compared by CC, SIM, KL, NSS and AUC."
+    method = (
+        "The maps of each two choices of eye were compared by CC, SIM, information gain, NSS and "
+        "AUC, and the pairs by a repeated-measures ANOVA over the videos."
+    )
     return Study("Choice of eye", summary, sections, [method, *itertools.chain(*notes)], failures)
 
 

@@ -37,8 +37,9 @@ _TOPICS = {
     ),
     "fixations": (
         "Fixations",
-        "EyeMMV's fixations for each observer and second, their mean duration, and the mean "
-        "move from one to the next as a share of the diagonal and, with a geometry, in degrees.",
+        "The fixations (a table's own, or EyeMMV's) for each observer and second, their mean "
+        "duration, and the mean move from one to the next as a share of the diagonal "
+        "and, with a geometry, in degrees.",
         ("fixations_per_s", "duration_s", "move_amplitude", "move_amplitude_deg"),
         "There are no fixations.",
     ),
@@ -117,7 +118,7 @@ def conditions(
         Section(
             "Agreement between the conditions",
             "The two maps are compared frame by frame. NSS and AUC are the mean of each "
-            "map at the other's points, and can be set beside those within each condition.",
+            "map at the other's points.",
             [
                 table("between", "Each video's means.", (each.between for each in videos)),
                 table(
@@ -136,7 +137,11 @@ def conditions(
     summary = f"{names[0]} against {names[1]}, on {len(videos)} of {len(clips)} videos. "
     summary += f"The same name in both is taken to be {'one person' if paired else 'two people'}."
     notes += [note for each in videos for note in each.notes]
-    notes.insert(0, "Maps were compared by CC and SIM, and scored at points by NSS and AUC.")
+    notes[:0] = [
+        "Maps were compared by CC and SIM, and scored at points by NSS and AUC.",
+        "Differences were tested over observers by a t-test, paired for people who were in both "
+        "conditions and otherwise with Welch's correction; effect sizes are Hedges' g.",
+    ]
     return Study("Conditions", summary, sections, notes, failures)
 
 
