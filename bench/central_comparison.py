@@ -32,7 +32,9 @@ def measure(clip):
         )
         return (
             side.shifts.amplitude_px * scale,
-            comparison.tables["amplitudes"]["ks"][row + 1],
+            tables["amplitudes"]["ks"][row + 1]
+            if "amplitudes" in (tables := comparison.tables)
+            else np.nan,
             score,
         )
 

@@ -60,7 +60,7 @@ def at_points(
     return np.array([others, (np.maximum(others, by_centre) + included) / 2])
 
 
-def of_maps(maps: FrameMaps, frame: int, wanted: Collection[str]) -> Doubles:
+def of_maps(maps: FrameMaps, frame: int, everyone: Prepared, wanted: Collection[str]) -> Doubles:
     """Return the others' and the ceiling's CC, SIM, KL and EMD, from two halves of the observers.
 
     Half of the halves' difference is as large as the noise in the whole panel's map, which no
@@ -77,8 +77,7 @@ def of_maps(maps: FrameMaps, frame: int, wanted: Collection[str]) -> Doubles:
     cc, sim, kl = one.against(other, with_kl=False)
     emd, divergence = one.emd(other) if "emd" in wanted else np.nan, np.nan
     if "kl" in wanted:
-        both = Prepared.of(one.values + other.values)
-        divergence = (both.against(one)[2] + both.against(other)[2]) / 2
+        divergence = (everyone.against(one)[2] + everyone.against(other)[2]) / 2
         # A uniform map counts as one more observer, or else the zeros would decide KL.
         np.add(one.values, one.summary.mean / len(halves[0]), out=one.values)
         kl = Prepared.of(one.values).against(other)[2]

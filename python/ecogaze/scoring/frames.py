@@ -99,7 +99,7 @@ def score_video(
             rows[[3, 2], _AT_POINTS] = at_points(
                 truth, frame, true, centre, by_centre, wanted, negatives
             )
-            rows[np.ix_([3, 2], _OF_MAPS)] = of_maps(truth.maps, frame, wanted)
+            rows[np.ix_([3, 2], _OF_MAPS)] = of_maps(truth.maps, frame, true, wanted)
         return rows
 
     watched = trial.stimulus.video and open_video(trial.stimulus.video, threads=threads)
