@@ -66,6 +66,25 @@ def test_memory_for_a_1_gb_asc(figure, tmp_path):
     figure(peak_kb / 1e6, "GB", at_most=1.5)
 
 
+def test_trials_of_half_an_hour(figure, tmp_path):
+    """A binocular file at 1000 Hz with 60 trials, 12 variables and a message for each frame."""
+    path, rows = tmp_path / "p01.asc", 30_000
+    fields = [f"\t{x:7.1f}\t{y:7.1f}\t 988.0" * 2 + "\t.....\n" for x, y in walk(rows).tolist()]
+    with path.open("w") as file:
+        for trial in range(60):
+            start = 10**6 + trial * (rows + 2000)
+            lines = [f"{start + row}{own}" for row, own in enumerate(fields)]
+            for row in range(0, rows, 33):
+                lines[row] += f"MSG\t{start + row} !V VFRAME {row // 33 + 1} 0 0 {trial}.mp4\n"
+            file.write(f"MSG\t{start - 9} TRIALID {trial}\nSTART\t{start}\tLEFT\tRIGHT\n")
+            file.writelines([*lines, f"END\t{start + rows}\n"])
+            file.writelines(f"MSG\t{start + rows} !V TRIAL_VAR v{n} word\n" for n in range(12))
+    start_s = time.process_time()
+    trials = ecogaze.readers.read_trials(path)
+    assert [len(each.on().gaze()) for each in trials] == [rows] * 60
+    figure(time.process_time() - start_s, "s of CPU", at_most=0.5)
+
+
 def test_eyetrackuav2_condition(figure, tmp_path):
     """The files of one video of the mean length, read once for each of a condition's 43."""
     rows = UAV2_CONDITION_ROWS // (43 * 30)

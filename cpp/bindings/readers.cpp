@@ -23,14 +23,7 @@ py::class_<Parser> bind_parser(py::module_& module, const char* name) {
       .def("reserve", &Parser::reserve)
       .def_readonly("rows", &Parser::rows)
       .def_readonly("line", &Parser::line)
-      .def_property_readonly("fault", [](const Parser& parser) { return tuple_of(parser.fault); })
-      .def("asides", [](const Parser& parser) {
-        py::list asides;
-        for (const auto& [row, line, text] : parser.asides) {
-          asides.append(py::make_tuple(row, line, text));
-        }
-        return asides;
-      });
+      .def_property_readonly("fault", [](const Parser& parser) { return tuple_of(parser.fault); });
 }
 
 py::tuple take_column(TableParser& parser, std::size_t place) {
@@ -64,13 +57,35 @@ Cells cells_of(py::handle column) {
 
 void bind_readers(py::module_ module) {
   bind_parser<TableParser>(module, "TableParser")
-      .def(py::init<std::string_view, char, std::string, Index>())
+      .def(py::init<std::string_view, char, std::vector<std::string>, Index>())
       .def_property_readonly("doubt",
                              [](const TableParser& self) { return tuple_of(self.doubt()); })
+      .def("rejects",
+           [](const TableParser& self) {
+             py::list rejects;
+             for (const auto& [aside, fault] : self.rejects) {
+               rejects.append(py::make_tuple(aside.row, aside.text, tuple_of(fault)));
+             }
+             return rejects;
+           })
       .def("line_of", &TableParser::line_of)
       .def("take", &take_column);
   bind_parser<EyeLinkParser>(module, "EyeLinkParser")
-      .def(py::init<>())
+      .def(py::init<bool, bool>())
+      .def("asides",
+           [](const EyeLinkParser& self) {
+             py::list asides;
+             for (const auto& [row, line, text] : self.asides) {
+               asides.append(py::make_tuple(row, line, text));
+             }
+             return asides;
+           })
+      .def("take_events", [](EyeLinkParser& self) { return array_from(std::move(self.events)); })
+      .def("take_messages",
+           [](EyeLinkParser& self) {
+             return py::make_tuple(array_from(std::move(self.message_places)),
+                                   std::exchange(self.messages, {}));
+           })
       .def("take", [](EyeLinkParser& self, std::size_t place) {
         return array_from(std::move(self.columns.at(place)));
       });

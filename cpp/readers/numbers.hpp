@@ -29,7 +29,8 @@ inline const char* read_decimal(const char* at, char mark, double& value) {
     for (++at; is_digit(*at); ++at, ++decimals) digits = digits * 10 + (*at - '0');
   }
   if (whole == 0 || whole + decimals > kExactDigits) return nullptr;
-  const double size = static_cast<double>(static_cast<std::int64_t>(digits)) / kPowers[decimals];
+  double size = static_cast<double>(static_cast<std::int64_t>(digits));
+  if (decimals) size /= kPowers[decimals];
   value = negative ? -size : size;
   return at;
 }

@@ -1,12 +1,17 @@
 #include "readers/table.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "readers/numbers.hpp"
 
 namespace ecogaze::readers {
 namespace {
+
+constexpr char kNoMark = '0';  // never follows a number's digits, so that only whole ones are read
+constexpr Index kMostRejectsBeyondRows = 10'000;
 
 const char* find(const char* at, const char* end, char wanted) {
   return static_cast<const char*>(std::memchr(at, wanted, end - at));
@@ -24,16 +29,21 @@ std::int32_t code_for(Column& column, std::string_view word) {
 
 }  // namespace
 
-TableParser::TableParser(std::string_view kinds, char separator, std::string aside_marker,
+TableParser::TableParser(std::string_view kinds, char separator, std::vector<std::string> prefixes,
                          Index first_line)
     : line(first_line),
       separator_(separator),
       other_separator_(separator == ' ' ? '\t' : separator),
-      aside_marker_(std::move(aside_marker)) {
+      prefixes_(std::move(prefixes)) {
   require(!kinds.empty(), "a table needs a column");
-  require(kinds.find_first_not_of("-nit") == kinds.npos, "kinds must be made of -, n, i and t");
+  require(kinds.find_first_not_of("-npitNPI") == kinds.npos, "unknown kind of column");
   require(std::string_view(",;|\t ").find(separator) != kinds.npos, "unknown separator");
-  for (const char kind : kinds) columns.emplace_back().kind = static_cast<Kind>(kind);
+  for (const char kind : kinds) {
+    Column& column = columns.emplace_back();
+    column.tells_rows = kind >= 'A' && kind <= 'Z';
+    column.kind = static_cast<Kind>(column.tells_rows ? kind - 'A' + 'a' : kind);
+    rejects_lines_ |= column.tells_rows;
+  }
   needed_fields_ = static_cast<Index>(kinds.find_last_not_of('-') + 1);
 }
 
@@ -43,13 +53,9 @@ std::size_t TableParser::feed(std::string_view text) {
   while (at != end && !fault) {
     const char* content = at;
     while (*content == separator_ || is_blank(*content) || *content == '"') ++content;
-    const char* const newline = find(content, end, '\n');
-    const std::string_view whole(at, newline - at);
-    const char* next = newline + 1;
+    const char* next = content + 1;
     quoted_newlines_ = 0;
-    if (!aside_marker_.empty() && whole.find(aside_marker_) != whole.npos) {
-      asides.push_back({rows, line, std::string(whole)});
-    } else if (content != newline) {
+    if (*content != '\n') {
       next = read_row(at, end);
       if (next && !fault) {
         if (line_offsets_.empty() || line_offsets_.back().second != line - rows) {
@@ -58,7 +64,12 @@ std::size_t TableParser::feed(std::string_view text) {
         ++rows;
       } else {
         drop_unfinished_row();
-        if (!is_comment({content, newline})) break;
+        const char* const newline = find(content, end, '\n');
+        const std::string_view whole(at, newline - at);
+        if (!is_comment({content, newline})) {
+          if (!may_reject(whole)) break;
+          rejects.push_back({{rows, line, std::string(whole)}, *fault});
+        }
         fault.reset();
         next = newline + 1;
         quoted_newlines_ = 0;
@@ -77,6 +88,32 @@ bool TableParser::is_comment(std::string_view text) const {
          std::count(text.begin(), text.end(), separator_) + 1 < std::max<Index>(needed_fields_, 2);
 }
 
+bool TableParser::may_reject(std::string_view text) const {
+  // With so many, the file is something else, and is not read to its end.
+  if (!rejects_lines_ || !fault || std::ssize(rejects) > rows + kMostRejectsBeyondRows)
+    return false;
+  return fault->field < 0 || columns[fault->field].tells_rows ||
+         std::any_of(
+             prefixes_.begin(), prefixes_.end(),
+             [text](const std::string& prefix) { return text.starts_with(prefix); });
+}
+
+bool TableParser::read_pair(std::string_view field, std::vector<double>& numbers) const {
+  const auto trimmed = [](std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of("([ "), text.size()));
+    return text.substr(0, text.find_last_not_of(")] ") + 1);
+  };
+  field = trimmed(field);
+  const auto between = field.find(field.find(',') == field.npos ? ' ' : ',');
+  double first = kMissing, second = kMissing;
+  const bool is_read =
+      read_number(trimmed(field.substr(0, between)), first) &&
+      (between == field.npos ? std::isnan(first)
+                             : read_number(trimmed(field.substr(between + 1)), second));
+  numbers.insert(numbers.end(), {first, second});
+  return is_read;
+}
+
 // Returns the start of the next row, or null at a fault or if a quoted field outlasts the text.
 const char* TableParser::read_row(const char* at, const char* end) {
   const auto count = std::ssize(columns);
@@ -84,12 +121,19 @@ const char* TableParser::read_row(const char* at, const char* end) {
   for (;; ++place, ++at) {
     while (is_padding(*at)) ++at;
     if (separator_ == ' ' && *at == '\n') break;
-    const bool is_plain = quick_mark_ && place < count && columns[place].kind == Kind::kNumber;
+    const Kind kind = place < count ? columns[place].kind : Kind::kText;
     double value;
-    const char* after = is_plain ? read_decimal(at, quick_mark_, value) : nullptr;
+    const char* after = nullptr;
+    if (kind == Kind::kNumber || kind == Kind::kInteger) {
+      after = read_decimal(at, kind == Kind::kNumber && quick_mark_ ? quick_mark_ : kNoMark, value);
+    }
     if (after && ends_field(*after)) {
-      columns[place].numbers.push_back(value);
+      if (kind == Kind::kNumber) columns[place].numbers.push_back(value);
+      if (kind == Kind::kInteger)
+        columns[place].integers.push_back(static_cast<std::int64_t>(value));
       at = after;
+    } else if (kind == Kind::kSkipped && *at != '"') {
+      at = field_end(at, end);
     } else {
       std::string_view field;
       at = read_field(at, end, field);
@@ -112,11 +156,27 @@ const char* TableParser::read_row(const char* at, const char* end) {
   return at + 1;
 }
 
+// Looks at eight characters at a time, as most of an export's text is in columns that nobody wants.
+const char* TableParser::field_end(const char* at, const char* end) const {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  for (; std::endian::native == std::endian::little && end - at >= 8; at += 8) {
+    std::uint64_t word, found = 0;
+    std::memcpy(&word, at, sizeof word);
+    for (const char mark : {separator_, other_separator_, '\n'}) {
+      const std::uint64_t differing = word ^ kOnes * mark;
+      found |= (differing - kOnes) & ~differing & kOnes << 7;
+    }
+    if (found) return at + std::countr_zero(found) / 8;
+  }
+  while (!ends_field(*at)) ++at;
+  return at;
+}
+
 // Returns the separator or newline after the field.
 const char* TableParser::read_field(const char* at, const char* end, std::string_view& field) {
   if (*at != '"') {
     const char* const first = at;
-    while (!ends_field(*at)) ++at;
+    at = field_end(at, end);
     field = {first, static_cast<std::size_t>(at - first)};
     while (!field.empty() && is_blank(field.back())) field.remove_suffix(1);
     return at;
@@ -145,6 +205,9 @@ void TableParser::store(Index place, std::string_view field) {
       return;
     case Kind::kText:
       return column.codes.push_back(code_for(column, field));
+    case Kind::kPair:
+      if (read_pair(field, column.numbers)) return;
+      return fail(place, "expected a pair such as (0.5, 0.25), got " + in_quotes(field));
     case Kind::kInteger:
       if (read_integer(field, column.integers.emplace_back())) return;
       return fail(place, not_a_number(field) + ", which is not whole");
@@ -184,8 +247,9 @@ void TableParser::fail(Index place, std::string reason) {
 }
 
 void TableParser::drop_unfinished_row() {
-  const auto shorten = [this](auto& values) { values.resize(std::min(std::ssize(values), rows)); };
   for (Column& column : columns) {
+    const Index count = column.kind == Kind::kPair ? 2 * rows : rows;
+    const auto shorten = [=](auto& values) { values.resize(std::min(std::ssize(values), count)); };
     shorten(column.numbers);
     shorten(column.integers);
     shorten(column.codes);
@@ -195,6 +259,7 @@ void TableParser::drop_unfinished_row() {
 void TableParser::reserve(Index count) {
   for (Column& column : columns) {
     if (column.kind == Kind::kNumber) column.numbers.reserve(count);
+    if (column.kind == Kind::kPair) column.numbers.reserve(2 * count);
     if (column.kind == Kind::kInteger) column.integers.reserve(count);
     if (column.kind == Kind::kText) column.codes.reserve(count);
   }

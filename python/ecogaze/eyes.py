@@ -8,14 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._base import checks, tables
+from ._data.columns import SampleColumns
 from ._data.gaze import EYE_OF, Gaze, GazeChanges, GazeKeywords, concatenate
 
 SIDES = ("left", "right")
 EYES = (*SIDES, "binocular", "dominant", "non-dominant", "both")
-# In fewer samples than this, an eye may merely have been lost for a moment.
-_FEWEST_TO_MISS_AN_EYE = 10
+# The columns in which each eye may have values of its own.
+EYE_COLUMNS = ("pupil", "blink", "label", "fixation", "off_stimulus")
 
 Position = tuple[NDArray[np.float64], NDArray[np.float64]]
+Area = tuple[float, float, float | None, float | None]  # left, top and, if known, width and height
 
 
 class Message(NamedTuple):
@@ -23,6 +25,15 @@ class Message(NamedTuple):
 
     time_s: float
     text: str
+
+
+class ValidationResult(NamedTuple):
+    """The tracker's own measure of its error, in degrees; NaN where it gives no figure."""
+
+    time_s: float
+    eye: str
+    mean_deg: float
+    max_deg: float
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -39,6 +50,17 @@ class Recording:
         "left" or "right" by observer, where known.
     messages
         In the order of the file.
+    eye_columns
+        For "left" and "right", their own ``pupil``, ``blink``, ``label`` and the like.
+    events
+        The tracker's own, if it lists them: a row at the start of each, with the columns ``eye``,
+        ``label``, ``duration_s``, ``end_x``, ``end_y``, ``amplitude_deg`` and ``peak_speed_deg_s``.
+    validations
+        In the order of the file.
+    areas
+        By trial, where on the screen the file says that the stimulus was.
+    is_averaged
+        Whether the binocular positions are the mean of the eyes', and not the file's own.
 
     Examples
     --------
@@ -52,6 +74,11 @@ class Recording:
     positions: Mapping[str, Position] = dataclasses.field(default_factory=dict)
     dominant_eye: Mapping[Any, str] = dataclasses.field(default_factory=dict)
     messages: Sequence[Message] = ()
+    eye_columns: Mapping[str, SampleColumns] = dataclasses.field(default_factory=dict)
+    events: Gaze | None = None
+    validations: Sequence[ValidationResult] = ()
+    areas: Mapping[Any, Area] = dataclasses.field(default_factory=dict)
+    is_averaged: bool = False
 
     @classmethod
     def of(
@@ -62,11 +89,11 @@ class Recording:
         `attributes` are those of `Gaze`.
         """
         streams = dict(positions)
-        if "binocular" not in streams and len(streams) == 2:
+        if is_averaged := "binocular" not in streams and len(streams) == 2:
             (left_x, left_y), (right_x, right_y) = streams["left"], streams["right"]
-            streams["binocular"] = (left_x + right_x) / 2, (left_y + right_y) / 2
-        x, y = _default_stream(streams)
-        return cls(Gaze(time_s, x, y, **attributes), streams)
+            streams["binocular"] = (left_x + right_x) * 0.5, (left_y + right_y) * 0.5
+        x, y = next(streams[eye] for eye in ("binocular", *SIDES) if eye in streams)
+        return cls(Gaze(time_s, x, y, **attributes), streams, is_averaged=is_averaged)
 
     @property
     def eyes(self) -> tuple[str, ...]:
@@ -93,9 +120,17 @@ class Recording:
             raise ValueError(self._why_not(eye))
         if eye == "both":
             chosen = concatenate([_named_for_side(self.gaze(side), side) for side in SIDES])
+        elif eye in self.positions:
+            x, y = self.positions[eye]
+            columns = self.samples.columns | self.eye_columns.get(eye, {})
+            chosen = self.samples.replace(x=x, y=y, columns=columns)
         else:
-            x, y = self.positions.get(eye) or self._by_dominance(eye == "dominant")
-            chosen = self.samples.replace(x=x, y=y)
+            is_right = tables.recode(
+                self.samples.observer,
+                lambda name: (self.dominant_eye[name] == "right") == (eye == "dominant"),
+                bool,
+            )
+            chosen = _mixed(self.gaze("left"), self.gaze("right"), is_right)
         return chosen.replace(metadata={**chosen.metadata, "eye": eye})
 
     def button_presses(self) -> Gaze:
@@ -114,30 +149,80 @@ class Recording:
         """Return a copy with attributes of `samples` changed, other than positions."""
         return self.replace(samples=self.samples.replace(**changes))
 
+    def with_eye_columns(self, by_eye: Mapping[str, Mapping[str, Any]]) -> "Recording":
+        """Return a copy with columns for each side. `samples` gets what it lacks of them.
+
+        That is the mean pupil, a blink in either eye, and otherwise the first eye's values.
+        """
+        own = {side: SampleColumns(columns) for side, columns in by_eye.items() if columns}
+        first, *others = [*own.values()] or [SampleColumns({})]
+        shared, lacking = first, first.keys() - self.samples.columns.keys()
+        for other in others:
+            if "pupil" in lacking & other.keys():
+                shared |= {"pupil": (first["pupil"] + other["pupil"]) / 2}
+            if "blink" in lacking & other.keys():
+                shared |= {"blink": first["blink"] | other["blink"]}
+        columns = self.samples.columns | shared.without(*self.samples.columns)
+        return self.with_samples(columns=columns).replace(eye_columns=own)
+
+    def with_one_eye(self, side: str, rows: NDArray[np.bool_]) -> "Recording":
+        """Return a copy whose `samples` are those of one eye in the given rows."""
+        return self.replace(samples=_mixed(self.samples, self.gaze(side), rows))
+
     def renamed(self, rename: Callable[[Any], Any]) -> "Recording":
         """Return a copy in which each observer has the name that `rename` gives for theirs."""
-        columns = dict(self.samples.columns)
-        if EYE_OF in columns:
-            columns[EYE_OF] = tables.recode(columns[EYE_OF], rename, None)
-        observer = tables.recode(self.samples.observer, rename, None)
-        renamed = self.with_samples(observer=observer, columns=columns)
-        return renamed.replace(dominant_eye={rename(k): v for k, v in self.dominant_eye.items()})
+
+        def of(gaze: Gaze) -> Gaze:
+            columns = gaze.columns
+            if EYE_OF in columns:
+                columns |= {EYE_OF: tables.recode(columns[EYE_OF], rename, None)}
+            return gaze.replace(
+                observer=tables.recode(gaze.observer, rename, None), columns=columns
+            )
+
+        dominant = {rename(name): side for name, side in self.dominant_eye.items()}
+        events = self.events and of(self.events)
+        return self.replace(samples=of(self.samples), dominant_eye=dominant, events=events)
+
+    def take(self, rows: slice | NDArray[Any]) -> "Recording":
+        """Return the samples that `rows` picks, with the events that overlap their span."""
+        samples, events = self.samples.take(rows), self.events
+        if events is not None:
+            first_s, last_s = (
+                samples.time_s.min(initial=np.inf),
+                samples.time_s.max(initial=-np.inf),
+            )
+            end_s = events.time_s + events.columns["duration_s"]
+            events = events.take((end_s > first_s) & (events.time_s <= last_s))
+        return self.replace(
+            samples=samples,
+            positions={eye: (x[rows], y[rows]) for eye, (x, y) in self.positions.items()},
+            eye_columns={side: own.take(rows) for side, own in self.eye_columns.items()},
+            events=events,
+        )
+
+    def counted_from(self, start_s: float) -> "Recording":
+        """Return a copy in which the time `start_s` is 0."""
+
+        def of(gaze: Gaze) -> Gaze:
+            # To a nanosecond, or 12.345 - 12 would be written with seventeen digits.
+            return gaze.replace(time_s=np.round(gaze.time_s - start_s, 9))
+
+        return self.replace(
+            samples=of(self.samples),
+            events=self.events and of(self.events),
+            messages=[Message(time_s - start_s, text) for time_s, text in self.messages],
+            validations=[v._replace(time_s=v.time_s - start_s) for v in self.validations],
+        )
 
     def transform(self, change: Callable[[Gaze], Gaze]) -> "Recording":
         """Return a copy in which `change` has been applied to each stream."""
-        streams = ((eye, change(self.gaze(eye))) for eye in self.positions)
-        positions = {eye: (gaze.x, gaze.y) for eye, gaze in streams}
-        return self.replace(samples=change(self.samples), positions=positions)
-
-    def _by_dominance(self, dominant: bool) -> Position:
-        is_left = tables.recode(
-            self.samples.observer,
-            lambda name: (self.dominant_eye[name] == "left") == dominant,
-            bool,
+        streams = {eye: change(self.gaze(eye)) for eye in self.positions}
+        return self.replace(
+            samples=change(self.samples),
+            positions={eye: (gaze.x, gaze.y) for eye, gaze in streams.items()},
+            eye_columns={side: _eye_columns(streams[side]) for side in SIDES if side in streams},
         )
-        left, right = self.positions["left"], self.positions["right"]
-        x, y = (np.where(is_left, *pair) for pair in zip(left, right, strict=True))
-        return x, y
 
     def _why_not(self, eye: str) -> str:
         if "both" in self.eyes:
@@ -151,14 +236,31 @@ def join(recordings: Sequence[Recording]) -> Recording:
     if len(recordings) == 1:
         return recordings[0]
     samples = concatenate([recording.samples for recording in recordings])
+    shared = [eye for eye in EYES if all(eye in each.positions for each in recordings)]
 
-    def joined(eye: str) -> Position:
+    def positions(eye: str) -> Position:
         xs, ys = zip(*(recording.positions[eye] for recording in recordings), strict=True)
         return np.concatenate(xs), np.concatenate(ys)
 
-    shared = [eye for eye in EYES if all(eye in each.positions for each in recordings)]
-    dominant = {name: eye for each in recordings for name, eye in each.dominant_eye.items()}
-    return Recording(samples, {eye: joined(eye) for eye in shared}, dominant)
+    def columns(side: str) -> SampleColumns:
+        parts = [each.samples.columns | each.eye_columns.get(side, {}) for each in recordings]
+        names = {name for each in recordings for name in each.eye_columns.get(side, ())}
+        kept = (name for name in samples.columns if name in names)
+        return SampleColumns({name: np.concatenate([p[name] for p in parts]) for name in kept})
+
+    events = [each.events.replace(size=None) for each in recordings if each.events is not None]
+    # Messages and validations do not say whose they are.
+    of_one = recordings if len(samples.observers) == 1 else []
+    return Recording(
+        samples,
+        {eye: positions(eye) for eye in shared},
+        {name: eye for each in recordings for name, eye in each.dominant_eye.items()},
+        [message for each in of_one for message in each.messages],
+        {side: columns(side) for side in SIDES if side in shared},
+        concatenate(events) if events else None,
+        list(dict.fromkeys(result for each in of_one for result in each.validations)),
+        is_averaged=all(each.is_averaged for each in recordings),
+    )
 
 
 def pair(left: Gaze, right: Gaze) -> Recording:
@@ -173,22 +275,34 @@ def pair(left: Gaze, right: Gaze) -> Recording:
     side_of_moment = 2 * moment + is_right[order]
     turn = np.arange(len(both)) - np.searchsorted(side_of_moment, side_of_moment)
     _, firsts, rows = np.unique(moment * len(both) + turn, return_index=True, return_inverse=True)
-    points = np.full((2, 2, len(firsts)), np.nan)
-    points[is_right[order].astype(np.intp), :, rows] = both.points[order]
-    shared = both.take(order[firsts])
-    positions = {side: (x, y) for side, (x, y) in zip(SIDES, points, strict=True)}
+    shared, positions, columns = both.take(order[firsts]), {}, {}
+    for side, is_own in zip(SIDES, (~is_right[order], is_right[order]), strict=True):
+        # Where an eye has no row, it takes the other's, and is lost.
+        sources, has_row = order[firsts], np.zeros(len(firsts), bool)
+        sources[rows[is_own]], has_row[rows[is_own]] = order[is_own], True
+        own = _eye_columns(both).take(sources)
+        if "pupil" in own:
+            own |= {"pupil": np.where(has_row, own["pupil"], np.nan)}
+        x, y = (np.where(has_row, axis[sources], np.nan) for axis in (both.x, both.y))
+        positions[side], columns[side] = (x, y), own
     paired = Recording.of(shared.time_s, positions)
-    return paired.replace(samples=shared.replace(x=paired.samples.x, y=paired.samples.y))
+    x, y = paired.positions["binocular"]
+    samples = shared.replace(x=x, y=y, columns=shared.columns.without(*EYE_COLUMNS))
+    return paired.replace(samples=samples).with_eye_columns(columns)
+
+
+def _eye_columns(gaze: Gaze) -> SampleColumns:
+    return gaze.columns.without(*gaze.columns.keys() - EYE_COLUMNS)
+
+
+def _mixed(gaze: Gaze, other: Gaze, rows: NDArray[np.bool_]) -> Gaze:
+    """Return one eye's gaze with another's in the given rows."""
+    names = _eye_columns(gaze).keys() & other.columns.keys()
+    columns = {name: np.where(rows, other.columns[name], gaze.columns[name]) for name in names}
+    x, y = np.where(rows, other.x, gaze.x), np.where(rows, other.y, gaze.y)
+    return gaze.replace(x=x, y=y, columns=gaze.columns | columns)
 
 
 def _named_for_side(gaze: Gaze, side: str) -> Gaze:
     observer = tables.recode(gaze.observer, lambda name: f"{name}:{side}", str)
-    return gaze.replace(observer=observer, columns={**gaze.columns, EYE_OF: gaze.observer})
-
-
-def _default_stream(streams: Mapping[str, Position]) -> Position:
-    """Exports have the columns of both eyes even if one was never tracked; take the other then."""
-    choices = [streams[eye] for eye in ("binocular", *SIDES) if eye in streams]
-    if len(choices) == 1 or len(choices[0][0]) < _FEWEST_TO_MISS_AN_EYE:
-        return choices[0]
-    return next(((x, y) for x, y in choices if (np.isfinite(x) & np.isfinite(y)).any()), choices[0])
+    return gaze.replace(observer=observer, columns=gaze.columns | {EYE_OF: gaze.observer})

@@ -46,22 +46,26 @@ void check_written_exactly(const std::vector<double>& numbers) {
 void fuzz_table(std::uint8_t choice, std::uint8_t layout, std::string_view text,
                 std::size_t piece) {
   std::string kinds;
-  for (int place = 0; place < 4; ++place) kinds += "nit-"[layout >> 2 * place & 3];
-  TableParser parser(kinds, ",;\t |"[choice % 5], choice & 8 ? "MSG" : "", 1);
+  for (int place = 0; place < 4; ++place)
+    kinds += (choice & 8 ? "NPIt" : "nit-")[layout >> 2 * place & 3];
+  TableParser parser(kinds, ",;\t |" [choice % 5], { "MSG" }, 1);
   feed(parser, text, piece);
   for (const Column& column : parser.columns) {
     const auto count = column.numbers.size() + column.integers.size() + column.codes.size();
-    check(count == (column.kind == Kind::kSkipped ? 0 : static_cast<std::size_t>(parser.rows)));
+    const std::size_t per_row = column.kind == Kind::kPair ? 2 : column.kind != Kind::kSkipped;
+    check(count == per_row * parser.rows);
     for (const auto code : column.codes) check(code < std::ssize(column.words));
     check_written_exactly(column.numbers);
   }
   if (parser.rows) check(parser.line_of(parser.rows - 1) < parser.line);
 }
 
-void fuzz_eyelink(std::string_view text, std::size_t piece) {
-  EyeLinkParser parser;
+void fuzz_eyelink(std::uint8_t eyes, std::string_view text, std::size_t piece) {
+  EyeLinkParser parser(eyes & 1, eyes & 2);
   feed(parser, text, piece);
   if (parser.fault) return;
+  check(parser.events.size() % EyeLinkParser::kEventFields == 0);
+  check(parser.message_places.size() == 2 * parser.messages.size());
   for (const auto& column : parser.columns) {
     check(column.empty() || std::ssize(column) == parser.rows);
   }
@@ -74,7 +78,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string_view text(reinterpret_cast<const char*>(data) + 3, size - 3);
   const std::size_t piece = data[2] + 1;
   if (data[0] & 64) {
-    fuzz_eyelink(text, piece);
+    fuzz_eyelink(data[1], text, piece);
   } else {
     fuzz_table(data[0], data[1], text, piece);
   }

@@ -138,7 +138,7 @@ def test_fractions_need_a_size(tmp_path):
 
 def test_a_gazepoint_row_of_totals_is_refused(tmp_path):
     lines = [*made.gazepoint(), "Total,12.5,9000,40.5,30.5,57,"]
-    with pytest.raises(FormatError, match=f"line {len(lines)}: BPOGV must be 0 or 1"):
+    with pytest.raises(FormatError, match=f"line {len(lines)}: the last row is a summary"):
         read_gaze(made.write(tmp_path / "a.csv", lines), size=made.SIZE)
 
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._base import checks, tables
 from .._base.arrays import read_only
+from .columns import Coded, SampleColumns
 from .stimulus import FactKeywords, StimulusFacts
 
 MAIN_COLUMNS = ("observer", "time_s", "x", "y")
@@ -21,7 +22,7 @@ class GazeKeywords(FactKeywords, total=False):
     """The optional arguments of `Gaze`."""
 
     observer: ArrayLike | None
-    columns: Mapping[str, ArrayLike] | None
+    columns: Mapping[str, ArrayLike | Coded] | None
     metadata: Mapping[str, Any] | None
 
 
@@ -46,7 +47,7 @@ class Gaze(StimulusFacts, tables.Convertible):
     observer
         Whole numbers or text; all 0 if not given.
     columns
-        Further columns by name, such as ``frame``, ``action``, ``label``, ``trial`` or ``button``.
+        Further columns by name, such as ``frame``, ``action``, ``label``, ``trial`` or ``pupil``.
         Where each eye is an observer, ``eye_of`` has the person.
     size, fps, px_per_degree, pixel_aspect
         Those of the `Stimulus`; the first three are None where unknown.
@@ -64,7 +65,7 @@ class Gaze(StimulusFacts, tables.Convertible):
     x: NDArray[np.float64]
     y: NDArray[np.float64]
     observer: NDArray[Any]
-    columns: Mapping[str, NDArray[Any]]
+    columns: SampleColumns
     metadata: Mapping[str, Any]
 
     def __init__(
@@ -74,7 +75,7 @@ class Gaze(StimulusFacts, tables.Convertible):
         y: ArrayLike,
         observer: ArrayLike | None = None,
         *,
-        columns: Mapping[str, ArrayLike] | None = None,
+        columns: Mapping[str, ArrayLike | Coded] | None = None,
         size: checks.Size | None = None,
         fps: float | None = None,
         px_per_degree: float | None = None,
@@ -86,18 +87,25 @@ class Gaze(StimulusFacts, tables.Convertible):
             raise ValueError(f"time_s must have one dimension, got shape {times.shape}")
         if not np.isfinite(times).all():
             raise ValueError("time_s must be finite; mark lost gaze with NaN in x and y")
-        names = _observer_column(observer, len(times))
-        further = {name: read_only(values) for name, values in (columns or {}).items()}
-        if taken := further.keys() & MAIN_COLUMNS:
-            raise ValueError(f"columns may not hold a second {taken.pop()}")
-        for name, values in [("x", xs), ("y", ys), ("observer", names), *further.items()]:
-            if values.shape != times.shape:
-                raise ValueError(f"{name} has shape {values.shape}, but time_s has {times.shape}")
+        for name, values in [("x", xs), ("y", ys)]:
+            _check_shape(name, values, times)
         seen = np.isfinite(xs) & np.isfinite(ys)
         if not seen.all() and not (seen | (np.isnan(xs) & np.isnan(ys))).all():
             xs, ys = (read_only(np.where(seen, values, np.nan)) for values in (xs, ys))
-        super().__init__(size, fps, px_per_degree, pixel_aspect)
-        vars(self).update(time_s=times, x=xs, y=ys, observer=names, columns=further)
+        facts = {"size": size, "fps": fps, "px_per_degree": px_per_degree}
+        self._fill(times, xs, ys, observer, columns, metadata, pixel_aspect=pixel_aspect, **facts)
+
+    def _fill(
+        self, time_s: Any, x: Any, y: Any, observer: Any, columns: Any, metadata: Any, **facts: Any
+    ) -> None:
+        names, further = _observer_column(observer, len(time_s)), SampleColumns(columns or {})
+        if taken := further.keys() & MAIN_COLUMNS:
+            raise ValueError(f"columns may not hold a second {taken.pop()}")
+        _check_shape("observer", names, time_s)
+        for name in further:
+            _check_shape(name, further.codes(name), time_s)
+        super().__init__(**facts)
+        vars(self).update(time_s=time_s, x=x, y=y, observer=names, columns=further)
         vars(self).update(metadata=dict(metadata or {}))
 
     def __len__(self) -> int:
@@ -131,7 +139,13 @@ class Gaze(StimulusFacts, tables.Convertible):
 
     def replace(self, **changes: Unpack[GazeChanges]) -> "Gaze":
         """Return a copy with the given attributes changed."""
-        return Gaze(**{**vars(self), **changes})
+        if changes.keys() & {"time_s", "x", "y"}:
+            return Gaze(**{**vars(self), **changes})
+        # The samples are known to be sound, and checking them again takes a pass over each.
+        given: dict[str, Any] = {**vars(self), **changes}
+        copy = object.__new__(Gaze)
+        copy._fill(**given)
+        return copy
 
     def take(self, rows: slice | NDArray[Any]) -> "Gaze":
         """Return the rows that a slice, a mask or an array of indices picks."""
@@ -140,7 +154,7 @@ class Gaze(StimulusFacts, tables.Convertible):
             x=self.x[rows],
             y=self.y[rows],
             observer=self.observer[rows],
-            columns={name: values[rows] for name, values in self.columns.items()},
+            columns=self.columns.take(rows),
         )
 
     def by_observer(self) -> Iterator[tuple[Any, "Gaze"]]:
@@ -200,6 +214,11 @@ def concatenate(parts: Sequence[Gaze]) -> Gaze:
             if all(part.metadata.get(key) == value for part in parts)
         },
     )
+
+
+def _check_shape(name: str, values: NDArray[Any], time_s: NDArray[Any]) -> None:
+    if values.shape != time_s.shape:
+        raise ValueError(f"{name} has shape {values.shape}, but time_s has {time_s.shape}")
 
 
 def _numbers(values: ArrayLike) -> NDArray[np.float64]:

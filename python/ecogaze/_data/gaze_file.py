@@ -1,6 +1,7 @@
 """Our own gaze files: a CSV or Parquet table, and a JSON file beside it that describes it."""
 
 import json
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -94,7 +95,7 @@ def read_sidecar(path: Path) -> tuple[dict[str, str] | None, dict[str, Any]]:
     name, record = found
     if record.get("format") != FORMAT:
         raise FormatError(name, f"has format {record.get('format')}; this version reads {FORMAT}")
-    if record["table"].get("crc32") != checksum_of(path):
+    if not _is_as_written(path, record):
         note = f"{name.name} is not used, because the table has changed since it was written."
         return None, {"metadata": {"notes": [note]}}
     try:
@@ -113,7 +114,7 @@ def is_simulation(path: Path) -> bool:
         found = (_record_for(path.with_suffix(each), path) for each in (".csv", ".parquet"))
         return any(record and "seed" in record for record in found)
     _, record = find_sidecar(path) or (None, {})
-    return "seed" in record and record["table"].get("crc32") == checksum_of(path)
+    return "seed" in record and _is_as_written(path, record)
 
 
 def upgraded(gaze: Gaze) -> Gaze:
@@ -122,6 +123,18 @@ def upgraded(gaze: Gaze) -> Gaze:
         return gaze
     person = np.char.rpartition(gaze.observer.astype(str), ":")[:, 0]
     return gaze.replace(columns={**gaze.columns, EYE_OF: person})
+
+
+def _is_as_written(table: Path, record: dict[str, Any]) -> bool:
+    """Git, Windows and editors change line ends and add a byte-order mark, and no value."""
+    written = record["table"].get("crc32")
+    if written == checksum_of(table):
+        return True
+    checksum, piece = 0, ""
+    with table.open(encoding="utf-8-sig", errors="replace") as text:
+        for piece in iter(lambda: text.read(1 << 20), ""):
+            checksum = zlib.crc32(piece.encode(), checksum)
+    return bool(written == zlib.crc32(b"" if piece.endswith("\n") else b"\n", checksum))
 
 
 def _sidecar_names(path: Path) -> list[Path]:

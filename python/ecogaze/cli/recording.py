@@ -72,13 +72,27 @@ _OPTIONS: dict[str, options.Decorator] = {
         multiple=True,
         callback=_columns,
         metavar="ROLE=NAME",
-        help="A table's column for time, x, y, observer, start, duration and so on.",
+        help="A table's column for time, x, y, observer, trial, start, duration and so on, by "
+        "name or by place from 1. With no name, the role is left out.",
     ),
     "time_unit": click.option("--time-unit", metavar="UNIT", help="s, ms, us or ns, in a table."),
     "position_unit": click.option("--position-unit", metavar="UNIT", help="px or fraction."),
+    "origin": click.option(
+        "--origin",
+        metavar="WHERE",
+        help="Of a table's positions: top-left, bottom-left, centre (y up) or centre-y-down.",
+    ),
     "lost_value": click.option("--lost-value", type=float, help="A table's mark for lost gaze."),
     "min_confidence": click.option(
-        "--min-confidence", type=float, help="For Pupil Labs.  [default: 0.6]"
+        "--min-confidence", type=float, help="Samples below it are lost.  [default: 0.6]"
+    ),
+    "sheet": click.option("--sheet", metavar="NAME", help="A workbook's, if several hold gaze."),
+    "allow": click.option(
+        "--allow",
+        multiple=True,
+        callback=lambda _context, _option, doubts: doubts or None,
+        metavar="WHAT",
+        help="Go on despite the loss of nearly all samples (loss), or gaze that is off-frame.",
     ),
 }
 _VIDEOS = click.option("--videos", type=options.INPUT, help="The videos' folder, if another.")

@@ -92,7 +92,10 @@ class Clip:
     @cached_property
     def stimulus(self) -> Stimulus:
         """The video's facts, at the caller's rate; failing those the caller's, or the dataset's."""
-        given = Options(**self.options).completed(self.stated)
+        stated = self.stated
+        if self.options.get("screen_mm"):  # which gives the scale as each file is read
+            stated = dataclasses.replace(stated, px_per_degree=None)
+        given = Options(**self.options).completed(stated)
         rate = (
             given.fps if self.video_path and self.video_path.is_dir() else self.options.get("fps")
         )

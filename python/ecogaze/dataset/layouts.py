@@ -20,7 +20,9 @@ from . import people
 from .clip import SIMULATED, Clip, Sources
 from .places import MAIN_CONDITION, OBSERVER, Place, Stimuli, find_places, stem_of
 
-RECORDING_NAME = re.compile(r"(.+)\.(csv|tsv|txt|asc|arff|coord|parquet|e-ceyes)(\.gz)?", re.I)
+RECORDING_NAME = re.compile(
+    r"(.+)\.(csv|tsv|txt|asc|arff|coord|parquet|e-ceyes|edf|xlsx?)(\.gz)?", re.I
+)
 _UAV2_SIZES = {"VIRAT": (720, 480), "UAV123": (1280, 720), "DTB70": (1280, 720)}
 _UAV2_RESULTS = {"FIXATIONS", "SACCADES", "HEATMAPS"}
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -13,6 +14,7 @@ from .._base import tables
 from .._base.errors import FormatError, naming
 from .._base.suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
 from .._data.gaze import Gaze
+from .._data.stimulus import FACTS
 from ..eyes import Recording
 from ..readers import Options, detect_format, fixations, reading, trials
 from ..readers.table import find_table
@@ -30,27 +32,31 @@ _UNIT = (1, 1)
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Part:
-    """One stimulus's rows of a file, and what the file's description says."""
+    """One stimulus's rows of a file, and the options that the file itself has changed."""
 
-    rows: Recording
+    rows: list[Recording]
     described: Mapping[str, Any]
     runs_on: bool  # whether the file's clock does, from one stimulus to the next
 
     def read(self, path: Path, options: Mapping[str, Any], is_still: bool) -> Recording:
         """Return what `read_recording` would, if the file held these rows alone."""
         left_open = {key: value for key, value in options.items() if value is not None}
-        settings = Options(**{**self.described, **left_open, **dict.fromkeys(_CUTS)})
-        rows = self.rows
+        facts = {name: left_open[name] for name in FACTS if name in left_open}
+        settings = Options(**{**left_open, **self.described, **facts, **dict.fromkeys(_CUTS)})
+        # A tracker's trial starts with its stimulus, but a table's first row may come later.
+        if "clock_unit" in self.rows[0].samples.metadata or (self.runs_on and is_still):
+            settings = dataclasses.replace(settings, from_first_sample=True)
         with naming(path):
-            if rows.samples.size == _UNIT:
-                size = width, height = settings.known_size
-                rows = rows.transform(lambda g: g.replace(x=g.x * width, y=g.y * height, size=size))
-            # A tracker's trial starts with its stimulus, but a table's first row may come later.
-            if "clock_unit" in rows.samples.metadata or (self.runs_on and is_still):
-                settings = dataclasses.replace(settings, from_first_sample=True)
-            if "duration_s" in rows.samples.columns and "fixation" not in rows.samples.columns:
-                rows = rows.transform(lambda gaze: fixations.held(gaze, settings))
-            return reading.place(rows, settings, options.get("pixel_aspect"))
+            parts = [_as_samples(rows, settings) for rows in self.rows]
+            return reading.place(parts, settings, options.get("pixel_aspect"))
+
+
+def _as_samples(rows: Recording, settings: Options) -> Recording:
+    if rows.samples.size == _UNIT:
+        size = width, height = settings.known_size
+        rows = rows.transform(lambda g: g.replace(x=g.x * width, y=g.y * height, size=size))
+    is_listed = "duration_s" in rows.samples.columns and "fixation" not in rows.samples.columns
+    return rows.transform(fixations.held) if is_listed and settings.hold_fixations else rows
 
 
 def stimulus_name(value: object) -> str:
@@ -81,27 +87,30 @@ def divide(
         has_column and (options.get("columns") or detect_format(path)) if is_table else trackers
     ):
         return {}
-    whole, described = _parsed(path, options, is_table)
-    columns = whole.samples.columns
+    wholes, described = _parsed(path, options, is_table)
+    columns = wholes[0].samples.columns if wholes else {}
     named = [name for name in columns if _STIMULUS_COLUMN.fullmatch(name)]
     for name in (*named, *{"trial"} & columns.keys()):
-        codes, values = tables.encode(columns[name])
+        coded = [tables.encode(whole.samples.columns[name]) for whole in wholes]
         # A trial's number is no picture's name, unless the table calls it one.
         is_count = name == "trial" and (named or not has_column)
-        if any(is_stimulus(str(v)) for v in values if not (is_count and str(v).isdigit())):
-            runs_on = _runs_on(whole.samples, codes)
-            by_value = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
-            return {
-                str(value): Part(_taken(whole, rows), described, runs_on)
-                for value, rows in zip(values, by_value, strict=True)
-                if value == value and str(value).strip()
-            }
+        words = {str(value) for _, values in coded for value in values}
+        if any(is_stimulus(word) for word in words if not (is_count and word.isdigit())):
+            runs_on, parts = _runs_on(wholes[0].samples, coded[0][0]), defaultdict(list)
+            for whole, (codes, values) in zip(wholes, coded, strict=True):
+                ends = np.bincount(codes).cumsum()[:-1]
+                for value, rows in zip(
+                    values, np.split(np.argsort(codes, kind="stable"), ends), strict=False
+                ):
+                    if value == value and str(value).strip():
+                        parts[str(value)].append(whole.take(rows))
+            return {value: Part(rows, described, runs_on) for value, rows in parts.items()}
     return {}
 
 
 def _parsed(
     path: Path, options: Mapping[str, Any], is_table: bool
-) -> tuple[Recording, dict[str, Any]]:
+) -> tuple[list[Recording], dict[str, Any]]:
     """Fixations are held only when their stimulus is read, as all at once would fill the memory."""
     settings = dataclasses.replace(Options(**options), eye=None, hold_fixations=not is_table)
     try:
@@ -112,14 +121,18 @@ def _parsed(
         whole, completed = reading.parse(
             path, settings := dataclasses.replace(settings, size=_UNIT)
         )
-    if "duration_s" in whole.samples.columns and len(whole.positions) > 1:
+    if any("duration_s" in each.samples.columns and _has_eyes(each) for each in whole):
         # Two eyes' fixations are paired sample by sample.
         whole, _ = reading.parse(path, dataclasses.replace(settings, hold_fixations=True))
-    if cuts := {name: options[name] for name in _CUTS if options.get(name) is not None}:
+    if cuts := {name: getattr(completed, name) for name in completed.given(*_CUTS)}:
         with naming(path):
             whole = trials.cut(whole, Options(**cuts))
-    added = completed.facts().keys() - settings.facts().keys()
-    return whole.replace(messages=()), {name: getattr(completed, name) for name in added}
+    changed = {k: v for k, v in vars(completed).items() if v != getattr(settings, k)}
+    return [each.replace(messages=()) for each in whole], changed
+
+
+def _has_eyes(rows: Recording) -> bool:
+    return len(rows.positions) > 1 or "eye" in rows.samples.columns
 
 
 def _runs_on(samples: Gaze, stimulus: NDArray[np.int64]) -> bool:
@@ -128,9 +141,3 @@ def _runs_on(samples: Gaze, stimulus: NDArray[np.int64]) -> bool:
     steps_s = np.diff(samples.time_s)[is_same_observer]
     changes = np.diff(stimulus)[is_same_observer] != 0
     return bool(changes.any() and (steps_s[changes] > 0).all())
-
-
-def _taken(whole: Recording, rows: NDArray[np.intp]) -> Recording:
-    positions = {eye: (x[rows], y[rows]) for eye, (x, y) in whole.positions.items()}
-    samples: Gaze = whole.samples.take(rows)
-    return whole.replace(samples=samples, positions=positions)

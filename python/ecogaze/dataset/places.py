@@ -150,7 +150,15 @@ def _place_parts(
     of_all = [
         path
         for path, parts in divided.items()
-        if len({name for part in parts.values() for name in part.rows.samples.observers}) > 1
+        if len(
+            {
+                name
+                for part in parts.values()
+                for rows in part.rows
+                for name in rows.samples.observers
+            }
+        )
+        > 1
     ]
     tables_in = Counter(path.parent for path in of_all if not origin_of(path))
     for path, parts in divided.items():

@@ -30,6 +30,7 @@ def matches(file: File) -> bool:
 
 
 def read(file: File, options: Options) -> Recording:
+    file.agrees(options, position_unit="px", origin="top-left")
     settings, end = _header(file)
     if absent := [key for key in ("period", "ppd", "trash") if key not in settings]:
         raise file.error(f"the header lacks {absent[0]}", end + 1)
@@ -47,9 +48,12 @@ def read(file: File, options: Options) -> Recording:
     if not {"x", "y"} <= set(names):
         raise file.error("rows must have 2, 3, 4, 7 or 8 fields, or cols with x and y", end + 1)
     table = FileTable(file, names, " ", end)
-    columns = table.read({name: NUMBER for name in ("x", "y", "status") if name in names})
+    columns = table.read({name: NUMBER for name in ("x", "y", "pd", "status") if name in names})
     x, y, further = columns["x"], columns["y"], {}
+    if "pd" in columns:
+        further["pupil"] = np.where(columns["pd"] > 0, columns["pd"], np.nan)
     if "status" in columns:
+        further["blink"] = np.isin(columns["status"], (2, 3))
         further["label"] = values.coded_labels(table, columns["status"], _STATUS)
         x, y = values.unless(np.isin(columns["status"], _LOST), x, y)
     trash, scales = max(int(numbers("trash")[0]), 0), numbers("ppd")
@@ -63,6 +67,7 @@ def read(file: File, options: Options) -> Recording:
         px_per_degree=math.sqrt(scales[0] * scales[-1]),
         pixel_aspect=scales[-1] / scales[0],
     )
+    file.rows["trash"] += min(trash, len(x))
     return Recording(samples.take(slice(trash, None)))
 
 

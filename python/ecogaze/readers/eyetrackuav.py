@@ -40,6 +40,7 @@ def matches_uav2(file: File) -> bool:
 
 
 def read_uav1(file: File, options: Options) -> Recording:
+    file.agrees(options, time_unit="ms", position_unit="px", origin="top-left")
     table = _table(file, _UAV1)
     columns = table.read(dict.fromkeys(_UAV1, NUMBER))
     time_s, clock = values.from_first(values.times(table, columns["time"]), "ms")
@@ -48,6 +49,7 @@ def read_uav1(file: File, options: Options) -> Recording:
 
 
 def read_uav2(file: File, options: Options) -> Recording:
+    file.agrees(options, time_unit="ms", position_unit="px", origin="top-left")
     table = _table(file, _UAV2)
     columns = table.read(dict.fromkeys(["frame", "time", *_GAZE, "button", "dominant eye"], NUMBER))
     frame, dominant = columns["frame"], columns["dominant eye"]
@@ -102,6 +104,8 @@ def _is_title(fields: list[str], separator: str) -> bool:
 
 def _first_rows(file: File, names: list[str]) -> list[list[str]]:
     """Return those of the first rows that fit the format; none if the file has a header."""
+    if not any(len(line.split(mark)) >= len(names) for line in file.head[:20] for mark in ",;\t |"):
+        return []
     start = _table(file, names).header_line
     if not any(map(is_number, first_row(file, start)[0])):
         return []

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._data.gaze import Gaze
 from ..eyes import Recording
-from . import values
+from . import audit, values
 from .options import Options
 from .table import ANY, NUMBER, FileTable, first_row
 from .text import File
@@ -23,6 +23,7 @@ def matches(file: File) -> bool:
 
 
 def read(file: File, options: Options) -> Recording:
+    file.agrees(options, time_unit="us", position_unit="px", origin="top-left")
     table, setup = _header(file)
     if absent := [name for name in _MAIN[:3] if name not in table.names]:
         raise table.header_error(f"there is no attribute {absent[0]!r}")
@@ -30,6 +31,11 @@ def read(file: File, options: Options) -> Recording:
     rows = table.read({name: NUMBER for name in _MAIN if name in table.names} | {label: ANY})
     x, y = rows["x"], rows["y"]
     lost = ~(rows["confidence"] > 0) if "confidence" in rows else (x == 0) & (y == 0)
+    stated, kept = (
+        {"binocular": values.unless((x == 0) & (y == 0), x, y)},
+        values.unless(lost, x, y),
+    )
+    audit.check_validity(None, stated, {"binocular": kept}, "the confidence", "", options)
     columns = {}
     if label:
         codes = rows[label]
@@ -38,9 +44,9 @@ def read(file: File, options: Options) -> Recording:
             values.labels(codes) if is_text else values.coded_labels(table, codes, _LABELS)
         )
     time_s = values.times(table, rows["time"]) / 1e6
-    stated = [setup.get(key, 0) for key in _GEOMETRY]
-    screen = values.screen(stated[:2], stated[2:])
-    return Recording(Gaze(time_s, *values.unless(lost, x, y), columns=columns, **screen))
+    sides = [setup.get(key, 0) for key in _GEOMETRY]
+    screen = values.screen(sides[:2], sides[2:])
+    return Recording(Gaze(time_s, *kept, columns=columns, **screen))
 
 
 def _header(file: File) -> tuple[FileTable, dict[str, float]]:

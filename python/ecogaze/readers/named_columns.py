@@ -1,4 +1,4 @@
-"""Our own gaze files, and any table of samples or fixations whose columns have names."""
+"""Any table of samples or fixations, a tracker's export among them, by the roles of its columns."""
 
 import re
 from collections import Counter
@@ -8,248 +8,281 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base import checks, tables
-from .._data import gaze_file
-from .._data.gaze import Gaze
-from ..eyes import SIDES, Position, Recording
-from . import fixations, units, values
-from .options import Options
-from .table import ANY, INTEGER, NAMES, NUMBER, TEXT, Cells, FileTable, find_table, is_parquet
-from .text import File
+from .._data.gaze import MAIN_COLUMNS
+from ..eyes import SIDES, Area, Message, Recording, ValidationResult
+from . import rows, values
+from .grouping import group
+from .options import TIME_UNITS, Options
+from .positions import read_positions
+from .roles import STREAMS, Header, find_header
+from .table import ANY, INTEGER, NAMES, NUMBER, PAIR, TEXT, WORDS, Cells, first_row
+from .text import File, is_number
+from .timing import CLOCK_TIME, Times, read_times
 
-_FILLER = (
-    "(gaze|pos|position|point|eye|coord|coordinate|screen|por|pointofregard|norm"
-    "|fix|fixation|current|location|mean|avg|average|cent(er|re)|binocular)*"
-)
-_EVENT = "(current)?(fix|fixation|event)?"
-# For each role, patterns for the keys of its names. An earlier pattern wins over a later one.
-_ROLES = {
-    "time": ["time", "t|(gaze|recording|sample|trial|video)?time(stamp)?s?"],
-    "start": [f"{_EVENT}(t|time)?(start|onset|begin)(time|timestamp)?"],
-    "end": [f"{_EVENT}(t|time)?(end|offset|stop)(time|timestamp)?"],
-    "duration": [f"{_EVENT}dur(ation)?"],
-    "observer": [
-        "observer",
-        "(observer|obs|subject|subj|sub|participant|viewer|user|person)s?(id|name|n[ro]|number)?",
-        "recordingsessionlabel",
-    ],
-    "trial": ["trial(id|index|n[ro]|number)?"],
-    "stimulus": ["(stimulus|video|clip|image|media)(id|name)?"],
-    "frame": ["frame(index|idx|id|n[ro]|number)?"],
-    "label": ["label", "event(type|label)?"],
-    "eye": ["eye"],
-    "valid": ["(is|gaze)?valid(ity)?", "confidence"],
-    **{axis: [axis, f"{_FILLER}{axis}{_FILLER}"] for axis in "xy"},
-    **{
-        f"{side}_{axis}": [
-            f"{_FILLER}({side}|{side[0]}){_FILLER}{axis}{_FILLER}"
-            f"|{_FILLER}{axis}{_FILLER}({side}|{side[0]}){_FILLER}"
-        ]
-        for side in SIDES
-        for axis in "xy"
-    },
-    **{
-        f"{side}_valid": [f"{side}{_FILLER}valid(ity)?|valid(ity)?{side}{_FILLER}"]
-        for side in SIDES
-    },
-}
-_PREFIXES = {"binocular": "", "left": "left_", "right": "right_"}
 _MAX_FURTHER_COLUMNS = 500
-_MAX_CANDIDATES = 8
-_IDENTIFIER = re.compile(r"(id|name|code)$", re.I)
-_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
-_NUMERIC = re.compile(r"time|start|end|duration|(.*_)?[xy]")
+# How the column of each role is parsed, if not as `ANY`. Upper case: a line without it is no row.
+_KINDS = {
+    r"time|start|end|duration|(.*_)?[xy]": NUMBER.upper(),
+    r"(.*_)?point": PAIR.upper(),
+    r"(.*_)?pupil|blink_id|validation|screen_.*|area_.*": NUMBER,
+    r"observer": NAMES,
+    r"stimulus|recording": WORDS,
+    r"message.*|screen": TEXT,
+}
+# Roles whose columns are also kept under their own names, in a table that is no tracker's export
+_ALSO_KEPT = re.compile(r"stimulus|recording|order|row_type|message|(.*_)?(pupil|blink)|fixation_.")
+_SIDE = re.compile(r"(eye ?type ?)?(l|left|os|r|right|od)( ?eye)?")
+_SCREEN_TITLE = re.compile(
+    r"(calibration area|(display|screen|recording) ?(resolution|size)|resolution)\W*"
+    r"(?P<width>\d{3,5})[\sx×*,;\"|]+(?P<height>\d{3,5})\b(?!\W*[mc]m)",
+    re.I,
+)
+_SETUP_TITLES = {"Stimulus Dimension": 2, "Head Distance": 1}  # in mm, with their counts of numbers
 
 
-def matches(file: File) -> bool:
-    return find_table(file, _has_gaze) is not None
-
-
-def read(file: File, options: Options) -> Recording:
-    types, attributes = gaze_file.read_sidecar(file.path)
-    if types is not None and not options.columns and options.lost_value is None:
-        return Recording(
-            gaze_file.upgraded(Gaze.from_table(_as_written(file, types), **attributes))
-        )
-    table = _table(file, options)
-    names = _roles(table, options)
-    counts = Counter(table.names[:_MAX_FURTHER_COLUMNS])
-    kinds = {name: ANY for name, count in counts.items() if name and count == 1}
-    for role, name in names.items():
-        kinds[name] = NUMBER if _NUMERIC.fullmatch(role) else NAMES if role == "observer" else ANY
-    columns = table.read(kinds)
-    by_role = {role: columns[name] for role, name in names.items()}
-    further = {name: column for name, column in columns.items() if name not in names.values()}
-    if "stimulus" in by_role:
-        by_role.setdefault("trial", by_role["stimulus"])
-        further |= dict.fromkeys([names["stimulus"], "stimulus"], by_role["stimulus"])
-    further |= {role: by_role[role] for role in ("frame", "label", "trial") if role in by_role}
-    if "label" in further and further["label"].dtype == object:
-        further["label"] = values.labels(further["label"])
-    file.notes += attributes.get("metadata", {}).get("notes", [])
-    time_s, duration_s = units.seconds(table, names, by_role, options)
-    if duration_s is not None:
-        further["duration_s"] = duration_s
-    positions, size = _positions(table, names, by_role, options)
-    is_one_stream = by_role.keys().isdisjoint(("observer", "trial", "eye"))
-    if is_one_stream and (who := _separating_column(time_s, further)):
-        file.notes.append(
-            f"Column {who!r} is read as the observer, as each has times of their own."
-        )
-        by_role["observer"] = tables.recode(further.pop(who), str)
-    observer = values.observers(by_role["observer"]) if "observer" in by_role else None
-    if observer is not None and observer.dtype.kind == "U":
-        table.require(observer != "", "the row names no observer")
-        _refuse_summary(table, observer)
-    recording = Recording.of(
-        time_s,
+def read(file: File, options: Options) -> list[Recording]:
+    """Return the table's viewings. Those that need nothing of their own stay together."""
+    header = find_header(file, options)
+    file.format = header.maker.format
+    file.used |= {"columns"}
+    cells, further = _cells(header)
+    is_gaze, remarks = rows.sift(header, cells, further)
+    picked = slice(None) if is_gaze.all() else is_gaze
+    times = read_times(header, cells, picked, options)
+    header.table.require(np.isfinite(times.stamps) | ~is_gaze, "the row has no time")
+    _choose_positions(header, cells, times.duration_s is not None)
+    if "on_frame" in cells:
+        file.allowed.add("off-frame")
+    if (observer := _observers(header, cells, is_gaze)) is not None:
+        cells["observer"] = observer
+    facts = _titles(header) | file.stated
+    screen = _screen(cells, picked) or facts.get("size")
+    positions, frame = read_positions(header, cells, screen, options)
+    time_s, clock = _seconds(times, picked)
+    whole = Recording.of(
+        time_s if is_gaze.all() else np.nan_to_num(time_s),
         positions,
         observer=observer,
-        columns={name: further[name] for name in further if name not in ("x", "y", "time_s")},
-        **{**attributes, "size": size or attributes.get("size")},
+        columns=_columns(header, cells, further, times),
+        **facts
+        | frame
+        | {"metadata": facts.get("metadata", {}) | clock | frame.get("metadata", {})},
     )
-    return _by_eye(table, recording, by_role.get("eye"), duration_s is not None, options)
+    whole = whole.with_eye_columns({s: _of_eye(cells, f"{s}_") for s in SIDES if s in positions})
+    if list(positions) == ["binocular"]:
+        whole = whole.replace(positions={})
+    stamps = np.array([remark.stamp for remark in remarks], float)
+    said_s = (stamps - clock.get("clock_origin", 0)) / TIME_UNITS[times.unit]
+    is_apart = times.runs_on or remarks or cells.keys() & {"area_left", "medium_x", "screen_width"}
+    viewings = group([observer] if is_apart and observer is not None else [], len(is_gaze))
+    owners = viewings.spread(np.arange(len(viewings.starts))) if remarks else is_gaze
+    messages: dict[int, list[Message]] = {}
+    for (row, _, text), at_s in zip(remarks, said_s.tolist(), strict=True):
+        if len(is_gaze):
+            row = min(row, len(is_gaze) - 1)
+            message = Message(float(time_s[row]) if np.isnan(at_s) else at_s, text)
+            messages.setdefault(owners[row], []).append(message)
+    if len(viewings.starts) <= 1:
+        return [_viewing(whole, cells, picked, messages.get(0, []))]
+    parts = [
+        _viewing(whole, cells, np.arange(len(is_gaze))[own][is_gaze[own]], messages.get(n, []))
+        for n, own in enumerate(viewings.each())
+        if is_gaze[own].any()
+    ]
+    return [_from_own_start(part) for part in parts] if times.runs_on else parts
 
 
-def _as_written(file: File, types: dict[str, str]) -> Cells:
-    table = find_table(file, lambda table: len(table.names) == len(types))
-    if table is None:
-        raise file.error("lacks the columns that its JSON file lists")
-    kinds = {"U": TEXT, "f": NUMBER, "b": INTEGER, "i": INTEGER}
-    dtypes = dict(zip(table.names, map(np.dtype, types.values()), strict=True))
-    columns = table.read({name: kinds.get(dtype.kind, ANY) for name, dtype in dtypes.items()})
-    return {
-        written: columns[name] if dtype.kind == "U" else columns[name].astype(dtype, copy=False)
-        for written, (name, dtype) in zip(types, dtypes.items(), strict=True)
-    }
-
-
-def _matching(table: FileTable, role: str) -> list[str]:
-    return next(filter(None, map(table.find_all, _ROLES[role])), [])
-
-
-def _has_gaze(table: FileTable) -> bool:
-    return any(
-        _matching(table, f"{prefix}x") and _matching(table, f"{prefix}y")
-        for prefix in _PREFIXES.values()
+def _cells(header: Header) -> tuple[Cells, Cells]:
+    """Return the columns by role, and the others by name."""
+    table, names = header.table, header.names
+    is_export = header.maker.format != "table"
+    counts = Counter([] if is_export else table.names[:_MAX_FURTHER_COLUMNS])
+    kinds = {name: ANY for name, count in counts.items() if name and count == 1}
+    first = (
+        dict(zip(table.names, first_row(table.file, table.header_line)[0], strict=False))
+        if table.separator
+        else {}
     )
+    for role, name in reversed(names.items()):
+        kind = next((kind for rule, kind in _KINDS.items() if re.fullmatch(rule, role)), ANY)
+        if role == "time" and CLOCK_TIME.fullmatch(first.get(name, "")):
+            kind = TEXT
+        elif role in ("time", "start", "end") and re.fullmatch(r"\d{16,19}", first.get(name, "")):
+            kind = INTEGER.upper()  # a double has too few digits
+        elif is_export and role in ("trial", "stimulus"):
+            kind = TEXT
+        elif not is_export and "pupil" in role:
+            kind = ANY
+        kinds[name] = kind
+    columns = table.read(kinds)
+    cells = {role: columns[name] for role, name in names.items()}
+    for prefix in STREAMS.values():
+        if (pairs := cells.pop(f"{prefix}point", None)) is not None:
+            for axis, column in zip("xy", pairs.reshape(-1, 2).T, strict=True):
+                cells[prefix + axis], names[prefix + axis] = column, names[f"{prefix}point"]
+    spent = {n for role, n in names.items() if is_export or not _ALSO_KEPT.fullmatch(role)}
+    return cells, {name: columns[name] for name in columns if name not in spent}
 
 
-def _table(file: File, options: Options) -> FileTable:
-    given = {name.casefold() for name in options.columns.values()}
-
-    def accepts(table: FileTable) -> bool:
-        return given <= {name.casefold() for name in table.names} if given else _has_gaze(table)
-
-    if table := find_table(file, accepts):
-        return table
-    if given:
-        raise file.error(f"no line has the column names {', '.join(options.columns.values())}")
-    if not is_parquet(file) and not any(map(str.strip, file.head)):
-        raise file.error("is empty")
-    raise file.error(
-        "is in no known format, and has no columns named like time_s, x and y; add such a "
-        "first line, or name them with --column time=NAME --column x=NAME --column y=NAME"
-    )
-
-
-def _roles(table: FileTable, options: Options) -> dict[str, str]:
-    """Return the column that plays each role that the table has."""
-    spelt = {name.casefold(): name for name in table.names}
-    names = {
-        checks.one_of("a column's role", role, _ROLES): (
-            name if name in table.names else spelt[name.casefold()]
-        )
-        for role, name in options.columns.items()
-    }
-    for role in (role for role in _ROLES if role not in options.columns):
-        found = [name for name in _matching(table, role) if name not in names.values()]
-        preferred = [name for name in found if table.parsed[name].unit in ("px", "s")]
-        found = preferred or found
-        if len(found) > 1 and (_NUMERIC.fullmatch(role) or role == "observer"):
-            raise table.header_error(
-                f"{' and '.join(map(repr, found))} could each be {role}; "
-                f"choose with --column {role}=NAME"
+def _choose_positions(header: Header, cells: Cells, are_fixations: bool) -> None:
+    """Make the fixations' x and y the table's, if its rows are fixations or it has no other."""
+    has_others = any(f"{prefix}x" in cells for prefix in STREAMS.values())
+    if cells.keys() >= {"fixation_x", "fixation_y"} and (are_fixations or not has_others):
+        for axis in "xy":
+            cells[axis], header.names[axis] = (
+                cells[f"fixation_{axis}"],
+                header.names[f"fixation_{axis}"],
             )
-        if found:
-            names[role] = found[0]
-    return names
+            for side in SIDES:
+                cells.pop(f"{side}_{axis}", None)
+        if "fixation_valid" in cells:
+            cells["valid"], header.names["valid"] = (
+                cells["fixation_valid"],
+                header.names["fixation_valid"],
+            )
 
 
-def _separating_column(time_s: NDArray[np.float64], further: Cells) -> str | None:
-    """Return a column of names that parts the rows into streams which run side by side in time."""
-    named = [name for name, v in further.items() if v.dtype == object or _IDENTIFIER.search(name)]
-    if not named or (time_s[1:] > time_s[:-1]).all():
-        return None
-    in_time = np.argsort(time_s, kind="stable")
-    for name in named[:_MAX_CANDIDATES]:
-        codes, words = tables.encode(further[name])
-        rows = np.argsort(codes, kind="stable")
-        each_rises = ((np.diff(time_s[rows]) > 0) | (np.diff(codes[rows]) > 0)).all()
-        take_turns = np.count_nonzero(np.diff(codes[in_time])) > len(codes) / 3
-        if each_rises and take_turns and len(words) <= len(codes) / 5:
-            return name
-    return None
+def _observers(header: Header, cells: Cells, is_gaze: NDArray[np.bool_]) -> NDArray[Any] | None:
+    """Name each viewing after its person, or after its recording where that does not tell."""
+    people, recordings = cells.get("observer"), cells.get("recording")
+    if people is not None:
+        people = values.observers(people)
+        if people.dtype.kind == "U" and (people[tables.run_starts(people)] == "").any():
+            header.table.require((people != "") | ~is_gaze, "the row names no observer")
+    if recordings is None:
+        return people
+    viewings = group([recordings] if people is None else [people, recordings], len(is_gaze))
+    firsts = viewings.firsts()
+    if len(firsts) <= (1 if people is None else len(set(people[firsts].tolist()))):
+        return people
+    if people is None or len(set(recordings[firsts].tolist())) == len(firsts):
+        return values.observers(recordings)
+    return viewings.spread(np.array([f"{people[row]}/{recordings[row]}" for row in firsts]))
 
 
-def _refuse_summary(table: FileTable, observer: NDArray[Any]) -> None:
-    last = observer[-2:].tolist()
-    if len(set(last)) == 2 and last[1].lower().rstrip(":") in _SUMMARIES:
-        table.require(observer != last[1], "the last row is a summary, not gaze; delete it")
+def _seconds(times: Times, picked: Any) -> tuple[NDArray[Any], dict[str, Any]]:
+    stamps = times.stamps
+    if not times.runs_on:
+        return stamps if times.unit == "s" else stamps / TIME_UNITS[times.unit], {}
+    return values.from_first(stamps, times.unit, stamps[picked])
 
 
-def _positions(
-    table: FileTable, names: dict[str, str], by_role: Cells, options: Options
-) -> tuple[dict[str, Position], checks.Size | None]:
-    # Under our own names, pixel (0, 0) is a place like any other.
-    is_ours = [names.get(role, "").lower() for role in ("time", "x", "y")] == ["time_s", "x", "y"]
-    positions, size = {}, None
-    for eye, prefix in _PREFIXES.items():
-        x_role, y_role = f"{prefix}x", f"{prefix}y"
-        if x_role not in names:
-            continue
-        if y_role not in names:
-            raise table.header_error(f"there is no y to go with {names[x_role]!r}")
-        x, y = by_role[x_role], by_role[y_role]
-        lost = units.is_marker(x, y, is_ours, table.file.notes)
-        if options.lost_value is not None:
-            lost |= (x == options.lost_value) | (y == options.lost_value)
-        for role in {"valid", f"{prefix}valid"} & by_role.keys():
-            lost |= _is_invalid(table, names[role], by_role[role])
-        if lost.any():
-            x, y = values.unless(lost, x, y)
-        size = units.whole_if_fractions(table, names[x_role], x, y, is_ours, options)
-        positions[eye] = (x, y) if size is None else (x * size[0], y * size[1])
-    if not positions:
-        raise table.header_error("there are no columns for x and y; name them with --column")
-    return positions, size
+def _columns(header: Header, cells: Cells, further: Cells, times: Times) -> Cells:
+    taken = (*MAIN_COLUMNS, "eye", "duration_s")
+    columns = {name: column for name, column in further.items() if name not in taken}
+    columns |= {role: cells[role] for role in ("frame", "stimulus") if role in cells}
+    columns |= _of_eye(cells, "")
+    if "blink_id" in cells:
+        columns["blink"] = ~np.isnan(cells["blink_id"])
+    if (trial := cells.get("trial", cells.get("stimulus"))) is not None:
+        columns["trial"] = trial
+    if times.duration_s is not None:
+        columns["duration_s"] = times.duration_s
+        columns |= {"order": cells["order"]} if "order" in cells and not further else {}
+    if "eye" in cells and "x" in cells and cells.keys().isdisjoint(("left_x", "right_x")):
+        sides = tables.recode(cells["eye"], _side)
+        if (sides != "").any():
+            header.table.require(
+                (sides != "") | np.isnan(cells["x"]), "the eye must be left or right"
+            )
+            columns["eye"] = sides
+        else:  # Codes such as 0 and 1 do not tell which eye is which.
+            people = group([cells["observer"]] if "observer" in cells else [], len(sides))
+            is_same = cells["eye"] == people.spread(cells["eye"][people.firsts()])
+            header.table.require(
+                is_same | (cells["eye"] != cells["eye"]), "the eye column must say left or right"
+            )
+    return columns
 
 
-def _is_invalid(table: FileTable, name: str, flags: NDArray[Any]) -> NDArray[np.bool_]:
-    is_graded = "validity" in table.parsed[name].key and flags.dtype.kind in "if"
-    # Tobii's older codes run from 0, for certain, to 4.
-    if is_graded and ((flags > 1).any() or not (flags == 1).any()):
-        return ~(flags <= 1)
-    return values.is_invalid(flags)
+def _side(word: object) -> str:
+    named = _SIDE.fullmatch(str(word).lower().replace("_", " "))
+    return "" if not named else "left" if named[2] in ("l", "left", "os") else "right"
 
 
-def _by_eye(
-    table: FileTable, recording: Recording, eye: NDArray[Any] | None, hold: bool, options: Options
-) -> Recording:
-    """Split rows by an ``eye`` column, and hold fixations over their durations."""
+def _of_eye(cells: Cells, prefix: str) -> Cells:
+    """Return the label, blink and pupil of one stream, as far as the table has them."""
+    columns = {}
+    if (labels := cells.get(f"{prefix}label")) is not None:
+        columns["label"] = values.labels(labels) if labels.dtype == object else labels
+        if labels.dtype == object and prefix:
+            columns["blink"] = columns["label"] == "blink"
+    if (flags := cells.get(f"{prefix}blink")) is not None:
+        columns["blink"] = values.is_true(flags) if flags.dtype == object else flags > 0
+    if (pupil := cells.get(f"{prefix}pupil")) is not None and pupil.dtype != object:
+        columns["pupil"] = np.where(pupil > 0, pupil, np.nan)
+    return columns
 
-    def finished(gaze: Gaze) -> Gaze:
-        return fixations.held(gaze, options) if hold else gaze
 
-    if list(recording.positions) != ["binocular"]:
-        return recording.transform(finished)
-    samples = recording.samples
-    if eye is not None:
-        sides = {"l": "left", "left": "left", "r": "right", "right": "right"}
-        side = tables.recode(eye, lambda word: sides.get(str(word).lower(), ""))
-        if (side != "").any():
-            table.require(side != "", "the eye must be left or right")
-            streams = {name: finished(samples.take(side == name)) for name in SIDES}
-            return fixations.of_eyes(streams, options)
-        # Codes such as 0 and 1 do not tell which eye is which.
-        table.require(eye == eye[:1], "the eye column must say left or right")
-    return Recording(finished(samples))
+def _titles(header: Header) -> dict[str, Any]:
+    """Return the screen's size and scale, as far as the lines above the header give them."""
+    table, size, setup_mm = header.table, [], []
+    for line, text in enumerate(
+        table.file.head[: table.header_line - 1] if table.header_line else [], 1
+    ):
+        if found := _SCREEN_TITLE.search(text[:200]):
+            size = [int(found["width"]), int(found["height"])]
+        name, _, rest = text.partition(":")
+        fields = rest.replace('"', "").replace(table.separator, " ").split()
+        for title, count in _SETUP_TITLES.items():
+            if title in name and len(fields) == count and all(map(is_number, fields)):
+                setup_mm.append(table.file.numbers(fields, count, line))
+    return values.screen(
+        size, [mm for each in sorted(setup_mm, key=len, reverse=True) for mm in each]
+    )
+
+
+def _screen(cells: Cells, own: Any) -> checks.Size | None:
+    """Return the resolution that the first of some rows states."""
+    if cells.keys() >= {"screen_width", "screen_height"}:
+        sides = [side for role in ("width", "height") for side in cells[f"screen_{role}"][own][:1]]
+    else:
+        sides = (
+            re.findall(r"\d{1,5}", "".join(cells["screen"][own][:1])) if "screen" in cells else []
+        )
+    return values.screen([float(side) for side in sides], ()).get("size")
+
+
+def _viewing(whole: Recording, cells: Cells, own: Any, messages: list[Message]) -> Recording:
+    """Return some rows, with what they say of their screen, stimuli and validation."""
+    part = whole if isinstance(own, slice) else whole.take(own)
+    samples = part.samples
+    validations = []
+    if "validation" in cells and (errors_deg := cells["validation"][own][:1]) >= 0:
+        first_s = float(samples.time_s[0])
+        validations.append(ValidationResult(first_s, "binocular", float(errors_deg[0]), np.nan))
+    part = part.replace(messages=messages, validations=validations)
+    if "placement" in samples.metadata:
+        return part
+    return part.with_samples(size=_screen(cells, own) or samples.size).replace(
+        areas=_areas(part, cells, own)
+    )
+
+
+def _areas(part: Recording, cells: Cells, own: Any) -> dict[Any, Area]:
+    """Return where each trial's medium was: as stated, or by the gaze both on it and on screen."""
+    samples = part.samples
+    if cells.keys() >= {"area_left", "area_top"}:
+        left, top = cells["area_left"][own], cells["area_top"][own]
+    elif cells.keys() >= {"medium_x", "medium_y", "x"}:
+        left, top = (np.round(cells[axis][own] - cells[f"medium_{axis}"][own]) for axis in "xy")
+    else:
+        return {}
+    sides = [cells[role][own] for role in ("area_width", "area_height") if role in cells]
+    placed = np.flatnonzero(np.isfinite(left + top) & np.all([side > 0 for side in sides], axis=0))
+    trial = (
+        samples.columns["trial"][placed]
+        if "trial" in samples.columns
+        else np.full(len(placed), None)
+    )
+    firsts = tables.run_starts(trial)
+    areas: dict[Any, Area] = {}
+    for name, row in zip(trial[firsts].tolist(), placed[firsts], strict=True):
+        width, height = (float(side[row]) for side in sides) if len(sides) == 2 else (None, None)
+        areas[name] = (float(left[row]), float(top[row]), width, height)
+    return areas
+
+
+def _from_own_start(part: Recording) -> Recording:
+    metadata = {key: value for key, value in part.samples.metadata.items() if key != "clock_origin"}
+    return part.counted_from(float(part.samples.time_s.min())).with_samples(metadata=metadata)

@@ -10,6 +10,16 @@ from ..geometry import Placement
 
 TIME_UNITS = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}  # how many make a second
 POSITION_UNITS = ("px", "fraction")
+# Where each origin lies, in widths and heights from the top left, and whether y counts down.
+ORIGINS = {
+    "top-left": (0, 0, 1),
+    "bottom-left": (0, 1, -1),
+    "centre": (0.5, 0.5, -1),
+    "centre-y-down": (0.5, 0.5, 1),
+}
+DOUBTS = ("loss", "off-frame")
+# The options that say how to take a file's numbers, which a format may have no use for
+OF_NUMBERS = ("columns", "time_unit", "position_unit", "origin", "lost_value", "min_confidence")
 
 
 class ReadingKeywords(FactKeywords, total=False):
@@ -27,11 +37,14 @@ class ReadingKeywords(FactKeywords, total=False):
     from_first_sample: bool
     observer: int | str | None
     dominant_eye: str | None
-    columns: Mapping[str, str]
+    columns: Mapping[str, str | int]
     time_unit: str | None
     position_unit: str | None
+    origin: str | None
     lost_value: float | None
-    min_confidence: float
+    min_confidence: float | None
+    sheet: str | None
+    allow: Sequence[str]
     hold_fixations: bool
 
 
@@ -67,13 +80,21 @@ class Options(StimulusFacts):
     observer, dominant_eye
         The name and the dominant eye ("left" or "right") of the file's one observer.
     columns
-        A table's own names by role, such as ``{"time": "T", "x": "H", "y": "V"}``.
+        A table's own names by role, such as ``{"time": "T", "x": "H", "y": "V"}``; or its
+        columns' places, from 1, or from 0 if that is among them. An empty name leaves a role out.
     time_unit, position_unit
         "s", "ms", "us" or "ns", and "px" or "fraction", where a table does not say.
+    origin
+        That of a table's positions: "top-left", "bottom-left", "centre" or "centre-y-down".
     lost_value
         The x or y that marks a lost sample in a table, if it is not a usual one.
     min_confidence
-        Pupil Labs samples below it are lost.
+        Samples whose confidence is below it, by default 0.6, are lost.
+    sheet
+        The name of a workbook's sheet, if several hold gaze.
+    allow
+        What is not to be refused: "loss" of nearly all of an observer's samples, and gaze that is
+        mostly "off-frame".
     hold_fixations
         Whether a file of fixations gives samples, or one row for each with its ``duration_s``.
     """
@@ -91,11 +112,14 @@ class Options(StimulusFacts):
     from_first_sample: bool = False
     observer: int | str | None = None
     dominant_eye: str | None = None
-    columns: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    columns: Mapping[str, str | int] = dataclasses.field(default_factory=dict)
     time_unit: str | None = None
     position_unit: str | None = None
+    origin: str | None = None
     lost_value: float | None = None
-    min_confidence: float = 0.6
+    min_confidence: float | None = None
+    sheet: str | None = None
+    allow: Sequence[str] = ()
     hold_fixations: bool = True
 
     def __post_init__(self) -> None:
@@ -104,14 +128,22 @@ class Options(StimulusFacts):
             vars(self)["display"] = checks.frame_size(self.display, "display")
         if self.distance_mm is not None:
             checks.positive("distance_mm", self.distance_mm)
-        choices = {"time_unit": TIME_UNITS, "position_unit": POSITION_UNITS, "dominant_eye": SIDES}
-        for name, allowed in choices.items():
+        if self.origin is not None:
+            spelt = self.origin.lower().replace("_", "-").replace("center", "centre")
+            vars(self)["origin"] = {"bottom": "bottom-left", "top": "top-left"}.get(spelt, spelt)
+        doubts = [self.allow] if isinstance(self.allow, str) else self.allow
+        vars(self)["allow"] = tuple(checks.one_of("allow", doubt, DOUBTS) for doubt in doubts)
+        vars(self)["columns"] = self.columns or {}
+        choices = {"time_unit": TIME_UNITS, "position_unit": POSITION_UNITS, "origin": ORIGINS}
+        for name, allowed in (choices | {"dominant_eye": SIDES}).items():
             if (value := getattr(self, name)) is not None:
                 checks.one_of(name, value, allowed)
-        checks.number("min_confidence", self.min_confidence, 0, 1)
+        checks.number("min_confidence", self.min_confidence or 0, 0, 1)
         checks.number("start_s", self.start_s or 0)
         if (self.screen_mm is None) != (self.distance_mm is None):
             raise ValueError("screen_mm (--screen-mm) and distance_mm (--distance-mm) go together")
+        if self.screen_mm is not None and self.px_per_degree is not None:
+            raise ValueError("give px_per_degree (--px-per-degree) or screen_mm, not both")
         if self.end_message is not None and self.start_message is None:
             raise ValueError("end_message (--end-message) needs start_message (--start-message)")
 
@@ -120,7 +152,12 @@ class Options(StimulusFacts):
         """Whether the caller has said when the stimulus began."""
         return self.start_s is not None or self.from_first_sample
 
-    def whole_of_fractions(self, what: str) -> checks.Size:
-        """Return the size in pixels by which positions in fractions of `what` are multiplied."""
-        whole = f"positions are fractions of {what}, whose size"
-        return checks.known(self.display or self.size, whole, "size (--size WxH)")
+    def given(self, *names: str) -> list[str]:
+        """Return those of the named options that the caller has set."""
+        unset = Options()
+        return [name for name in names if getattr(self, name) != getattr(unset, name)]
+
+
+def flags(names: Sequence[str]) -> str:
+    """Return options as the command spells them."""
+    return ", ".join(f"--{name.replace('_', '-').replace('columns', 'column')}" for name in names)

@@ -6,7 +6,7 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,14 +17,16 @@ from .._base import parquet, tables
 from .._base.errors import FormatError
 from .text import File, is_number
 
-# How a column is parsed. ANY takes the first of the three others that suits all of its values.
-# NAMES is text that becomes what `as_names` makes of it.
-INTEGER, NUMBER, TEXT, ANY, NAMES = "i", "n", "t", "?", "names"
-_FIRST_TRIED = {ANY: INTEGER, NAMES: TEXT}
+# How a column is parsed. ANY takes the first of INTEGER, NUMBER and TEXT that suits all its values.
+# NAMES is text that becomes what `as_names` makes of it, and WORDS the same with each text stored
+# once. With a kind in upper case, the lines that are no rows go to `rejects`.
+INTEGER, NUMBER, PAIR, TEXT, ANY, NAMES, WORDS = "i", "n", "p", "t", "?", "names", "words"
+_FIRST_TRIED = {ANY: INTEGER, NAMES: TEXT, WORDS: TEXT}
 _WIDER = {INTEGER: NUMBER, NUMBER: TEXT}
 _SEPARATORS = "\t;,|"
 _MAX_TITLE_LINES = 200
 _MAX_RETRIES = 8
+_MAX_FIELD = csv.field_size_limit()
 _UNIT_SPELLINGS = {
     "s": "s|secs?|seconds?",
     "ms": "ms|msecs?|millis|milliseconds?",
@@ -32,6 +34,8 @@ _UNIT_SPELLINGS = {
     "ns": "ns|nsecs?|nanoseconds?",
     "px": "(dacs|adcs)? ?px|pix|pixels?",
     "fraction": "norm|normali[sz]ed|fraction",
+    "medium px": "mcs ?px",
+    "medium fraction": "mcs ?norm",
     "deg": "degs?|degrees?|dva|°",
     "mm": "mm",
     "cm": "cm",
@@ -47,6 +51,7 @@ class Name(NamedTuple):
     unit: str | None
 
 
+@lru_cache(maxsize=4096)
 def parse_name(name: str) -> Name:
     """Split a column's name from its unit.
 
@@ -69,6 +74,13 @@ def parse_name(name: str) -> Name:
         if bracketed or last:
             stem, last = parts[1], last or parts[2].strip()
     return Name(re.sub(r"[\W_]", "", stem), last)
+
+
+@lru_cache(maxsize=4096)
+def _with_keys(names: tuple[str, ...], pattern: str) -> tuple[str, ...]:
+    """A dataset's files share their header, and each is held against every maker's names."""
+    matches = re.compile(pattern).fullmatch
+    return tuple(name for name in names if matches(parse_name(name).key))
 
 
 def as_names(words: list[str]) -> NDArray[Any]:
@@ -100,7 +112,7 @@ class FileTable:
 
     def find_all(self, pattern: str) -> list[str]:
         """Return the names whose key matches a regular expression."""
-        return [name for name, (key, _) in self.parsed.items() if re.fullmatch(pattern, key)]
+        return list(_with_keys(tuple(self.parsed), pattern))
 
     def find(self, pattern: str) -> str | None:
         """Return the first name whose key matches, if any."""
@@ -112,25 +124,26 @@ class FileTable:
             return name
         raise self.header_error(f"there is no column {shown!r}")
 
-    def read(self, kinds: Mapping[Any, str], aside_marker: str = "") -> Cells:
+    def read(self, kinds: Mapping[Any, str]) -> Cells:
         """Return the columns that `kinds` names; a name that is None is passed over."""
         wanted = {name: kind for name, kind in kinds.items() if name is not None}
         if twice := [name for name in wanted if self.names.count(name) > 1]:
             raise self.header_error(f"two columns are named {twice[0]!r}")
         trying = {name: _FIRST_TRIED.get(kind, kind) for name, kind in wanted.items()}
+        prefixes = ["MSG", *self.file.head[self.header_line - 1 : self.header_line]]
         for attempt in itertools.count():
             layout = "".join(trying.get(name, "-") for name in self.names)
             parser = _core.readers.TableParser(
-                layout, self.separator, aside_marker, self.header_line + 1
+                layout, self.separator, prefixes, self.header_line + 1
             )
             self.file.feed(parser)
             if not (fault := parser.fault or parser.doubt):
                 break
-            line, place, reason = fault
+            line, place, _ = fault
             name = self.names[place]
             if place < 0 or wanted[name] != ANY:
-                column = b"" if place < 0 else f"column {name!r}: ".encode()
-                raise self.file.error(column + reason, line)
+                is_many = len(rejects := parser.rejects()) > parser.rows
+                raise self._error_for(rejects[0][2] if is_many else fault)
             trying[name] = _WIDER[trying[name]]
             # A fault in the first lines costs little, but the whole file is not read without end.
             if attempt > _MAX_RETRIES and line > len(self.file.head):
@@ -141,13 +154,26 @@ class FileTable:
             columns[name], words = parser.take(self.names.index(name))
             if kind == TEXT:
                 words = [tables.unguarded(word) for word in words]
-                distinct = as_names(words) if wanted[name] == NAMES else np.array(words, object)
+                if wanted[name] in (NAMES, WORDS) and parser.rejects():  # their words are in no row
+                    used, columns[name] = np.unique(columns[name], return_inverse=True)
+                    words = [words[code] for code in used]
+                distinct = (
+                    np.array(words, object) if wanted[name] in (TEXT, ANY) else as_names(words)
+                )
+                if wanted[name] == WORDS and distinct.dtype.kind == "U":
+                    distinct = distinct.astype(object)
                 columns[name] = distinct[columns[name]]
         return columns
 
-    def asides(self) -> list[tuple[int, int, str]]:
-        """Return the row, line and text of the lines that the last `read` set aside."""
-        return self._parser.asides() if self._parser else []
+    def rejects(self) -> Iterator[tuple[int, list[str], FormatError]]:
+        """Yield the lines that the last `read` passed over: the next row, fields and fault."""
+        for row, text, fault in self._parser.rejects() if self._parser else ():
+            yield row, _fields(text, self.separator), self._error_for(fault)
+
+    def _error_for(self, fault: tuple[int, int, bytes]) -> FormatError:
+        line, place, reason = fault
+        column = b"" if place < 0 else f"column {self.names[place]!r}: ".encode()
+        return self.file.error(column + reason, line)
 
     def require(self, holds: NDArray[np.bool_], reason: str) -> None:
         """Raise an error at the first row of the last `read` for which `holds` is false."""
@@ -169,15 +195,17 @@ class ParquetTable(FileTable):
     def __init__(self, file: File) -> None:
         super().__init__(file, parquet.column_names(file.path), "", 0)
 
-    def read(self, kinds: Mapping[Any, str], aside_marker: str = "") -> Cells:
-        types = {NUMBER: float, TEXT: str, NAMES: str}
+    def read(self, kinds: Mapping[Any, str]) -> Cells:
+        types = {NUMBER.upper(): float, NUMBER: float, TEXT: str, NAMES: str}
         wanted = {name: types.get(kind) for name, kind in kinds.items() if name is not None}
+        if pairs := [name for name, kind in kinds.items() if kind == PAIR.upper()]:
+            raise self.header_error(f"column {pairs[0]!r} holds pairs; save it as two, or as CSV")
         return parquet.read(self.file.path, wanted)
 
 
 def is_parquet(file: File) -> bool:
     """Return whether the file starts as Parquet does."""
-    return file.signature == b"PAR1"
+    return file.signature.startswith(b"PAR1")
 
 
 def find_table(file: File, accepts: Callable[[FileTable], object]) -> FileTable | None:
@@ -190,6 +218,19 @@ def need_table(file: File, accepts: Callable[[FileTable], object], shown: str) -
     if table := find_table(file, accepts):
         return table
     raise file.error(f"has no {shown}")
+
+
+def headless_table(file: File) -> FileTable | None:
+    """Return the table that starts at the first row of numbers, with or without a header."""
+    above: list[str] = []
+    for number, line in enumerate(file.head[:_MAX_TITLE_LINES]):
+        fields, separator = next(_splits(line))
+        if sum(map(is_number, fields)) > 1:
+            is_header = len(set(above)) == len(fields) and all(above)
+            names = above if is_header else [f"column {n + 1}" for n in range(len(fields))]
+            return FileTable(file, names, separator, number)
+        above = fields
+    return None
 
 
 def first_row(file: File, after_line: int = 0) -> tuple[list[str], str]:
@@ -219,8 +260,12 @@ def _candidates(file: File) -> Iterator[FileTable]:
 def _splits(line: str) -> Iterator[tuple[list[str], str]]:
     """Yield the line's fields under each separator that it has, the likeliest first."""
     separators = [mark for mark in _SEPARATORS if mark in line]
-    for separator in separators:
-        fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        yield [field.strip() for field in fields], separator
-    if not separators:
-        yield [field.strip('"') for field in line.split()], " "
+    for separator in separators or " ":
+        yield _fields(line, separator), separator
+
+
+def _fields(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return [field.strip('"') for field in line.split()]
+    fields = next(csv.reader([line[:_MAX_FIELD]], delimiter=separator, skipinitialspace=True), [])
+    return [field.strip() for field in fields]

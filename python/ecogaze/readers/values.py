@@ -10,11 +10,18 @@ from numpy.typing import NDArray
 from .. import geometry
 from .._base import tables
 from ..eyes import Position
-from .options import TIME_UNITS
+from .options import ORIGINS, TIME_UNITS
 from .table import FileTable, as_names
 
+_ROWS_SURVEYED = 2_000
+# Spreadsheets write TRUE in their own language.
+_TRUE = {
+    *("valid", "true", "yes", "y", "t", "ok", "good", "whole", "1", "1.0", "ja", "oui", "si", "sí"),
+    *("wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar", "sant", "sann", "sand", "tosi"),
+    *("prawda", "pravda", "igaz", "doğru", "истина"),
+}
 _LABEL_SPELLINGS = {
-    "fixation": ("fix", "fixations"),
+    "fixation": ("fix", "fixations", "visualintake"),
     "saccade": ("sac", "sacc", "saccades"),
     "pursuit": ("sp", "smoothpursuit"),
     "unknown": ("", "unclassified"),
@@ -28,9 +35,12 @@ def times(table: FileTable, values: NDArray[Any]) -> NDArray[Any]:
     return values
 
 
-def from_first(stamps: NDArray[Any], unit: str) -> tuple[NDArray[np.float64], dict[str, Any]]:
-    """Return seconds from the earliest stamp, and metadata that keeps that stamp."""
-    origin = stamps.min().item() if len(stamps) else 0
+def from_first(
+    stamps: NDArray[Any], unit: str, of_gaze: NDArray[Any] | None = None
+) -> tuple[NDArray[np.float64], dict[str, Any]]:
+    """Return seconds from the earliest stamp, or that `of_gaze`, and metadata that keeps it."""
+    own = stamps if of_gaze is None else of_gaze
+    origin = own.min().item() if len(own) else 0
     return (stamps - origin) / TIME_UNITS[unit], {"clock_origin": origin, "clock_unit": unit}
 
 
@@ -44,14 +54,30 @@ def from_first_of_each(values: NDArray[Any], owners: NDArray[Any]) -> NDArray[An
 
 def typical_step(stamps: NDArray[Any]) -> float | None:
     """Return the median rise from one stamp to the next, if there is any."""
-    steps = np.diff(stamps[:10_000])
-    steps = np.abs(steps[steps != 0])
-    return float(np.median(steps)) if len(steps) else None
+    steps = np.abs(np.diff(stamps[:10_000]))
+    return usual(steps[steps > 0])
+
+
+def some(column: NDArray[Any]) -> NDArray[Any]:
+    """Return evenly spaced values, enough to judge a column by."""
+    return column[:: len(column) // _ROWS_SURVEYED | 1]
+
+
+def usual(column: NDArray[Any]) -> float | None:
+    """Return the median of a column's values above 0, if it has any."""
+    positive = (surveyed := some(column))[surveyed > 0]
+    return float(np.median(positive)) if len(positive) else None
+
+
+def from_origin(x: NDArray[Any], y: NDArray[Any], origin: str, size: Sequence[int]) -> Position:
+    """Return pixels from one of `ORIGINS` as pixels from the top left."""
+    across, down, y_sign = ORIGINS[origin]
+    return x + across * size[0], y_sign * y + down * size[1]
 
 
 def unless(lost: NDArray[np.bool_], x: NDArray[Any], y: NDArray[Any]) -> Position:
     """Return positions that are NaN where `lost`."""
-    return np.where(lost, np.nan, x), np.where(lost, np.nan, y)
+    return (np.where(lost, np.nan, x), np.where(lost, np.nan, y)) if lost.any() else (x, y)
 
 
 def screen(size: Sequence[float], setup_mm: Sequence[float]) -> dict[str, Any]:
@@ -86,12 +112,9 @@ def observers(words: NDArray[Any]) -> NDArray[Any]:
     if words.dtype != object:
         return words
     codes, names = tables.encode(words)
-    return as_names(names)[codes]
+    return as_names([str(name) for name in names])[codes]
 
 
-def is_invalid(flags: NDArray[Any]) -> NDArray[np.bool_]:
-    """Return where a column of validity flags, as words or as 1 and 0, says that gaze is lost."""
-    if flags.dtype.kind != "O":
-        return ~(flags > 0)
-    good = ("valid", "true", "yes", "y", "t", "ok", "1", "whole")
-    return tables.recode(flags, lambda word: str(word).lower() not in good, bool)
+def is_true(words: NDArray[Any]) -> NDArray[np.bool_]:
+    """Return where a column of words says yes."""
+    return tables.recode(words, lambda word: str(word).casefold() in _TRUE, bool)

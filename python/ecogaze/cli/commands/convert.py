@@ -32,8 +32,11 @@ def command(
     gaze = read_on(stimulus, recording, reading | {"observer": observer})
     ecogaze.Trial(gaze, stimulus, recording, apart=True)  # refuses what does not fit the video
     tell(f"{recording}: {note}" for note in gaze.metadata.get("notes", ()))
+    if rows := gaze.metadata.get("rows"):
+        kinds = ", ".join(f"{kind} {count:,}" for kind, count in rows.items())
+        tell([f"{recording}: its rows by kind are {kinds}."])
     # The notes have been shown, and are no longer true of the new file.
-    metadata = {key: value for key, value in gaze.metadata.items() if key != "notes"}
+    metadata = {key: value for key, value in gaze.metadata.items() if key not in ("notes", "rows")}
     ecogaze.write_gaze(
         as_copy(gaze.replace(metadata=metadata), recording, reading.get("trial")), output
     )

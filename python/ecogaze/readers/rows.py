@@ -1,0 +1,145 @@
+"""The rows of a table that are not gaze: messages, other sensors and events, and totals."""
+
+import re
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._base import tables
+from . import values
+from .roles import Header
+from .table import Cells, parse_name
+from .text import is_number
+
+_SAMPLE_TYPE = re.compile(
+    r"(gaze|eye|raw)?samples?|smp|eye(tracker)?|gaze(data)?|prediction|(bi|mo)nocular(eye)?sample.*"
+)
+_MEASURED = re.compile(r"(.*_)?([xy]|valid|pupil|blink)")
+_POSITION = re.compile(r"(.*_)?([xy]|point)")
+_BLANKS = ("", ".", "-", "na", "nan", "n/a", "none", "null")
+_MARKERS = ("MSG", "# Message:")
+_SUMMARY = re.compile(
+    r"(grand )?totals?|sum|mean|average|summe|gesamt(ergebnis)?|ergebnis|mittelwert|somme|moyenne"
+    r"|totaa?le?|suma|promedio"
+)
+_MOST_TYPES = 100
+_IS_SUMMARY = "the last row is a summary, not gaze; delete it"
+
+
+class Remark(NamedTuple):
+    """A message, the row before which it stands, and its stamp if it has one."""
+
+    row: int
+    stamp: float
+    text: str
+
+
+def sift(header: Header, cells: Cells, further: Cells) -> tuple[NDArray[np.bool_], list[Remark]]:
+    """Return which rows are gaze, and the messages. The file keeps count of the others."""
+    table, length = header.table, len(next(iter(cells.values())))
+    remarks = _rejected_lines(header)
+    table.file.rows["message"] += len(remarks)
+    is_gaze = np.ones(length, bool)
+    if (message := _message_role(cells)) is not None:
+        words = cells[message]
+        is_said = tables.recode(words, lambda word: word.lower() not in _BLANKS, bool)
+        said = np.flatnonzero(is_said)
+        is_bare = np.ones(len(said), bool)
+        for role in filter(_MEASURED.fullmatch, cells):
+            own = cells[role][said]
+            is_bare &= own == "" if own.dtype == object else np.isnan(own)
+        is_gaze[said[is_bare]] = False
+        # A message that rides on the samples may stay until the next one.
+        new = said[is_bare | (said == 0) | (words[said] != words[said - 1])]
+        stamps = cells["time"][new] if "time" in cells else np.full(len(new), np.nan)
+        more = cells["message_value"][new] if "message_value" in cells else [""] * len(new)
+        for row, stamp, word, value in zip(new, stamps, words[new], more, strict=True):
+            number = np.nan if isinstance(stamp, str) else stamp
+            remarks.append(Remark(int(row), number, f"{word} {value}".strip()))
+        table.file.rows["message"] += int(is_bare.sum())
+    for role in ("row_type", "label"):
+        if (is_other := _of_other_types(cells.get(role))) is not None:
+            table.file.rows["other event or sensor"] += int((is_other & is_gaze).sum())
+            is_gaze &= ~is_other
+            if role == "label":
+                del cells[role]
+            break
+    _refuse_summary(header, cells, further)
+    return is_gaze, sorted(remarks, key=lambda remark: remark.row)
+
+
+def _message_role(cells: Cells) -> str | None:
+    """Return "message", also for a column of labels that is mostly empty and has none of ours."""
+    labels = cells.get("label")
+    if "message" not in cells and labels is not None and labels.dtype == object:
+        is_label = (re.match("fix|sac|blink|smooth|pursuit", w, re.I) for w in set(labels[:10_000]))
+        if not any(is_label) and np.count_nonzero(labels == "") > 0.8 * len(labels):
+            cells["message"] = cells.pop("label")
+    return "message" if "message" in cells else None
+
+
+def _of_other_types(types: NDArray[Any] | None) -> NDArray[np.bool_] | None:
+    """Return the rows that are not samples, if the column says of any row that it is one."""
+    if types is None or types.dtype != object:
+        return None
+
+    def is_sample(word: str) -> bool:
+        return _SAMPLE_TYPE.fullmatch(parse_name(word).key) is not None
+
+    surveyed = set(values.some(types))
+    if len(surveyed) > _MOST_TYPES or not any(map(is_sample, surveyed)):
+        return None
+    return tables.recode(types, lambda word: word != "" and not is_sample(word), bool)
+
+
+def _rejected_lines(header: Header) -> list[Remark]:
+    """Return the messages among the lines that are no rows. Only a header may be there besides."""
+    table, names, remarks = header.table, header.names, []
+    place = table.names.index(names.get("time") or names.get("start") or table.names[0])
+    of_gaze = [table.names.index(names[role]) for role in filter(_POSITION.fullmatch, names)]
+    header_words = [name for name in table.names if name]
+    for row, fields, error in table.rejects():
+        words = [field for field in fields if field]
+        if words == header_words:
+            table.file.rows["repeated header"] += 1
+            continue
+        is_timed = place < len(fields) and is_number(fields[place])
+        if not any(word.startswith(_MARKERS) for word in words):
+            if any(_SUMMARY.fullmatch(word.lower().rstrip(":")) for word in words[:3]):
+                raise table.file.error(_IS_SUMMARY, error.line)
+            # Words where the gaze would be, or before it, and then nothing
+            ends_early = not any(fields[max(of_gaze, default=0) :])
+            has_gaze = any(is_number(fields[n]) for n in of_gaze if n < len(fields))
+            is_message = is_timed and ends_early and not has_gaze and _is_prose(words[-1])
+            if not (is_message and header.maker.format == "table"):
+                raise error
+        start = place if is_timed else next((n for n, f in enumerate(fields) if is_number(f)), -1)
+        stamp = float(fields[start].replace(",", ".")) if start >= 0 else np.nan
+        text = " ".join(filter(None, fields[start + 1 :])).rpartition(_MARKERS[1])[2]
+        remarks.append(Remark(row, stamp, text.strip().removeprefix("MSG").strip()))
+    return remarks
+
+
+def _is_prose(word: str) -> bool:
+    """Return whether a field is words, and no number, blank or error of a spreadsheet."""
+    is_value = is_number(word) or word.lower() in _BLANKS or word.startswith("#")
+    return any(map(str.isalpha, word)) and not is_value
+
+
+def _refuse_summary(header: Header, cells: Cells, further: Cells) -> None:
+    """A last row of totals says so, or has the sums of the positions above it."""
+    length = len(next(iter(cells.values())))
+    texts = [c for c in (*cells.values(), *further.values()) if c.dtype.kind in "OU" and length > 1]
+    says_so = any(
+        column[-1] != column[-2] and _SUMMARY.fullmatch(str(column[-1]).lower().rstrip(":"))
+        for column in texts
+    )
+    axes = [column for role, column in cells.items() if _POSITION.fullmatch(role)]
+    is_sum = length > 4 and all(
+        abs(axis[-1]) > 1.5 * abs(np.nan_to_num(axis[-2]))
+        and np.isclose(axis[-1], np.nansum(axis[:-1]), rtol=1e-3)
+        for axis in axes[:2]
+    )
+    if says_so or is_sum:
+        header.table.require(np.arange(length) < length - 1, _IS_SUMMARY)
