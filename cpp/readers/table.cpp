@@ -11,15 +11,19 @@ namespace ecogaze::readers {
 namespace {
 
 constexpr char kNoMark = '0';  // never follows a number's digits, so that only whole ones are read
-constexpr Index kMostRejectsBeyondRows = 10'000;
+constexpr Index kMostRejectsBeyondRows = 10'000, kFewFields = 3;
 
 const char* find(const char* at, const char* end, char wanted) {
   return static_cast<const char*>(std::memchr(at, wanted, end - at));
 }
 
 std::int32_t code_for(Column& column, std::string_view word) {
-  if (!column.codes.empty() && column.words[column.codes.back()] == word) {
-    return column.codes.back();
+  if (!column.codes.empty()) {
+    // Words come in runs, or else in turn.
+    const std::int32_t last = column.codes.back();
+    if (column.words[last] == word) return last;
+    const std::int32_t next = last + 1 < std::ssize(column.words) ? last + 1 : 0;
+    if (column.words[next] == word) return next;
   }
   const auto [entry, is_new] =
       column.code_of.try_emplace(std::string(word), static_cast<std::int32_t>(column.words.size()));
@@ -119,6 +123,13 @@ const char* TableParser::read_row(const char* at, const char* end) {
   const auto count = std::ssize(columns);
   Index place = 0;
   for (;; ++place, ++at) {
+    if (place == needed_fields_ && separator_ != ' ' && count - place > kFewFields) {
+      // Nothing more is wanted, so unless a quote hides some, the fields need only be counted.
+      const char* const newline = find(at, end, '\n');
+      if (!find(at, newline, '"') && std::count(at, newline, separator_) < count - place) {
+        return newline + 1;
+      }
+    }
     while (is_padding(*at)) ++at;
     if (separator_ == ' ' && *at == '\n') break;
     const Kind kind = place < count ? columns[place].kind : Kind::kText;

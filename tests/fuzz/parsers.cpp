@@ -48,6 +48,7 @@ void fuzz_table(std::uint8_t choice, std::uint8_t layout, std::string_view text,
   std::string kinds;
   for (int place = 0; place < 4; ++place)
     kinds += (choice & 8 ? "NPIt" : "nit-")[layout >> 2 * place & 3];
+  if (choice & 16) kinds += "-----";
   TableParser parser(kinds, ",;\t |" [choice % 5], { "MSG" }, 1);
   feed(parser, text, piece);
   for (const Column& column : parser.columns) {

@@ -130,6 +130,14 @@ def test_refusals_name_the_cause(read, header, rows, reason):
         read(header, rows)
 
 
+def test_a_condition_called_gaze_is_no_type_of_row(read):
+    rows = [(*row, "gaze" if row[0] < 80 else "arrow") for row in samples()]
+    assert len(read("time_ms,x,y,type", rows)) == 40
+    rows = [(*row, "mouse" if row[0] % 40 == 4 else "gaze") for row in samples()]
+    gaze = read("time_ms,x,y,type", rows)
+    assert (len(gaze), gaze.metadata["notes"]) == (36, ["Rows of mouse in 'type' are no samples."])
+
+
 def test_occasional_overlaps_keep_every_fixation(read):
     rows = [*fixations(12), (510, 300, 7, 7), (1000, 100, 8, 8)]
     gaze = read(FIXATIONS, rows)

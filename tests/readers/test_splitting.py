@@ -174,7 +174,7 @@ def test_a_cut_file_says_so(tmp_path):
     (tmp_path / "a.asc").write_text(text[:-9])
     with pytest.raises(FormatError, match="line 20: is cut short"):
         read_gaze(tmp_path / "a.asc")
-    (tmp_path / "a.asc").write_text(text + "\n")
+    (tmp_path / "a.asc").write_text(text)
     assert "no END line" in read_gaze(tmp_path / "a.asc").metadata["notes"][0]
 
 

@@ -55,12 +55,14 @@ def read(file: File, options: Options) -> list[Recording]:
     text = containers.edf_as_asc(file) if containers.is_edf(file) else file
     bare = _bare_sides(text)
     parser = _core.readers.EyeLinkParser(bare is not None, bool(bare))
-    lacks_line_end = text.feed(parser)
+    unended = text.feed(parser)
     blocks, buttons = _blocks(file, parser.asides(), bare)
     if blocks and bare is None and blocks[-1].asides[1] == math.inf:
-        if lacks_line_end and (parser.fault or (parser.line - 1,))[0] == parser.line - 1:
+        last_line = parser.line - 1
+        is_whole = (sample := _BARE_SAMPLE.fullmatch(unended[:300])) and sample["flags"]
+        if unended and not is_whole and (parser.fault is None or parser.fault[0] == last_line):
             reason = "is cut short in the middle of a line; to read the rest, delete that line"
-            raise file.error(reason, parser.line - 1)
+            raise file.error(reason, last_line)
         file.notes.append("The last block has no END line, so the recording may be cut short.")
     if parser.fault:
         raise file.error(parser.fault[2], parser.fault[0])
@@ -81,16 +83,12 @@ def read(file: File, options: Options) -> list[Recording]:
     if bare == []:  # one eye, and nothing says which
         recording = recording.replace(positions={}, eye_columns={})
     origin = recording.samples.metadata["clock_origin"]
-    file.rows.update(
-        {"message": len(texts), "event": len(listed)} if parser.rows else {"message": len(texts)}
-    )
+    as_gaze = 0 if parser.rows else len(recording.samples)
+    file.rows.update({"message": len(texts), "event": len(listed) - as_gaze})
+    events = listed.replace(time_s=(listed.time_s - origin) / 1000)
     recording = recording.replace(
         messages=list(map(Message, ((said_ms - origin) / 1000).tolist(), texts)),
-        events=listed.replace(
-            time_s=(listed.time_s - origin) / 1000, columns=listed.columns.without("block")
-        )
-        if len(listed)
-        else None,
+        events=events.replace(columns=events.columns.without("block")) if len(events) else None,
         validations=[v._replace(time_s=(v.time_s - origin) / 1000) for v in log.validations],
     )
     return _by_screen(recording, blocks)
@@ -271,7 +269,6 @@ def _fixations(
     for block, row in zip(blocks, edges, strict=False):
         block.row = row
     spans = [slice(start, end) for start, end in itertools.pairwise(edges)]
-    file.rows["event"] += len(events) - len(placed)
     columns = eyelink_messages.trial_columns(log, placed.time_s, spans)
     columns |= {name: placed.columns[name] for name in ("duration_s", "eye")}
     time_s, clock = values.from_first(placed.time_s, "ms")

@@ -79,11 +79,10 @@ def held(fixations: Gaze) -> Gaze:
 def of_eyes(streams: Mapping[str, Gaze], options: Options) -> Recording:
     """Return the recording of one or two eyes that have rows of their own."""
     present = [side for side in eyes.SIDES if side in streams and len(streams[side])]
+    # An observer who lacks the chosen eye must stay, for the audit to find.
     if (
         options.eye in present
-        and streams[options.eye].observers
-        == streams[present[0]].observers
-        == streams[present[-1]].observers
+        and len({frozenset(streams[side].observers) for side in present}) == 1
     ):
         present = [options.eye]
     if len(present) == 2:

@@ -44,7 +44,8 @@ def _sides(names: Patterns) -> Patterns:
 USUAL: Patterns = {
     "time": [
         "time",
-        "t|ts|(gaze|recording|sample|trial|video|system|elapsed)?time(stamp)?s?(elapsed)?",
+        "t|(gaze|recording|sample|trial|video)?time(stamp)?s?",
+        "ts|(system|elapsed)time(stamp)?|timeelapsed",
         "(device|tracker|eyetracker|unix|local|rel|relative)time(stamp)?",
     ],
     "start": [

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base import checks, tables
+from .._base import tables
 from .._data.gaze import MAIN_COLUMNS
-from ..eyes import SIDES, Area, Message, Recording, ValidationResult
-from . import rows, values
+from ..eyes import SIDES, Recording
+from . import rows, values, viewings
 from .grouping import group
 from .options import TIME_UNITS, Options
 from .positions import read_positions
 from .roles import STREAMS, Header, find_header
 from .table import ANY, INTEGER, NAMES, NUMBER, PAIR, TEXT, WORDS, Cells, first_row
-from .text import File, is_number
+from .text import File
 from .timing import CLOCK_TIME, Times, read_times
 
 _MAX_FURTHER_COLUMNS = 500
@@ -32,12 +32,6 @@ _KINDS = {
 # Roles whose columns are also kept under their own names, in a table that is no tracker's export
 _ALSO_KEPT = re.compile(r"stimulus|recording|order|row_type|message|(.*_)?(pupil|blink)|fixation_.")
 _SIDE = re.compile(r"(eye ?type ?)?(l|left|os|r|right|od)( ?eye)?")
-_SCREEN_TITLE = re.compile(
-    r"(calibration area|(display|screen|recording) ?(resolution|size)|resolution)\W*"
-    r"(?P<width>\d{3,5})[\sx×*,;\"|]+(?P<height>\d{3,5})\b(?!\W*[mc]m)",
-    re.I,
-)
-_SETUP_TITLES = {"Stimulus Dimension": 2, "Head Distance": 1}  # in mm, with their counts of numbers
 
 
 def read(file: File, options: Options) -> list[Recording]:
@@ -55,41 +49,22 @@ def read(file: File, options: Options) -> list[Recording]:
         file.allowed.add("off-frame")
     if (observer := _observers(header, cells, is_gaze)) is not None:
         cells["observer"] = observer
-    facts = _titles(header) | file.stated
-    screen = _screen(cells, picked) or facts.get("size")
+    facts = viewings.in_titles(header) | file.stated
+    screen = viewings.screen_of(cells, picked) or facts.get("size")
     positions, frame = read_positions(header, cells, screen, options)
     time_s, clock = _seconds(times, picked)
+    metadata = facts.get("metadata", {}) | clock | frame.get("metadata", {})
+    facts |= frame | {"metadata": metadata, "observer": observer}
+    known_s = time_s if is_gaze.all() else np.nan_to_num(time_s)
     whole = Recording.of(
-        time_s if is_gaze.all() else np.nan_to_num(time_s),
-        positions,
-        observer=observer,
-        columns=_columns(header, cells, further, times),
-        **facts
-        | frame
-        | {"metadata": facts.get("metadata", {}) | clock | frame.get("metadata", {})},
+        known_s, positions, columns=_columns(header, cells, further, times), **facts
     )
     whole = whole.with_eye_columns({s: _of_eye(cells, f"{s}_") for s in SIDES if s in positions})
     if list(positions) == ["binocular"]:
         whole = whole.replace(positions={})
-    stamps = np.array([remark.stamp for remark in remarks], float)
-    said_s = (stamps - clock.get("clock_origin", 0)) / TIME_UNITS[times.unit]
-    is_apart = times.runs_on or remarks or cells.keys() & {"area_left", "medium_x", "screen_width"}
-    viewings = group([observer] if is_apart and observer is not None else [], len(is_gaze))
-    owners = viewings.spread(np.arange(len(viewings.starts))) if remarks else is_gaze
-    messages: dict[int, list[Message]] = {}
-    for (row, _, text), at_s in zip(remarks, said_s.tolist(), strict=True):
-        if len(is_gaze):
-            row = min(row, len(is_gaze) - 1)
-            message = Message(float(time_s[row]) if np.isnan(at_s) else at_s, text)
-            messages.setdefault(owners[row], []).append(message)
-    if len(viewings.starts) <= 1:
-        return [_viewing(whole, cells, picked, messages.get(0, []))]
-    parts = [
-        _viewing(whole, cells, np.arange(len(is_gaze))[own][is_gaze[own]], messages.get(n, []))
-        for n, own in enumerate(viewings.each())
-        if is_gaze[own].any()
-    ]
-    return [_from_own_start(part) for part in parts] if times.runs_on else parts
+    origin, per_second = clock.get("clock_origin", 0), TIME_UNITS[times.unit]
+    timed = [(row, (stamp - origin) / per_second, text) for row, stamp, text in remarks]
+    return viewings.split(whole, cells, is_gaze, timed, times.runs_on)
 
 
 def _cells(header: Header) -> tuple[Cells, Cells]:
@@ -98,11 +73,8 @@ def _cells(header: Header) -> tuple[Cells, Cells]:
     is_export = header.maker.format != "table"
     counts = Counter([] if is_export else table.names[:_MAX_FURTHER_COLUMNS])
     kinds = {name: ANY for name, count in counts.items() if name and count == 1}
-    first = (
-        dict(zip(table.names, first_row(table.file, table.header_line)[0], strict=False))
-        if table.separator
-        else {}
-    )
+    fields = first_row(table.file, table.header_line)[0] if table.separator else []
+    first = dict(zip(table.names, fields, strict=False))
     for role, name in reversed(names.items()):
         kind = next((kind for rule, kind in _KINDS.items() if re.fullmatch(rule, role)), ANY)
         if role == "time" and CLOCK_TIME.fullmatch(first.get(name, "")):
@@ -128,18 +100,11 @@ def _choose_positions(header: Header, cells: Cells, are_fixations: bool) -> None
     """Make the fixations' x and y the table's, if its rows are fixations or it has no other."""
     has_others = any(f"{prefix}x" in cells for prefix in STREAMS.values())
     if cells.keys() >= {"fixation_x", "fixation_y"} and (are_fixations or not has_others):
-        for axis in "xy":
-            cells[axis], header.names[axis] = (
-                cells[f"fixation_{axis}"],
-                header.names[f"fixation_{axis}"],
-            )
+        for role in ("x", "y", "valid"):
+            if (own := f"fixation_{role}") in cells:
+                cells[role], header.names[role] = cells[own], header.names[own]
             for side in SIDES:
-                cells.pop(f"{side}_{axis}", None)
-        if "fixation_valid" in cells:
-            cells["valid"], header.names["valid"] = (
-                cells["fixation_valid"],
-                header.names["fixation_valid"],
-            )
+                cells.pop(f"{side}_{role}", None)
 
 
 def _observers(header: Header, cells: Cells, is_gaze: NDArray[np.bool_]) -> NDArray[Any] | None:
@@ -151,13 +116,13 @@ def _observers(header: Header, cells: Cells, is_gaze: NDArray[np.bool_]) -> NDAr
             header.table.require((people != "") | ~is_gaze, "the row names no observer")
     if recordings is None:
         return people
-    viewings = group([recordings] if people is None else [people, recordings], len(is_gaze))
-    firsts = viewings.firsts()
+    pairs = group([recordings] if people is None else [people, recordings], len(is_gaze))
+    firsts = pairs.firsts()
     if len(firsts) <= (1 if people is None else len(set(people[firsts].tolist()))):
         return people
     if people is None or len(set(recordings[firsts].tolist())) == len(firsts):
         return values.observers(recordings)
-    return viewings.spread(np.array([f"{people[row]}/{recordings[row]}" for row in firsts]))
+    return pairs.spread(np.array([f"{people[row]}/{recordings[row]}" for row in firsts]))
 
 
 def _seconds(times: Times, picked: Any) -> tuple[NDArray[Any], dict[str, Any]]:
@@ -212,77 +177,3 @@ def _of_eye(cells: Cells, prefix: str) -> Cells:
     if (pupil := cells.get(f"{prefix}pupil")) is not None and pupil.dtype != object:
         columns["pupil"] = np.where(pupil > 0, pupil, np.nan)
     return columns
-
-
-def _titles(header: Header) -> dict[str, Any]:
-    """Return the screen's size and scale, as far as the lines above the header give them."""
-    table, size, setup_mm = header.table, [], []
-    for line, text in enumerate(
-        table.file.head[: table.header_line - 1] if table.header_line else [], 1
-    ):
-        if found := _SCREEN_TITLE.search(text[:200]):
-            size = [int(found["width"]), int(found["height"])]
-        name, _, rest = text.partition(":")
-        fields = rest.replace('"', "").replace(table.separator, " ").split()
-        for title, count in _SETUP_TITLES.items():
-            if title in name and len(fields) == count and all(map(is_number, fields)):
-                setup_mm.append(table.file.numbers(fields, count, line))
-    return values.screen(
-        size, [mm for each in sorted(setup_mm, key=len, reverse=True) for mm in each]
-    )
-
-
-def _screen(cells: Cells, own: Any) -> checks.Size | None:
-    """Return the resolution that the first of some rows states."""
-    if cells.keys() >= {"screen_width", "screen_height"}:
-        sides = [side for role in ("width", "height") for side in cells[f"screen_{role}"][own][:1]]
-    else:
-        sides = (
-            re.findall(r"\d{1,5}", "".join(cells["screen"][own][:1])) if "screen" in cells else []
-        )
-    return values.screen([float(side) for side in sides], ()).get("size")
-
-
-def _viewing(whole: Recording, cells: Cells, own: Any, messages: list[Message]) -> Recording:
-    """Return some rows, with what they say of their screen, stimuli and validation."""
-    part = whole if isinstance(own, slice) else whole.take(own)
-    samples = part.samples
-    validations = []
-    if "validation" in cells and (errors_deg := cells["validation"][own][:1]) >= 0:
-        first_s = float(samples.time_s[0])
-        validations.append(ValidationResult(first_s, "binocular", float(errors_deg[0]), np.nan))
-    part = part.replace(messages=messages, validations=validations)
-    if "placement" in samples.metadata:
-        return part
-    return part.with_samples(size=_screen(cells, own) or samples.size).replace(
-        areas=_areas(part, cells, own)
-    )
-
-
-def _areas(part: Recording, cells: Cells, own: Any) -> dict[Any, Area]:
-    """Return where each trial's medium was: as stated, or by the gaze both on it and on screen."""
-    samples = part.samples
-    if cells.keys() >= {"area_left", "area_top"}:
-        left, top = cells["area_left"][own], cells["area_top"][own]
-    elif cells.keys() >= {"medium_x", "medium_y", "x"}:
-        left, top = (np.round(cells[axis][own] - cells[f"medium_{axis}"][own]) for axis in "xy")
-    else:
-        return {}
-    sides = [cells[role][own] for role in ("area_width", "area_height") if role in cells]
-    placed = np.flatnonzero(np.isfinite(left + top) & np.all([side > 0 for side in sides], axis=0))
-    trial = (
-        samples.columns["trial"][placed]
-        if "trial" in samples.columns
-        else np.full(len(placed), None)
-    )
-    firsts = tables.run_starts(trial)
-    areas: dict[Any, Area] = {}
-    for name, row in zip(trial[firsts].tolist(), placed[firsts], strict=True):
-        width, height = (float(side[row]) for side in sides) if len(sides) == 2 else (None, None)
-        areas[name] = (float(left[row]), float(top[row]), width, height)
-    return areas
-
-
-def _from_own_start(part: Recording) -> Recording:
-    metadata = {key: value for key, value in part.samples.metadata.items() if key != "clock_origin"}
-    return part.counted_from(float(part.samples.time_s.min())).with_samples(metadata=metadata)

@@ -154,8 +154,10 @@ class Options(StimulusFacts):
 
     def given(self, *names: str) -> list[str]:
         """Return those of the named options that the caller has set."""
-        unset = Options()
-        return [name for name in names if getattr(self, name) != getattr(unset, name)]
+        return [name for name in names if getattr(self, name) != getattr(UNSET, name)]
+
+
+UNSET = Options()
 
 
 def flags(names: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from .._data import gaze_file
 from .._data.gaze import Gaze
 from ..eyes import Recording
-from .options import OF_NUMBERS, Options, flags
+from .options import OF_NUMBERS, UNSET, Options, flags
 from .placing import PLACE_OPTIONS, on_stimulus
 from .table import ANY, INTEGER, NUMBER, TEXT, Cells, find_table
 from .text import File
@@ -55,7 +55,7 @@ def without(file: File, options: Options, names: Sequence[str]) -> Options:
     if not (unused := options.given(*names)):
         return options
     file.notes.append(f"It is already on its stimulus, and is left alone by {flags(unused)}.")
-    changes = {name: getattr(Options(), name) for name in unused}
+    changes = {name: getattr(UNSET, name) for name in unused}
     if options.screen_mm is not None and options.size and "placement" in unused:
         # The screen and the place on it still give the stimulus its scale.
         empty = on_stimulus(Recording(Gaze([], [], [])), options, None).samples

@@ -72,20 +72,7 @@ def _moved(recording: Recording, placement: geometry.Placement, options: Options
 
     moved = recording.transform(move).replace(areas={})
     if moved.is_averaged:
-        # An eye that is off the stimulus is lost before the mean is taken (EyeTrackUAV2, 3.4.1).
-        is_off = np.logical_or(*(moved.eye_columns[side]["off_stimulus"] for side in SIDES))
-        is_off &= ~np.isnan(recording.positions["binocular"][0]) & (
-            recording.samples.x == recording.positions["binocular"][0]
-        )
-        x, y = values.unless(is_off, moved.samples.x, moved.samples.y)
-        columns = moved.samples.columns | {
-            "off_stimulus": is_off | moved.samples.columns["off_stimulus"]
-        }
-        positions = {
-            **moved.positions,
-            "binocular": values.unless(is_off, *moved.positions["binocular"]),
-        }
-        moved = moved.with_samples(x=x, y=y, columns=columns).replace(positions=positions)
+        moved = _without_means_of_one_eye_off(moved, recording)
     if (events := recording.events) is None:
         return moved
     left, top, width, height = geometry.shown_area(screen, size, placement, options.pixel_aspect)
@@ -96,3 +83,16 @@ def _moved(recording: Recording, placement: geometry.Placement, options: Options
     }
     x, y = (events.x - left) * across, (events.y - top) * down
     return moved.replace(events=events.replace(x=x, y=y, columns=events.columns | ends))
+
+
+def _without_means_of_one_eye_off(moved: Recording, before: Recording) -> Recording:
+    """An eye that is off the stimulus is lost before the mean is taken (EyeTrackUAV2, 3.4.1)."""
+    left, right = (moved.eye_columns[side]["off_stimulus"] for side in SIDES)
+    is_off = (left | right) & (before.samples.x == before.positions["binocular"][0])
+    if not is_off.any():
+        return moved
+    samples, mean = moved.samples, values.unless(is_off, *moved.positions["binocular"])
+    x, y = values.unless(is_off, samples.x, samples.y)
+    columns = samples.columns | {"off_stimulus": is_off | samples.columns["off_stimulus"]}
+    moved = moved.replace(positions={**moved.positions, "binocular": mean})
+    return moved.with_samples(x=x, y=y, columns=columns)

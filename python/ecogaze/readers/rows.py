@@ -1,12 +1,12 @@
 """The rows of a table that are not gaze: messages, other sensors and events, and totals."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base import tables
+from .._base import checks, tables
 from . import values
 from .roles import Header
 from .table import Cells, parse_name
@@ -14,6 +14,9 @@ from .text import is_number
 
 _SAMPLE_TYPE = re.compile(
     r"(gaze|eye|raw)?samples?|smp|eye(tracker)?|gaze(data)?|prediction|(bi|mo)nocular(eye)?sample.*"
+)
+_EVENT_TYPE = re.compile(
+    "fix|sac|blink|msg|message|event|mouse|key|button|input|info|trigger|marker|calib|update"
 )
 _MEASURED = re.compile(r"(.*_)?([xy]|valid|pupil|blink)")
 _POSITION = re.compile(r"(.*_)?([xy]|point)")
@@ -23,7 +26,7 @@ _SUMMARY = re.compile(
     r"(grand )?totals?|sum|mean|average|summe|gesamt(ergebnis)?|ergebnis|mittelwert|somme|moyenne"
     r"|totaa?le?|suma|promedio"
 )
-_MOST_TYPES = 100
+_MOST_TYPES, _ROWS_OF_A_STRETCH = 100, 8
 _IS_SUMMARY = "the last row is a summary, not gaze; delete it"
 
 
@@ -59,10 +62,10 @@ def sift(header: Header, cells: Cells, further: Cells) -> tuple[NDArray[np.bool_
             remarks.append(Remark(int(row), number, f"{word} {value}".strip()))
         table.file.rows["message"] += int(is_bare.sum())
     for role in ("row_type", "label"):
-        if (is_other := _of_other_types(cells.get(role))) is not None:
+        if (is_other := _of_other_types(header, cells, role)) is not None:
             table.file.rows["other event or sensor"] += int((is_other & is_gaze).sum())
             is_gaze &= ~is_other
-            if role == "label":
+            if role == "label" and is_other.any():
                 del cells[role]
             break
     _refuse_summary(header, cells, further)
@@ -75,22 +78,35 @@ def _message_role(cells: Cells) -> str | None:
     if "message" not in cells and labels is not None and labels.dtype == object:
         is_label = (re.match("fix|sac|blink|smooth|pursuit", w, re.I) for w in set(labels[:10_000]))
         if not any(is_label) and np.count_nonzero(labels == "") > 0.8 * len(labels):
-            cells["message"] = cells.pop("label")
+            cells["message"] = labels
     return "message" if "message" in cells else None
 
 
-def _of_other_types(types: NDArray[Any] | None) -> NDArray[np.bool_] | None:
+def _of_other_types(header: Header, cells: Cells, role: str) -> NDArray[np.bool_] | None:
     """Return the rows that are not samples, if the column says of any row that it is one."""
-    if types is None or types.dtype != object:
+    if role not in cells or cells[role].dtype != object:
         return None
-
-    def is_sample(word: str) -> bool:
-        return _SAMPLE_TYPE.fullmatch(parse_name(word).key) is not None
-
-    surveyed = set(values.some(types))
-    if len(surveyed) > _MOST_TYPES or not any(map(is_sample, surveyed)):
+    surveyed = [parse_name(word).key for word in set(values.some(cells[role]))]
+    if len(surveyed) > _MOST_TYPES or not any(map(_SAMPLE_TYPE.fullmatch, surveyed)):
         return None
-    return tables.recode(types, lambda word: word != "" and not is_sample(word), bool)
+    codes, words = tables.encode(cells[role])
+    keys = [parse_name(word).key for word in words]
+    is_other = np.array([key != "" and not _SAMPLE_TYPE.fullmatch(key) for key in keys])
+    if header.maker.format == "table" and is_other.any():
+        # Long stretches of gaze under another word are a condition, as "arrow" is beside "gaze".
+        has_gaze = np.any([~np.isnan(cells[r]) for r in filter(_POSITION.fullmatch, cells)], axis=0)
+        rows, runs = (
+            np.bincount(c, minlength=len(keys))
+            for c in (codes[has_gaze], codes[tables.run_starts(codes)])
+        )
+        is_event = [bool(_EVENT_TYPE.search(key)) for key in keys]
+        if (is_other & ~np.array(is_event) & (rows >= _ROWS_OF_A_STRETCH * runs)).any():
+            return None
+        others = checks.listed([word for word, other in zip(words, is_other, strict=True) if other])
+        header.table.file.notes.append(
+            f"Rows of {others} in {header.names[role]!r} are no samples."
+        )
+    return np.asarray(is_other[codes])
 
 
 def _rejected_lines(header: Header) -> list[Remark]:
@@ -99,7 +115,7 @@ def _rejected_lines(header: Header) -> list[Remark]:
     place = table.names.index(names.get("time") or names.get("start") or table.names[0])
     of_gaze = [table.names.index(names[role]) for role in filter(_POSITION.fullmatch, names)]
     header_words = [name for name in table.names if name]
-    for row, fields, error in table.rejects():
+    for row, fields, fault in table.rejects():
         words = [field for field in fields if field]
         if words == header_words:
             table.file.rows["repeated header"] += 1
@@ -107,13 +123,13 @@ def _rejected_lines(header: Header) -> list[Remark]:
         is_timed = place < len(fields) and is_number(fields[place])
         if not any(word.startswith(_MARKERS) for word in words):
             if any(_SUMMARY.fullmatch(word.lower().rstrip(":")) for word in words[:3]):
-                raise table.file.error(_IS_SUMMARY, error.line)
+                raise table.file.error(_IS_SUMMARY, fault[0])
             # Words where the gaze would be, or before it, and then nothing
             ends_early = not any(fields[max(of_gaze, default=0) :])
             has_gaze = any(is_number(fields[n]) for n in of_gaze if n < len(fields))
             is_message = is_timed and ends_early and not has_gaze and _is_prose(words[-1])
             if not (is_message and header.maker.format == "table"):
-                raise error
+                raise table.error_for(fault)
         start = place if is_timed else next((n for n, f in enumerate(fields) if is_number(f)), -1)
         stamp = float(fields[start].replace(",", ".")) if start >= 0 else np.nan
         text = " ".join(filter(None, fields[start + 1 :])).rpartition(_MARKERS[1])[2]

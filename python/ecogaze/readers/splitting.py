@@ -106,7 +106,7 @@ class RecordedTrial:
             rows = rows.replace(
                 areas=dict.fromkeys([None, *rows.samples.columns.get("trial", ())[:1]], area)
             )
-        with naming(self.path), naming(f"trial {self.trial}"):
+        with naming(self.path), naming(f"trial {self.trial}"), np.errstate(over="ignore"):
             return placing.on_stimulus(
                 rows.counted_from(onset_s), options, facts.get("pixel_aspect")
             )
@@ -140,7 +140,7 @@ def read_trials(path: PathLike, **options: Unpack[ReadingKeywordsWithEye]) -> li
     """
     file = Path(path)
     parts, settings = parse(file, Options(**options))
-    with naming(file):
+    with naming(file), np.errstate(over="ignore"):
         parts = of_observer(cut(parts, dataclasses.replace(settings, start_s=None)), settings)
     return [trial for part in parts for trial in _of_part(part, settings, file)]
 

@@ -42,6 +42,7 @@ _UNIT_SPELLINGS = {
 }
 
 Cells = dict[str, NDArray[Any]]
+Fault = tuple[int, int, bytes]  # the line, the place in its row or -1, and the reason
 
 
 class Name(NamedTuple):
@@ -143,7 +144,7 @@ class FileTable:
             name = self.names[place]
             if place < 0 or wanted[name] != ANY:
                 is_many = len(rejects := parser.rejects()) > parser.rows
-                raise self._error_for(rejects[0][2] if is_many else fault)
+                raise self.error_for(rejects[0][2] if is_many else fault)
             trying[name] = _WIDER[trying[name]]
             # A fault in the first lines costs little, but the whole file is not read without end.
             if attempt > _MAX_RETRIES and line > len(self.file.head):
@@ -165,12 +166,13 @@ class FileTable:
                 columns[name] = distinct[columns[name]]
         return columns
 
-    def rejects(self) -> Iterator[tuple[int, list[str], FormatError]]:
+    def rejects(self) -> Iterator[tuple[int, list[str], Fault]]:
         """Yield the lines that the last `read` passed over: the next row, fields and fault."""
         for row, text, fault in self._parser.rejects() if self._parser else ():
-            yield row, _fields(text, self.separator), self._error_for(fault)
+            yield row, _fields(text, self.separator), fault
 
-    def _error_for(self, fault: tuple[int, int, bytes]) -> FormatError:
+    def error_for(self, fault: Fault) -> FormatError:
+        """Return the error to raise for a fault of the parser."""
         line, place, reason = fault
         column = b"" if place < 0 else f"column {self.names[place]!r}: ".encode()
         return self.file.error(column + reason, line)

@@ -85,10 +85,10 @@ class File:
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise self.error(f"is damaged: {error}") from None
 
-    def feed(self, parser: "_Parser") -> bool:
+    def feed(self, parser: "_Parser") -> str:
         """Give `parser` the text from its first line on, until that ends or holds a fault.
 
-        Return whether the last line lacks its end.
+        Return the last line if it lacks its end.
         """
         with self.open() as stream:
             for _ in range(parser.line - 1):
@@ -106,7 +106,7 @@ class File:
                     raise self.error("the row is too long, or a quote is not closed", parser.line)
             if _after(rest + "\n", parser.feed(rest + "\n")) and parser.fault is None:
                 raise self.error("a quote is not closed", parser.line)
-        return bool(rest.strip())
+        return rest.strip()
 
     def findings(self) -> dict[str, Any]:
         """Return the metadata on the notes and on rows of several kinds, if there are any."""

@@ -86,8 +86,6 @@ def _are_fixations(header: Header, cells: Cells, is_gaze: Any) -> bool:
         return True
     if "duration" not in cells or not ((durations := cells["duration"][is_gaze]) >= 0).all():
         return False
-    if "start" in cells and not any(role.endswith("x") and role != "fixation_x" for role in cells):
-        return True
     if header.maker.format == "pupil-labs":  # it lists a fixation once for each frame
         return True
     step, changes = values.typical_step(cells["time"][is_gaze]), np.diff(durations[:10_000])
