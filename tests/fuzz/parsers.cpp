@@ -46,8 +46,8 @@ void check_written_exactly(const std::vector<double>& numbers) {
 void fuzz_table(std::uint8_t choice, std::uint8_t layout, std::string_view text,
                 std::size_t piece) {
   std::string kinds;
-  for (int place = 0; place < 4; ++place)
-    kinds += (choice & 8 ? "NPIt" : "nit-")[layout >> 2 * place & 3];
+  const std::string_view letters = choice & 8 ? "NPIt" : "nit-";
+  for (int place = 0; place < 4; ++place) kinds += letters[layout >> 2 * place & 3];
   if (choice & 16) kinds += "-----";
   TableParser parser(kinds, ",;\t |" [choice % 5], { "MSG" }, 1);
   feed(parser, text, piece);

@@ -59,7 +59,7 @@ def read(file: File, options: Options) -> list[Recording]:
     blocks, buttons = _blocks(file, parser.asides(), bare)
     if blocks and bare is None and blocks[-1].asides[1] == math.inf:
         last_line = parser.line - 1
-        is_whole = (sample := _BARE_SAMPLE.fullmatch(unended[:300])) and sample["flags"]
+        is_whole = re.search(r"\s[.ICR]{3,5}$", unended)  # a sample's flags come last
         if unended and not is_whole and (parser.fault is None or parser.fault[0] == last_line):
             reason = "is cut short in the middle of a line; to read the rest, delete that line"
             raise file.error(reason, last_line)
