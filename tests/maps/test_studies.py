@@ -133,12 +133,12 @@ def test_absent_rows_are_lost_and_gaze_off_the_stimulus_is_not(tmp_path, jitter_
     kept |= {"hole": abs(row - 499.5) > 400, "some": random.permutation(row) < 200}
     time_s = row / 250 + random.uniform(0, jitter_s, 1000)
     lines = [
-        f"{name},{time_s[n]},{',,1' if name == 'off' and n < 300 else '9,9,0'}"
+        f"{name},{time_s[n]},{20 if name == 'off' and n < 300 else 100},50"
         for name, rows in kept.items()
         for n in row[rows]
     ]
-    (tmp_path / "a.csv").write_text("\n".join(["observer,time_s,x,y,off_stimulus", *lines]))
-    clips = open_dataset(tmp_path, **SMALL)
+    (tmp_path / "a.csv").write_text("\n".join(["observer,time_s,x,y", *lines]))
+    clips = open_dataset(tmp_path, **SMALL, display=(200, 100), placement="centred")
     lost = studies.stimuli(clips).tables["lost"]
     assert lost["lost_share"] == pytest.approx([0, 0.8, 0.8, 0, 0.8, 0.8], abs=0.005)
     assert lost["off_frame_share"] == pytest.approx([0, 0, 0, 0.3, 0, 0])
