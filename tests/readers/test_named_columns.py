@@ -161,3 +161,61 @@ def test_an_eye_that_was_never_tracked_does_not_lose_the_other(tmp_path):
     rows = "".join(f"{tick / 50},.,.,5,6\n" for tick in range(10))
     (tmp_path / "a.csv").write_text("time_s,left_x,left_y,right_x,right_y\n" + rows)
     assert read_gaze(tmp_path / "a.csv").points.tolist() == [[5, 6]] * 10
+
+
+@pytest.mark.parametrize(
+    ("name", "good", "bad", "lost"),
+    [
+        ("TrackLoss", "FALSE", "TRUE", [2]),
+        ("invalid", "0", "1", [2]),
+        ("is_blink", "0", "1", [2]),
+        ("Tracking status", "Tracked", "Not tracked", [2]),
+        ("status", "0", "1", []),
+        ("missing", "0.2", "1", []),
+    ],
+)
+def test_columns_that_mark_lost_samples(read, name, good, bad, lost):
+    rows = "".join(f"{4 * n},50,60,{bad if n == 2 else good}\n" for n in range(5))
+    assert np.flatnonzero(np.isnan(read(f"time_ms,x,y,{name}\n{rows}").x)).tolist() == lost
+
+
+@pytest.mark.parametrize(
+    ("header", "fixation", "other"),
+    [
+        ("type,start,duration", "Fixation", "Saccade"),
+        ("event,start_ms,duration_ms", "F", "S"),
+        ("trial_type,onset,duration", "fixation", "blink"),
+        ("label,time_ms,duration_ms", "FIXA", "SACC"),
+    ],
+)
+def test_other_events_among_fixations_are_set_aside(read, header, fixation, other):
+    rows = (
+        f"{fixation},{300 * n},270,{100 + n},50\n{other},{300 * n + 270},30,9,9\n" for n in range(4)
+    )
+    gaze = read(f"{header},x,y\n{''.join(rows)}", hold_fixations=False)
+    assert gaze.x.tolist() == [100, 101, 102, 103]
+    assert gaze.columns["duration_s"].tolist() == [0.27] * 4
+
+
+def test_conditions_named_by_letters_are_no_events(read):
+    rows = "".join(f"{'FS'[n // 4]},{300 * n},270,100,50\n" for n in range(8))
+    assert len(read(f"type,start_ms,duration_ms,x,y\n{rows}", hold_fixations=False)) == 8
+
+
+def test_bare_x_beside_gaze_x_must_be_chosen(read):
+    text = "time_ms,x,y,gaze_x,gaze_y\n0,5,5,70,80\n"
+    with pytest.raises(FormatError, match="'x' and 'gaze_x' could each be x"):
+        read(text)
+    assert read(text, columns={"x": "gaze_x", "y": "gaze_y"}).points.tolist() == [[70, 80]]
+
+
+def test_last_row_of_means_is_refused(read):
+    rows = "".join(f"{10 * n},{100 + n},50\n" for n in range(9))
+    with pytest.raises(FormatError, match="summary"):
+        read(f"time_ms,x,y\n{rows}40,104,50\n")
+
+
+@pytest.mark.parametrize("first", [638_400_000_000_000_000, 133_500_000_000_000_000])
+def test_ticks_of_100_ns(read, first):
+    rows = "".join(f"{first + 100_000 * n},50,60\n" for n in range(3))
+    assert read(f"timestamp,x,y\n{rows}").time_s.tolist() == [0, 0.01, 0.02]

@@ -79,6 +79,8 @@ USUAL: Patterns = {
     "message": ["(sample|user)?(msg|message)"],
     "valid": ["(is|gaze)?valid(ity)?(code)?"],
     "confidence": ["(gaze)?conf(idence)?"],
+    "lost": ["(is|gaze)?(invalid|lost|missing)|(track|tracking|data)loss"],
+    "status": ["(gaze|track|tracking|tracker)?(status|state)"],
     "pupil": [_among(_PUPIL, "pupil")],
     "blink": ["(is|in)?blink(ing)?"],
     **_axes("", "{axis}", _among(_PLACE, "{axis}")),

@@ -30,7 +30,9 @@ _KINDS = {
     r"message.*|screen": TEXT,
 }
 # Roles whose columns are also kept under their own names, in a table that is no tracker's export
-_ALSO_KEPT = re.compile(r"stimulus|recording|order|row_type|message|(.*_)?(pupil|blink)|fixation_.")
+_ALSO_KEPT = re.compile(
+    r"stimulus|recording|order|row_type|message|lost|status|(.*_)?(pupil|blink)|fixation_."
+)
 _SIDE = re.compile(r"(eye ?type ?)?(l|left|os|r|right|od)( ?eye)?")
 
 

@@ -1,11 +1,13 @@
 """A table's positions: which are lost, their unit and their origin."""
 
+import re
+from collections import Counter
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base import checks
+from .._base import checks, tables
 from ..eyes import Position
 from . import audit, values
 from .options import Options
@@ -13,6 +15,11 @@ from .roles import STREAMS, Header
 from .table import Cells
 
 MIN_CONFIDENCE = 0.6
+_JUDGES = ("valid", "confidence", "lost", "status", "blink")
+_LOST_STATUS = re.compile(
+    r"(track(ing)?|gaze)?.?(lost|loss)|invalid|missing|blink|(eyes.?)?(not?|un).?(track|found).*",
+    re.I,
+)
 _FAR_MARKERS = (-32768.0, 32767.0, -9999.0, 9999.0, -99999.0, 99999.0, 1e8)
 _NEAR_MARKERS = (0.0, -1.0, -999.0)
 _LEAST_FAR = min(map(abs, _FAR_MARKERS))
@@ -23,7 +30,7 @@ def read_positions(
     header: Header, cells: Cells, screen: checks.Size | None, options: Options
 ) -> tuple[dict[str, Position], dict[str, Any]]:
     """Return each stream in pixels from the top left, and what `Gaze` is to know of their frame."""
-    stated, positions, judges = {}, {}, []
+    stated, positions, judges = {}, {}, Counter[str]()
     for eye, prefix in STREAMS.items():
         x_role, y_role = f"{prefix}x", f"{prefix}y"
         if x_role not in cells:
@@ -31,18 +38,20 @@ def read_positions(
         if y_role not in cells:
             raise header.table.header_error(f"there is no y to go with {header.names[x_role]!r}")
         x, y = stated[eye] = _without_markers(header, cells[x_role], cells[y_role], options)
-        roles = cells.keys() & {"valid", "confidence", f"{prefix}valid"}
+        roles = cells.keys() & {*_JUDGES, f"{prefix}valid", f"{prefix}blink"}
         if prefix and f"{prefix}valid" in roles and header.maker.format != "table":
             roles.discard("valid")  # which is then that of the combined stream
         for role in sorted(roles):
-            judges.append(role)
-            x, y = values.unless(_is_invalid(header, role, cells[role], x, options), x, y)
+            if (is_invalid := _is_invalid(header, role, cells[role], x, options)).any():
+                judges[role] += int(is_invalid.sum())
+                x, y = values.unless(is_invalid, x, y)
         positions[eye], first_role = (x, y), x_role
     if not positions:
         raise header.table.header_error("there are no columns for x and y; name them with --column")
     if judges:
-        remedy = "--min-confidence, " * (judges[0] == "confidence") + f"--column {judges[0]}="
-        cause = f"column {header.names[judges[0]]!r}", f"give {remedy} to pass over it, or "
+        harshest = judges.most_common(1)[0][0]
+        remedy = "--min-confidence, " * (harshest == "confidence") + f"--column {harshest}="
+        cause = f"column {header.names[harshest]!r}", f"give {remedy} to pass over it, or "
         audit.check_validity(cells.get("observer"), stated, positions, *cause, options)
     if "blink_id" in cells:  # positions go on during a blink
         is_blink = ~np.isnan(cells["blink_id"])
@@ -86,6 +95,15 @@ def _is_invalid(
     header: Header, role: str, flags: NDArray[Any], x: NDArray[Any], options: Options
 ) -> NDArray[np.bool_]:
     name, file = header.names[role], header.table.file
+    if role == "status":  # of which only words tell anything: each maker has its own numbers
+        if flags.dtype != object:
+            return np.zeros(len(flags), bool)
+        return tables.recode(flags, lambda word: bool(_LOST_STATUS.fullmatch(word)), bool)
+    if role.endswith(("lost", "blink")):
+        if flags.dtype == object:
+            return values.is_true(flags)
+        # With other values than 0 and 1, it is a count or a share.
+        return np.asarray((flags == 1) & ((flags == 1) | ~(flags > 0)).all())
     is_graded = "validity" in header.table.parsed[name].key
     if flags.dtype == object:
         return np.asarray(~(values.is_true(flags) | (is_graded & (flags == "0"))))

@@ -55,6 +55,8 @@ def find_header(file: File, options: Options) -> Header:
     names = _named(table, {role: name for role, name in given.items() if name})
     for role in (role for role in ROLES if role not in given):
         found = _matching(table, maker, role)
+        if found and table.parsed[found[0]].key == role in ("x", "y"):  # it may be the mouse's
+            found = [*found, *table.find_all(f"gaze{role}|{role}gaze")]
         if role not in maker.names or role == "recording":
             found = [name for name in found if name not in names.values()]
         if len(found := _best(table, role, found)) > 1 and _is_decisive(role):

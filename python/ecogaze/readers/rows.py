@@ -18,6 +18,11 @@ _SAMPLE_TYPE = re.compile(
 _EVENT_TYPE = re.compile(
     "fix|sac|blink|msg|message|event|mouse|key|button|input|info|trigger|marker|calib|update"
 )
+_FIXATION_NAME = re.compile(r"e?fix(a|ation)?s?|visualintake|f")
+_OTHER_EVENT_NAME = re.compile(
+    r"e?(sacc?|blink)s?|(micro)?saccades?|(smooth)?pursuits?|purs|isac|i?[hl]pso|pso|glissade|gap"
+    r"|noise|lost|missing|other|unknown|unclassified|undefined|eyesnotfound|[sbp]"
+)
 _MEASURED = re.compile(r"(.*_)?([xy]|valid|pupil|blink)")
 _POSITION = re.compile(r"(.*_)?([xy]|point)")
 _BLANKS = ("", ".", "-", "na", "nan", "n/a", "none", "null")
@@ -68,6 +73,9 @@ def sift(header: Header, cells: Cells, further: Cells) -> tuple[NDArray[np.bool_
             if role == "label" and is_other.any():
                 del cells[role]
             break
+    if (is_other := _of_other_events(header, cells, further)) is not None:
+        table.file.rows["other event or sensor"] += int((is_other & is_gaze).sum())
+        is_gaze &= ~is_other
     _refuse_summary(header, cells, further)
     return is_gaze, sorted(remarks, key=lambda remark: remark.row)
 
@@ -109,6 +117,28 @@ def _of_other_types(header: Header, cells: Cells, role: str) -> NDArray[np.bool_
     return np.asarray(is_other[codes])
 
 
+def _of_other_events(header: Header, cells: Cells, further: Cells) -> NDArray[np.bool_] | None:
+    """Return the saccades, blinks and the like of a table that lists them among its fixations."""
+    if cells.keys().isdisjoint(("duration", "end")):
+        return None
+    typed = {header.names[role]: cells[role] for role in ("label", "row_type") if role in cells}
+    for name, column in (typed | further).items():
+        if column.dtype != object or len(set(values.some(column))) > _MOST_TYPES:
+            continue
+        codes, words = tables.encode(column)
+        keys = [parse_name(word).key for word in words]
+        is_other = np.array([bool(_OTHER_EVENT_NAME.fullmatch(key)) for key in keys])
+        if not (is_other.any() and any(map(_FIXATION_NAME.fullmatch, keys))):
+            continue
+        # Events take turns. Samples keep a label for many rows, and so do conditions F and S.
+        take_turns = 2 * len(tables.run_starts(codes)) > len(codes)
+        if take_turns or ("time" not in cells and "f" not in keys):
+            others = checks.listed([w for w, other in zip(words, is_other, strict=True) if other])
+            header.table.file.notes.append(f"Rows of {others} in {name!r} are no fixations.")
+            return np.asarray(is_other[codes])
+    return None
+
+
 def _rejected_lines(header: Header) -> list[Remark]:
     """Return the messages among the lines that are no rows. Only a header may be there besides."""
     table, names, remarks = header.table, header.names, []
@@ -144,7 +174,7 @@ def _is_prose(word: str) -> bool:
 
 
 def _refuse_summary(header: Header, cells: Cells, further: Cells) -> None:
-    """A last row of totals says so, or has the sums of the positions above it."""
+    """A last row of totals says so, or has the sums or the means of the rows above it."""
     length = len(next(iter(cells.values())))
     texts = [c for c in (*cells.values(), *further.values()) if c.dtype.kind in "OU" and length > 1]
     says_so = any(
@@ -157,5 +187,11 @@ def _refuse_summary(header: Header, cells: Cells, further: Cells) -> None:
         and np.isclose(axis[-1], np.nansum(axis[:-1]), rtol=1e-3)
         for axis in axes[:2]
     )
-    if says_so or is_sum:
+    time = cells.get("time", np.zeros(length))
+    is_mean = length > 4 and time.dtype != object and time[-1] < time[-2]
+    is_mean = is_mean and all(
+        np.isclose(column[-1], np.nansum(column[:-1]) / np.isfinite(column[:-1]).sum(), rtol=1e-3)
+        for column in (time * 1.0, *axes[:2])
+    )
+    if says_so or is_sum or is_mean:
         header.table.require(np.arange(length) < length - 1, _IS_SUMMARY)

@@ -47,6 +47,8 @@ def read_times(header: Header, cells: Cells, is_gaze: Any, options: Options) -> 
     _refuse_thousands(header, role, stamps[is_gaze][:_ROWS_BELOW_1000])
     step = values.typical_step(stamps[is_gaze])
     runs_on = header.maker.runs_on and header.is_makers(role)
+    if not are_fixations and _are_ticks(header, stamps[is_gaze], step, options):
+        return Times((stamps - stamps[is_gaze].min()) * 100, "ns", None, True)
     if not are_fixations:
         return Times(stamps, _unit(header, role, step, _SAMPLE_STEPS_S, options), None, runs_on)
     spans = cells["end"] - stamps if "end" in cells else None
@@ -64,6 +66,17 @@ def read_times(header: Header, cells: Cells, is_gaze: Any, options: Options) -> 
     elif spans is not None and (span := values.usual(spans[is_gaze])):
         _compare(header, role, span / TIME_UNITS[unit], values.usual(duration_s[is_gaze]))
     return Times(stamps, unit, duration_s, runs_on)
+
+
+def _are_ticks(header: Header, stamps: NDArray[Any], step: float | None, options: Options) -> bool:
+    """Windows and .NET count dates in 100 ns, whose steps would pass for slow microseconds."""
+    if not step or options.time_unit or header.unit("time") in TIME_UNITS:
+        return False
+    if are_ticks := bool(1e17 < stamps[0] < 7e17 and step / 1e9 < _SAMPLE_STEPS_S[0] <= step / 1e7):
+        header.table.file.notes.append(
+            f"Column {header.names['time']!r} is read as ticks of 100 ns."
+        )
+    return are_ticks
 
 
 def _refuse_thousands(header: Header, role: str, stamps: NDArray[Any]) -> None:
