@@ -1,5 +1,6 @@
 """Who counts as people in a dataset."""
 
+import gzip
 import shutil
 from pathlib import Path
 
@@ -79,6 +80,16 @@ def test_simulations_and_events_are_known_without_their_records(run):
     ecogaze.write_gaze(ecogaze.read_gaze("ds/bus_p01.txt"), "ds/bus_p01.csv")
     (clip,) = open_dataset("ds")
     assert (clip.conditions, clip.gaze().observers) == (("gaze", "simulated"), PEOPLE)
+
+
+def test_copies_without_a_record_count_once(run):
+    shutil.copy("ds/bus_p01.txt", "ds/bus_p01 - Copy.txt")
+    Path("ds/bus_p02.txt.gz").write_bytes(gzip.compress(Path("ds/bus_p02.txt").read_bytes()))
+    pl.read_csv("ds/bus_p03.txt").write_parquet("ds/bus_p03_clean.parquet")
+    (clip,) = open_dataset("ds")
+    assert len(clip.gaze()) == 300
+    pl.read_csv("ds/bus_p03.txt").with_columns(pl.col("x") + 1).write_csv("ds/bus_p03b.csv")
+    assert len(open_dataset("ds")[0].gaze()) == 400
 
 
 def test_a_simulation_counts_when_it_is_asked_for(run):

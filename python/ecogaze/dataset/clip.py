@@ -21,6 +21,7 @@ from ..readers.reading import files_of, read_recording
 from ..video import Video, open_stimulus, open_video
 from .opening import options_on
 from .parts import Part
+from .repeats import without_repeats
 
 SIMULATED = "simulated"
 
@@ -155,7 +156,7 @@ class Clip:
             for path, name in files.items()
         ]
         with naming(self.name):
-            joined = eyes.join(recordings)
+            joined = eyes.join(without_repeats(dict(zip(files, recordings, strict=True))))
         told = f"{chosen} ({SIMULATED})" if chosen in {*self.simulated} - {SIMULATED} else chosen
         return joined.with_samples(metadata={**joined.samples.metadata, "condition": told})
 
