@@ -54,7 +54,7 @@ def score_clip(clip, gaze, other_shares, names):
 
 
 def main(clips_folder, *names):
-    names = names or [name for name in saliency.SOURCES if name != "deep"]
+    names = names or [name for name in saliency.SOURCES if name not in ("attention", "deep")]
     clips = [clip for name in SETS for clip in open_dataset(Path(clips_folder, name))]
     gazes = [drop_outside(clip.gaze()) for clip in clips]
     shares = np.array([shares_of(gaze) for gaze in gazes])

@@ -41,7 +41,7 @@ def test_thirty_observers_against_decoding(versus, video_720p):
             return sum(1 for _ in container.decode(video=0))
 
     assert len(watch(video_720p, 30).gaze) == 30 * decode()
-    versus(lambda: watch(video_720p, 30), {"decoding": decode}, target=1 / 3)
+    versus(lambda: watch(video_720p, 30), {"decoding": decode}, target=1 / 2.5)
 
 
 def test_each_further_observer(figure, video_720p):

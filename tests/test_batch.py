@@ -135,16 +135,15 @@ def test_a_folder_can_be_copied_or_moved(tmp_path, carry, whole):
     assert (out / "a.csv").stat().st_mode == mode
 
 
-def test_another_deep_model_makes_another_job(tmp_path, monkeypatch):
+def test_another_deep_model_makes_another_job(shallow_model):
     def job(saliency="deep"):
-        return batch.fingerprints.job_fingerprint("job", [saliency], "some/model")
+        return batch.fingerprints.job_fingerprint("job", [saliency])
 
-    jobs, plain = {job()}, job("surprise")
-    monkeypatch.setenv("ECOGAZE_DEEP_MODEL", str(tmp_path))
-    for weights in ("one", "two"):
-        (tmp_path / "model.safetensors").write_text(weights)
+    jobs, plain = set(), job("surprise")
+    for seed in (1, 2, 1):
+        shallow_model(8, seed)
         jobs.add(job())
-    assert (len(jobs), job("surprise")) == (3, plain)
+    assert (len(jobs), job("surprise")) == (2, plain)
 
 
 @pytest.mark.parametrize("option", ["--observers=0", "--saliency=nonsense", "--workers=0"])

@@ -183,6 +183,12 @@ def test_simulate(run, given):
     assert_written(ecogaze.simulate(given[2], 3, 1).gaze.table(), "g.csv")
 
 
+def test_predict(run, given):
+    run("predict", given[2], "--centre-weight", 0.5, "-o", "command.npy")
+    ecogaze.predict(given[2], "call.npy", centre_weight=0.5)
+    np.testing.assert_array_equal(np.load("command.npy"), np.load("call.npy"))
+
+
 def test_batch(run, given):
     run("batch", given[2], "--observers", 3, "--seed", 1, "-o", "command")
     batch = ecogaze.batch.simulate([given[2]], "call", observers=3, seed=1)

@@ -84,12 +84,7 @@ def called_functions():
     }
 
 
-# The model's side has yet to meet the rule.
-CALLED = {
-    name: function
-    for name, function in called_functions().items()
-    if name.split(".")[1] not in ("model", "saliency", "calibration")
-}
+CALLED = called_functions()
 
 
 @pytest.mark.parametrize("name", sorted(CALLED))

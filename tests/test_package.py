@@ -28,7 +28,7 @@ LAYERS = {
     "analysis": {"readers", "events", "density", "metrics", "mixture", "scanpaths",
                  "likeness", "dataset"},
     "work": {"fitting", "studies", "reports", "rendering", "batch", "scoring", "comparison",
-             "calibration", "demo"},
+             "calibration", "prediction", "demo"},
     "cli": {"cli"},
 }  # fmt: skip
 MAY_IMPORT = {
@@ -88,8 +88,7 @@ def test_a_class_name_has_one_meaning():
         for node in ast.parse(path.read_text("utf-8")).body
         if isinstance(node, ast.ClassDef)
     )
-    # calibration has a private _Saccades, beside that of events.
-    assert {name for name, count in names.items() if count > 1} <= {"Saccades"}
+    assert {name for name, count in names.items() if count > 1} == set()
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,9 @@ from ecogaze._base.grids import resizing
 from ecogaze.video import Frame
 
 SOURCES = [name for name in saliency.SOURCES if name != "deep"]
+CLASSIC = [
+    name for name in SOURCES if name != "attention"
+]  # it has a centre prior, and its own tests
 SIZE = (180, 88)  # the finest level of the pyramid, so that no shrinking stands between the sides
 
 
@@ -123,13 +126,13 @@ def test_the_one_that_moves_stands_out_among_its_like(name):
     assert found[:rows, :columns].max() > 1.3 * found[rows:, columns:].max()
 
 
-@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("name", CLASSIC)
 @pytest.mark.parametrize("colour", [(0, 0, 0), (255, 255, 255), (200, 31, 77)])
 def test_blank_frames_have_flat_maps(name, colour):
     assert np.ptp(last_map(name, np.full((3, 100, 150, 3), colour, np.uint8))) == 0
 
 
-@pytest.mark.parametrize("name", SOURCES)
+@pytest.mark.parametrize("name", CLASSIC)
 def test_a_frozen_scene_keeps_the_map_of_its_picture(name):
     frozen = last_map(name, [scene(0)] * 5)
     assert np.ptp(frozen) > 0

@@ -11,7 +11,6 @@ void bind_base(py::module_ module);
 void bind_video(py::module_ module);
 void bind_model(py::module_ module);
 void bind_saliency(py::module_ module);
-void bind_landscape(py::module_ module);
 void bind_readers(py::module_ module);
 void bind_events(py::module_ module);
 void bind_maps(py::module_ module);

@@ -6,7 +6,6 @@ PYBIND11_MODULE(_core, module) {
   bind_video(module.def_submodule("video"));
   bind_model(module.def_submodule("model"));
   bind_saliency(module.def_submodule("saliency"));
-  bind_landscape(module.def_submodule("landscape"));
   bind_readers(module.def_submodule("readers"));
   bind_events(module.def_submodule("events"));
   bind_maps(module.def_submodule("maps"));

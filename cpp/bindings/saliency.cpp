@@ -8,6 +8,7 @@
 #include "saliency/graph_based.hpp"
 #include "saliency/separable.hpp"
 #include "saliency/surprise.hpp"
+#include "saliency/warp.hpp"
 #include "saliency/winners.hpp"
 
 namespace ecogaze::bindings {
@@ -71,6 +72,13 @@ void bind_features(py::module_ module) {
 }  // namespace
 
 void bind_saliency(py::module_ module) {
+  module.def("warp", [](const Array<float>& maps, const Array<float>& offsets) {
+    const auto input = volume_of(maps), by = volume_of(offsets);
+    Array<float> moved({input.frames, input.rows, input.columns});
+    const auto output = writable_volume(moved);
+    without_gil([&] { warp(input, by, output); });
+    return moved;
+  });
   bind_separable(module);
   bind_features(module);
   module.def("dissimilarity_degrees", [](const Floats& stack, float sigma) {

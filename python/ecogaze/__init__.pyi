@@ -34,6 +34,7 @@ from .density import density_map as density_map
 from .model import Run as Run
 from .model import Simulator as Simulator
 from .model import simulate as simulate
+from .prediction import predict as predict
 from .readers import read_gaze as read_gaze
 from .video import open_stimulus as open_stimulus
 from .video import open_video as open_video

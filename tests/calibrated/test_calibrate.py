@@ -1,8 +1,7 @@
 import dataclasses
 import json
-import pickle
-import sys
 
+import cv2
 import numpy as np
 import pytest
 
@@ -13,7 +12,6 @@ from ecogaze.calibration.validation import assign_folds
 from ecogaze.dataset import open_dataset
 from ecogaze.model import load_parameters
 from ecogaze.model.calibrated import default_parameters
-from ecogaze.saliency.attention.network import network_features
 from scenes import texture
 
 SIZE, FPS, FRAMES = (128, 96), 10, 30
@@ -21,12 +19,13 @@ SIZE, FPS, FRAMES = (128, 96), 10, 30
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
-    """Slow observers who watch a red square wherever it is, and care nothing for the centre."""
+    """Slow observers who watch a red square wherever it is, not a blue one or the centre."""
     folder, usual = tmp_path_factory.mktemp("study"), default_parameters()
     slow = dataclasses.replace(usual, fixation=dataclasses.replace(usual.fixation, median_s=0.7))
     for seed, (x, y) in enumerate([(8, 8), (96, 60), (90, 10), (12, 64)]):
         picture = texture((SIZE[1], SIZE[0], 3), seed, (3, 3, 0)).astype(np.uint8)
         picture[y : y + 24, x : x + 24] = 255, 0, 0
+        picture[72 - y : 96 - y, 104 - x : 128 - x] = 0, 0, 255
         ecogaze.video.write_video(folder / f"clip{seed}.mp4", [picture] * FRAMES, fps=FPS)
         wanted = np.float32(picture[..., 0] - picture[..., 1] == 255)
         run = ecogaze.simulate(
@@ -61,15 +60,15 @@ def test_a_clip_has_no_part_in_the_fit_that_scores_it(study, monkeypatch):
 
 def test_a_replay_is_the_simulation(study):
     clip, usual = open_dataset(study)[0], default_parameters()
-    watched, times_s = measure_clip(clip, network_features, 12), np.arange(FRAMES) / FPS
-    replayed = watched.replay(usual, watched.landscapes(usual, usual.landscape), times_s, seed=3)
+    watched, times_s = measure_clip(clip, usual), np.arange(FRAMES) / FPS
+    replayed = watched.replay(usual, watched.landscapes(usual), times_s, seed=3)
     gaze = ecogaze.simulate(clip.video(), 30, 3, "calibrated").gaze
     np.testing.assert_allclose(replayed[..., 0].ravel(), gaze.x)
 
 
 def test_copies_of_a_video_share_a_fold(study):
     first, second, third = (
-        measure_clip(clip, network_features, 1) for clip in open_dataset(study)[:3]
+        measure_clip(clip, default_parameters(), seconds=1) for clip in open_dataset(study)[:3]
     )
     assert assign_folds([first, second, first, third], 2) == [0, 1, 0, 0]
     with pytest.raises(ValueError, match="same footage"):
@@ -105,56 +104,73 @@ def test_the_shipped_file_is_whole(tmp_path):
     usual = default_parameters()
     ecogaze.model.save_parameters(usual, tmp_path / "saved.json")
     assert load_parameters(tmp_path / "saved.json") == usual
-    assert (len(usual.landscape.features), len(usual.deep_landscape.features)) == (64, 448)
+    assert (len(usual.landscape.features), len(usual.deep_landscape.features)) == (33, 34)
     (tmp_path / "bad.json").write_text(json.dumps({"model": "calibrated", "focus": 0}))
     with pytest.raises(ecogaze.FormatError, match="focus"):
         load_parameters(tmp_path / "bad.json")
 
 
-@pytest.fixture
-def shallow_model(tmp_path, monkeypatch):
-    """A folder with a DINOv2 of one untrained layer, so that nothing is downloaded."""
-    save_file = pytest.importorskip("safetensors.numpy").save_file
-    shapes = {"embeddings.cls_token": (1, 1, 384), "embeddings.position_embeddings": (1, 5, 384)}
-    layer = "encoder.layer.0"
-    attention = [f"attention.attention.{part}" for part in ("query", "key", "value")]
-    parts = dict.fromkeys([*attention, "attention.output.dense", "mlp.fc1", "mlp.fc2"], (384, 384))
-    parts = {f"{layer}.{k}": v for k, v in (parts | {"norm1": (384,), "norm2": (384,)}).items()}
-    for name, shape in (parts | {"embeddings.patch_embeddings.projection": (384, 3, 4, 4)}).items():
-        shapes |= {f"{name}.weight": shape, f"{name}.bias": (384,)}
-    shapes |= {f"{layer}.layer_scale{n}.lambda1": (384,) for n in (1, 2)}
-    draw = np.random.default_rng(0).standard_normal
-    weights = {name: draw(shape, np.float32) / 20 for name, shape in shapes.items()}
-    save_file(weights, tmp_path / "model.safetensors")
-    config = {"model_type": "dinov2", "patch_size": 4, "num_hidden_layers": 1}
-    (tmp_path / "config.json").write_text(json.dumps(config | {"num_attention_heads": 2}))
-    monkeypatch.setenv("ECOGAZE_DEEP_MODEL", str(tmp_path))
-    return tmp_path
+def simulated_study(folder, **options):
+    """Six clips of drifting texture, and observers with these options."""
+    for seed in range(6):
+        ground = texture((SIZE[1], SIZE[0] + FRAMES), seed, 3).astype(np.uint8)
+        frames = [ground[:, n // 3 : n // 3 + SIZE[0]] for n in range(FRAMES)]
+        ecogaze.video.write_video(path := folder / f"clip{seed}.mp4", frames, fps=FPS)
+        gaze = ecogaze.simulate(path, 30, 100 + seed, rate_hz=50, **options).gaze
+        ecogaze.write_gaze(gaze, folder / f"clip{seed}.gaze.csv")
+    return folder
 
 
-@pytest.mark.parametrize("model", ["calibrated", "paper"])
-def test_deep_saliency_from_a_folder(shallow_model, model):
-    frame = texture((48, 64, 3)).astype(np.uint8)
-    simulator = ecogaze.Simulator((64, 48), 10, 3, 1, model, saliency="deep")
-    simulator.step(frame)
-    twin = pickle.loads(pickle.dumps(simulator))
-    np.testing.assert_array_equal(twin.step(frame), simulator.step(frame))
-    assert simulator.stages.saliency.sum() == pytest.approx(1, abs=1e-4)
+def test_it_says_first_that_a_fit_is_no_better(cli, tmp_path):
+    outcome = cli(
+        "calibrate", simulated_study(tmp_path), "-o", tmp_path / "ours.json", "--folds", 2
+    )
+    assert outcome.out.startswith("The fit is no better")
+    rows = {row[0]: row[1:] for row in map(str.split, outcome.out.splitlines())}
+    assert float(rows["calibrated"][0]) > float(rows["before"][0]) - 0.05
 
 
-def test_a_result_names_the_deep_model_that_it_used(shallow_model):
-    run = ecogaze.simulate(np.zeros((2, 48, 64), np.uint8), 2, fps=10, saliency="deep")
-    assert run.gaze.metadata["parameters"]["deep_model"] == str(shallow_model)
+def test_it_learns_that_there_is_no_centre_prior(tmp_path):
+    result = calibrate(simulated_study(tmp_path, centre_weight=0), folds=2)
+    before, after = (result.summary[row].skill for row in ("before", "calibrated"))
+    assert result.is_better
+    assert after - before > 0.6 * (1 - before)
 
 
-def test_a_folder_without_a_model_is_refused(shallow_model):
-    (shallow_model / "model.safetensors").write_bytes(b"nothing")
-    with pytest.raises(ValueError, match="cannot be loaded as a DINOv2"):
-        ecogaze.saliency.open_source("deep", (64, 48), 10)
+def test_it_takes_photographs(tmp_path):
+    random, rows = np.random.default_rng(0), ["image,observer,order,x,y,duration_s"]
+    for seed in range(6):
+        cv2.imwrite(tmp_path / f"p{seed}.png", texture(SIZE[::-1], seed, 3).astype(np.uint8))
+        for observer, order in np.ndindex(10, 8):
+            x, y = random.uniform(0, 15) + 113 * random.integers(2), random.uniform(0, 96)
+            rows.append(f"p{seed}.png,{observer},{order},{x},{y},0.3")
+    (tmp_path / "fixations.csv").write_text("\n".join(rows))
+    result = calibrate(tmp_path, folds=2)
+    assert result.summary["calibrated"].skill > result.summary["before"].skill + 0.3
 
 
-def test_deep_saliency_names_its_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "huggingface_hub", None)
-    monkeypatch.setenv("ECOGAZE_DEEP_MODEL", "never/loaded")
-    with pytest.raises(ValueError, match=r"\.\[deep\]"):
-        ecogaze.saliency.open_source("deep", (64, 48), 10)
+def test_another_size_of_deep_model_gets_weights(study, shallow_model):
+    folder = shallow_model(width=8)
+    fitted = calibrate(study, folds=2, saliency="deep", deep_model=folder).parameters
+    assert fitted.deep_landscape.networks == ("mobilenet", "dinov2-layers")
+    assert (
+        len(ecogaze.simulate(study / "clip0.mp4", 1, saliency="deep", parameters=fitted).gaze)
+        == FRAMES
+    )
+
+
+@pytest.mark.parametrize(
+    ("given", "is_old"),
+    [
+        ({}, False),
+        ({"format": 1, "saccade": {"alpha": 1.2}}, False),
+        ({"landscape": {"cues": {"change": 2.0}}}, True),
+        ({"format": 2, "landscape": {"cues": {"change": 2.0}}}, False),
+    ],
+)
+def test_a_file_of_format_1_keeps_its_network_only_if_it_has_weights(tmp_path, given, is_old):
+    (tmp_path / "own.json").write_text(json.dumps({"model": "calibrated", **given}))
+    found = load_parameters(tmp_path / "own.json")
+    wanted = (("distilled-resnet",), 5, 1.5) if is_old else (("mobilenet",), 0, 1)
+    assert (found.landscape.networks, found.saccade.crowding, found.focus) == wanted
+    assert found.deep_landscape == default_parameters().deep_landscape

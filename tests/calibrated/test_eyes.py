@@ -61,7 +61,7 @@ def test_cells_are_drawn_by_weight():
 
 def test_a_crowd_divides_as_the_landscape_does_and_more_evenly_than_chance():
     spreads = []
-    for crowding in (0.0, default_parameters().saccade.crowding):
+    for crowding in (default_parameters().saccade.crowding, 5.0):
         chosen = changed("saccade", crowding=crowding)
         left = paths(BLANK.repeat(150, 0), 128, parameters=chosen, **two_places()).real[:, 50:] < 40
         assert left.mean() == pytest.approx(0.75, abs=0.06)
@@ -143,6 +143,37 @@ def test_gaze_finds_and_follows_a_lone_object():
     assert np.median((np.diff(path) / np.diff(wanted)).real[on_it[:, 1:]]) > 0.5
 
 
+def pursuit_share(source, **options):
+    gaze = ecogaze.simulate(source, 30, 1, rate_hz=500, **options).gaze
+    return events.classify(gaze).columns["label"] == "pursuit"
+
+
+def test_nobody_pursues_on_a_still_picture():
+    picture = lone_object(1)[0][0]
+    assert pursuit_share(picture, fps=25, duration_s=5, px_per_degree=15).mean() < 0.02
+
+
+def test_observers_pursue_about_as_much_as_people(shared):
+    ours, people = [], []
+    for video in (shared / "clips/lund2013").glob("*.avi"):
+        recorded = ecogaze.read_gaze(video.with_suffix(".gaze.csv"))
+        people.append(events.classify(recorded).columns["label"] == "pursuit")
+        ours.append(pursuit_share(video, px_per_degree=recorded.px_per_degree))
+    assert np.concatenate(ours).mean() == pytest.approx(np.concatenate(people).mean(), abs=0.15)
+
+
+def test_a_crowd_catches_up_with_a_landscape_that_changes():
+    maps = np.zeros((40, 30, 40), np.float32)
+    maps[:30, 10:20, 4:12], maps[30:, 10:20, 28:36] = 1, 1
+    arrived = [
+        (
+            paths(BLANK.repeat(40, 0), 300, 10, saliency=maps, parameters=chosen).real[:, 33] > 40
+        ).mean()
+        for chosen in (default_parameters(), changed("saccade", catching_up=0.0))
+    ]
+    assert arrived[0] > max(0.8, arrived[1] + 0.1)
+
+
 def test_a_cut_ends_long_fixations():
     picture = texture((120, 160), grain=5).astype(np.uint8)
     frames = np.array([picture] * 10 + [picture[::-1, ::-1]] * 10)
@@ -167,7 +198,9 @@ def test_saccades_are_in_degrees():
     assert typical_step(4) > 1.5 * typical_step(1)
 
 
-@pytest.mark.parametrize("source", [name for name in ecogaze.saliency.SOURCES if name != "deep"])
+@pytest.mark.parametrize(
+    "source", [name for name in ecogaze.saliency.SOURCES if name not in ("attention", "deep")]
+)
 def test_any_source_drives_it(source):
     frames = lone_object(12)[0]
     assert not np.array_equal(paths(frames, saliency=source), paths(frames))

@@ -27,7 +27,7 @@ def test_a_typed_file_changes_only_what_it_names(tmp_path):
         ('{"model": "paper",\n oops}', "line 2"),
         ("[" * 100_000, "not a JSON"),
         ("[]", '"model"'),
-        ('{"model": "paper", "format": 2}', "format 2"),
+        ('{"model": "paper", "format": 3}', "format 3"),
         ('{"model": "paper", "patches": {"mots": 3}}', "mots"),
         ('{"model": "paper", "patches": {"most": 2.5}}', "most"),
         ('{"model": "paper", "patches": 3}', "patches"),

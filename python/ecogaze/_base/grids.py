@@ -23,10 +23,9 @@ def grid_of(maps: Floats) -> Size:
 
 
 @lru_cache(maxsize=16)
-def off_centre(grid: Size) -> Floats:
-    """Return each cell's squared x and y distances from the centre, which are 1 at the edges."""
-    x, y = np.meshgrid(*((2 * np.arange(cells) + 1) / cells - 1 for cells in grid))
-    return np.array([x * x, y * y], np.float32)
+def cell_centres(grid: Size) -> Floats:
+    """Return each cell's [(x, y), row, column] place, from -1 to 1 between the frame's edges."""
+    return np.array(np.meshgrid(*((2 * np.arange(n) + 1) / n - 1 for n in grid)), np.float32)
 
 
 @lru_cache(maxsize=128)

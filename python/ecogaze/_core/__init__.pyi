@@ -1,6 +1,5 @@
 from . import base as base
 from . import events as events
-from . import landscape as landscape
 from . import maps as maps
 from . import model as model
 from . import readers as readers

@@ -4,7 +4,6 @@ import dataclasses
 import functools
 import hashlib
 import io
-import os
 import pickle
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any
 
 from .._base.version import __version__
 from ..dataset import Clip
+from ..saliency.attention.dinov2 import DEFAULT_MODEL, find_checkpoint
 
 # Beside a batch's outputs, this folder holds what tells a rerun which of them are done.
 RECORDS = ".ecogaze-batch"
@@ -24,11 +24,12 @@ def fingerprint(job: object) -> str:
     return hashlib.sha256(pickled.getvalue()).hexdigest()
 
 
-def job_fingerprint(job: object, saliency: Iterable[object], deep_model: str = "") -> str:
-    """Return the `fingerprint` of a job, with the model behind it if its saliency is "deep"."""
+def job_fingerprint(
+    job: object, saliency: Iterable[object], deep_model: str = DEFAULT_MODEL
+) -> str:
+    """Return the `fingerprint` of a job, with the weights behind it if its saliency is "deep"."""
     is_deep = any(isinstance(each, str) and each == "deep" for each in saliency)
-    model = os.environ.get("ECOGAZE_DEEP_MODEL") or deep_model
-    return fingerprint((job, model, Path(model).expanduser()) if is_deep and model else job)
+    return fingerprint((job, find_checkpoint(deep_model).sha256) if is_deep else job)
 
 
 class _ContentPickler(pickle.Pickler):

@@ -14,6 +14,7 @@ from .._base.outputs import PathLike, check_outputs, put_in_place
 from .._base.progress import track
 from .._base.suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
 from .._data.gaze_file import sidecar_path, write_gaze
+from ..saliency.attention.dinov2 import DEFAULT_MODEL
 from ..video.folders import list_files
 from .executors import choose_executor
 from .fingerprints import RECORDS, job_fingerprint
@@ -138,12 +139,12 @@ def _settled(settings: SimulationKeywords) -> dict[str, Any]:
         saliency=source and os.fspath(source),
         **{name: full[name] for name in shared},
     )
-    return {**full, "model": None, "centre_weight": None, "parameters": probe.parameters}
+    return {**full, "model": None, "parameters": probe.parameters}
 
 
 def _simulate_one(video: Path, output: Path, settings: dict[str, Any], threads: int) -> bool:
     """Make sure of one gaze file, and tell whether that took a simulation."""
-    deep_model = getattr(settings["parameters"], "deep_model", "")
+    deep_model = getattr(settings["parameters"], "deep_model", DEFAULT_MODEL)
     job = job_fingerprint((video, settings), [settings["saliency"]], deep_model)
     if is_done(output, job):
         write_receipt(output, video, job)  # the video may have moved

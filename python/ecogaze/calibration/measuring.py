@@ -1,5 +1,6 @@
 """A clip measured once, so that any parameters can be tried on it without its video."""
 
+import dataclasses
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,21 +10,23 @@ from numpy.typing import NDArray
 
 from .. import events
 from .._base.arrays import Doubles, Floats
+from .._base.checks import Size
+from .._base.errors import naming
 from .._data.clock import FrameClock
 from .._data.stimulus import Stimulus
-from .._data.trial import during
+from .._data.trial import Whose, during
 from ..dataset import Clip
-from ..likeness import Likeness, Panel
+from ..likeness import LONGEST_S, Likeness, Panel
 from ..model.calibrated.forager import Viewers
 from ..model.calibrated.parameters import CalibratedParameters
 from ..model.forager import Setting
-from ..saliency.attention.cues import Appearance, CueMeter, Look, landscape_grid
+from ..saliency.attention.cues import TICK_S, CueMeter, Look
 from ..saliency.attention.landscape import Landscape
-from ..saliency.attention.weights import Weights
+from ..saliency.attention.networks import Readings
 
 OBSERVERS = 30
 # Eyes lag the picture: a look is to explain the gaze of this span after it.
-_LAG_S = (0.0, 0.3)
+_LAG_S = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,19 +35,23 @@ class MeasuredClip:
 
     Attributes
     ----------
-    looks, followed
-        The measures of the picture, and for each the [row, column] counts of gaze that followed.
+    looks
+        The measures of the picture.
+    moments
+        The looks at which a network was read, with [row, column] counts of the gaze that followed.
     """
 
     name: str
     setting: Setting
     looks: Sequence[Look]
-    followed: Sequence[Floats]
+    moments: Sequence[tuple[Look, Floats]]
     panel: Panel
     fixations: events.Fixations
+    whose: Whose
 
-    def landscapes(self, parameters: CalibratedParameters, weights: Weights) -> list[Floats]:
-        """Return the landscape at each look."""
+    def landscapes(self, parameters: CalibratedParameters) -> list[Floats]:
+        """Return the landscape at each look, for the source that the clip was measured for."""
+        weights = parameters.landscapes[str(self.setting.saliency)]
         landscape = Landscape(weights, parameters.centre_weight, parameters.focus)
         return [landscape.step(look) for look in self.looks]
 
@@ -69,42 +76,62 @@ class MeasuredClip:
             paths.append(viewers.trace(span_s)[0])
         return np.concatenate(paths, axis=1)
 
-    def score(self, parameters: CalibratedParameters, weights: Weights, seed: int) -> Likeness:
+    def score(self, parameters: CalibratedParameters, seed: int) -> Likeness:
         """Return the likeness of simulated observers to the people."""
-        landscapes = self.landscapes(parameters, weights)
-        return self.panel.score_paths(self.replay(parameters, landscapes, self.panel.ticks_s, seed))
+        paths = self.replay(parameters, self.landscapes(parameters), self.panel.ticks_s, seed)
+        return self.panel.score_paths(paths)
 
 
 def measure_clip(
-    clip: Clip, appearance: Appearance, seconds: float, condition: str | None = None
+    clip: Clip,
+    parameters: CalibratedParameters,
+    source: str = "attention",
+    seconds: float = LONGEST_S,
+    condition: str | None = None,
 ) -> MeasuredClip:
-    """Measure a clip's first `seconds`."""
-    video = clip.video()
-    if video is None:
+    """Measure a clip's first `seconds` with the networks that `parameters` name for a source."""
+    trial = clip.trial(condition)
+    if (video := trial.stimulus.video) is None:
         raise ValueError(f"{clip.name} has no video; --videos names the videos' folder")
-    meter = CueMeter(video.size, appearance)
-    looks, end_s = [], 0.0
-    for frame in itertools.takewhile(lambda frame: frame.time_s < seconds, video):
-        end_s = min(frame.time_s + 1 / video.fps, seconds)
-        if look := meter.step(frame):
-            looks.append(look)
+    meter = CueMeter(
+        trial.stimulus, Readings(parameters.landscapes[source].networks, parameters.deep_model)
+    )
+    frames = itertools.takewhile(lambda frame: frame.time_s < seconds, video)
+    looks = list(filter(None, map(meter.step, frames)))
+    if trial.stimulus.is_still:
+        end_s = min(float(trial.gaze.time_s.max()), seconds)
+        later_s = np.arange(TICK_S, end_s, TICK_S).tolist()
+        looks += [dataclasses.replace(looks[0], time_s=time_s, features=None) for time_s in later_s]
+    else:
+        end_s = min(trial.clock.duration_s, seconds)
 
-    gaze = during(clip.trial(condition).on_frame, FrameClock(np.array([0, end_s])))
-    try:
+    gaze = during(trial.on_frame, FrameClock(np.array([0, end_s])))
+    with naming(clip.name):
         panel = Panel(gaze, duration_s=end_s)
-    except ValueError as error:
-        raise ValueError(f"{clip.name}: {error}") from None
-
-    columns, rows = landscape_grid(video.size)
-    seen = np.flatnonzero(np.isfinite(gaze.x + gaze.y))
-    seen = seen[gaze.time_s[seen].argsort()]
-    column = np.minimum(gaze.x[seen] * (columns / video.size[0]), columns - 1).astype(np.intp)
-    row = np.minimum(gaze.y[seen] * (rows / video.size[1]), rows - 1).astype(np.intp)
-    cell = row * columns + column
-    spans = gaze.time_s[seen].searchsorted([np.add(look.time_s, _LAG_S) for look in looks])
-    followed = [
-        np.bincount(cell[slice(*span)], minlength=rows * columns).reshape(rows, -1).astype("f4")
-        for span in spans
+    seen = gaze.take(np.flatnonzero(np.isfinite(gaze.x)))
+    # A picture's one map is to explain the whole viewing.
+    lag_s = end_s if trial.stimulus.is_still else _LAG_S
+    places = seen.points / gaze.known_size
+    moments = [
+        (
+            look,
+            count_points(
+                places[np.abs(seen.time_s - look.time_s - lag_s / 2) <= lag_s / 2], meter.grid
+            ),
+        )
+        for look in looks
+        if look.features is not None
     ]
-    setting = Setting(Stimulus(**gaze.facts()), OBSERVERS)
-    return MeasuredClip(clip.name, setting, looks, followed, panel, events.eyemmv(gaze))
+    setting = Setting(Stimulus(**gaze.facts()), OBSERVERS, source)
+    return MeasuredClip(clip.name, setting, looks, moments, panel, events.eyemmv(gaze), trial.whose)
+
+
+def count_points(points: Doubles, grid: Size) -> Floats:
+    """Return [row, column] counts of (x, y) shares of the sides; one between cells is divided."""
+    across, down = (
+        (1 - np.abs((points[:, [axis]] * cells - 0.5).clip(0, cells - 1) - np.arange(cells))).clip(
+            0
+        )
+        for axis, cells in enumerate(grid)
+    )
+    return np.asarray(down.T @ across, np.float32)

@@ -4,21 +4,29 @@ import dataclasses
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from .._base.arrays import Doubles, Floats
 from ..model.action import LONG_SACCADE, SHORT_SACCADE, update_counts
 from ..model.calibrated.crowd import cell_deg, survey
-from ..model.calibrated.parameters import CalibratedParameters, FixationParameters
+from ..model.calibrated.parameters import (
+    CalibratedParameters,
+    FixationParameters,
+    SaccadeParameters,
+)
 from ..model.calibrated.saccades import Cells, ShiftLaws
 from ..model.streams import Streams
 from ..saliency.attention.cues import TICK_S, landscape_grid
 from .measuring import MeasuredClip
 from .moves import match_moves
 
+Stage = TypeVar("Stage", FixationParameters, SaccadeParameters)
+
 FEWEST_SACCADES = 50
 
+_MOST_CLIPS, _CLIPS_FOR_HALF_WAY = 40, 2
 _LONGEST_SACCADE_S = 0.15  # a longer time between fixations hides something else
 _TYPICAL_SACCADE_S = 0.03
 _MOST_MOMENTS, _LOOKS_PER_MOMENT = 240, 5
@@ -29,14 +37,30 @@ _MAD_TO_SIGMA = 1.4826
 def fit_eye_movements(
     clips: Sequence[MeasuredClip], start: CalibratedParameters
 ) -> CalibratedParameters:
-    """Return `start` with its fixations, saccades and actions fitted, given its landscape."""
+    """Return `start` with its fixations, saccades and actions moved towards people's."""
     saccades = sum(len(_followed(clip)) for clip in clips)
     if saccades < FEWEST_SACCADES:
         raise ValueError(
             f"calibration needs {FEWEST_SACCADES} saccades in each fit, but found {saccades}"
         )
+    some = clips[:: math.ceil(len(clips) / _MOST_CLIPS)]
     timed = dataclasses.replace(start, fixation=_fit_fixation(clips, start))
-    return match_moves(clips, _fit_saccades(clips, timed))
+    fitted = match_moves(some, _fit_saccades(some, timed))
+    trust = len(clips) / (len(clips) + _CLIPS_FOR_HALF_WAY)
+
+    def between(old: float, new: float) -> float:
+        return old if new == old else float(f"{old + trust * (new - old):.3g}")
+
+    def moved(old: Stage, new: Stage) -> Stage:
+        return type(old)(*map(between, dataclasses.astuple(old), dataclasses.astuple(new)))
+
+    still, short, long = map(between, start.action.prior, fitted.action.prior)
+    return dataclasses.replace(
+        start,
+        fixation=moved(start.fixation, fitted.fixation),
+        saccade=moved(start.saccade, fitted.saccade),
+        action=dataclasses.replace(start.action, prior=(still, short, long)),
+    )
 
 
 def _followed(clip: MeasuredClip) -> Cells:
@@ -68,11 +92,7 @@ def _fit_fixation(clips: Sequence[MeasuredClip], start: CalibratedParameters) ->
     if np.isfinite(starts).any():
         fitted["start_spread"] = _MAD_TO_SIGMA * np.nanmedian(np.abs(starts))
     rounded = {name: round(float(value), 3) for name, value in fitted.items()}
-    # These two are left to `match_moves`, which is not to start from an earlier fit's answer.
-    unfitted = FixationParameters()
-    return dataclasses.replace(
-        start.fixation, **rounded, calm=unfitted.calm, pursuit_odds=unfitted.pursuit_odds
-    )
+    return dataclasses.replace(start.fixation, **rounded)
 
 
 def _cells(clip: MeasuredClip, points: Doubles) -> Cells:
@@ -82,7 +102,7 @@ def _cells(clip: MeasuredClip, points: Doubles) -> Cells:
 
 
 @dataclass(frozen=True, eq=False)
-class _Saccades:
+class _ObservedSaccades:
     """One clip's saccades at a few moments. `origin` and `target` are (column, row) cells.
 
     `events` is what complexity has added to each action's count, and `returning` the likelihood of
@@ -110,8 +130,8 @@ class _Saccades:
         return float(np.log(drawn + given.saccade.returns * (self.returning - drawn)).mean())
 
 
-def _saccades_of(clip: MeasuredClip, given: CalibratedParameters, most: int) -> _Saccades:
-    landscapes, rows = clip.landscapes(given, given.landscape), _followed(clip)
+def _saccades_of(clip: MeasuredClip, given: CalibratedParameters, most: int) -> _ObservedSaccades:
+    landscapes, rows = clip.landscapes(given), _followed(clip)
     span = clip.look_at(clip.fixations.start_s[rows + 1]) // _LOOKS_PER_MOMENT
     spans = np.unique(span)
     spans = spans[np.unique(((np.arange(most) + 0.5) * len(spans) / most).astype(int))]
@@ -128,7 +148,7 @@ def _saccades_of(clip: MeasuredClip, given: CalibratedParameters, most: int) -> 
     cells = _cells(clip, clip.fixations.points)
     miss = ((cells[rows + 1] - cells[rows - 1]) ** 2).sum(axis=1) / (2 * _RETURN_SIGMA_CELLS**2)
     returning = np.exp(-miss) / (2 * math.pi * _RETURN_SIGMA_CELLS**2)
-    return _Saccades(
+    return _ObservedSaccades(
         clip, np.array([landscapes[look] for look in looks]), moment, cells[rows], cells[rows + 1],
         np.array(history)[looks][moment], returning * np.isin(rows - 1, _followed(clip)),
     )  # fmt: skip

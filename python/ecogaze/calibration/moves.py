@@ -5,6 +5,7 @@ estimates from events are only near the mark. A few simulations show which way t
 """
 
 import dataclasses
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -17,9 +18,10 @@ from .measuring import MeasuredClip
 # In diagonals. Below the first, trackers' noise outweighs the eyes' own movement.
 _LENGTHS = np.geomspace(0.02, 0.45, 12)
 # What is corrected, each with the logarithm of the factor that one unit of its knob applies.
+# `calm` is a logarithm already, and may change its sign.
 _STEPS = {
     "median_s": 0.2, "spread": 0.2, "short_deg": -0.4, "alpha": -0.2, "long_count": -0.5,
-    "calm": 0.7, "pursuit_odds": -0.8,
+    "calm": 0.7,
 }  # fmt: skip
 _SAME_FOR_ALL_CLIPS = 5  # the first knobs, whose slopes are pooled as one clip's are noisy
 _FARTHEST = 2.0
@@ -31,7 +33,7 @@ def match_moves(clips: Sequence[MeasuredClip], start: CalibratedParameters) -> C
     """Return the parameters near `start` with the least K-S distance between the moves."""
     from scipy.optimize import minimize
 
-    landscapes = [clip.landscapes(start, start.landscape) for clip in clips]
+    landscapes = [clip.landscapes(start) for clip in clips]
     people = np.concatenate([_shares(clip, clip.panel.paths) for clip in clips])
     known = np.isfinite(people[:, 0])
     if not known.any():
@@ -73,7 +75,8 @@ def _turned(given: CalibratedParameters, knobs: Doubles) -> CalibratedParameters
     def scaled(stage: object, *names: str) -> dict[str, float]:
         return {name: round(getattr(stage, name) * factors[name], 3) for name in names}
 
-    fixation = scaled(given.fixation, "median_s", "spread", "calm", "pursuit_odds")
+    fixation = scaled(given.fixation, "median_s", "spread")
+    fixation["calm"] = round(given.fixation.calm + math.log(factors["calm"]), 3)
     saccade = scaled(given.saccade, "short_deg", "alpha")
     saccade["alpha"] = min(max(saccade["alpha"], 0.5), 2.0)
     still, short, long = given.action.prior

@@ -1,99 +1,150 @@
-"""The landscape's weights, by penalised likelihood of where people looked."""
+"""The landscape's weights: moved from given ones towards people's gaze, as far as it supports."""
 
+import dataclasses
+import functools
+import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from .._base.arrays import Doubles, Floats
-from ..saliency.attention.cues import CENTRE_CUES, CUES
+from .._base.checks import Size
+from .._base.grids import cell_centres, grid_of
+from ..saliency.attention.cues import CENTRE_CUES, CUES, Look
+from ..saliency.attention.landscape import Landscape
 from ..saliency.attention.weights import Weights
-from .measuring import MeasuredClip
 
-_EXAMPLE_GAP_S = 0.48
-_MOST_EXAMPLES = 700
-# The penalty on the features' weights, for features of variance 1. It grows with their number, and
-# shrinks with that of the clips.
-_RIDGE = 0.06
-_CUE_RIDGE = 1e-4
-_MOST_STEPS = 25
-# Observers who lag the landscape blur it, so its features are given more contrast than was fitted.
-_BOLDNESS = 1.25
-# `focus` sharpens the centre prior along with the rest, so it is given less weight than was fitted.
-_CENTRE_SHARE = 0.85
-# The deep read-out has many weights to fit, and is steadier when drawn towards the plain one.
-_PLAIN_SHARE = 0.3
+# Penalties on a weight's squared change: for the centre prior, the other cues and the features.
+Ridges = tuple[float, float, float]
+
+_FIXED = 1e6
+_RIDGES = (_FIXED, 1e-2, 1e-4), (_FIXED, 1e-1, 1e-2, 1e-3), (_FIXED, 1.0, 0.1, 0.02)
+_MOST_BLOCKS = 10
+_CAUTION = 2.0  # standard errors by which left-out clips must gain
+# Likelihood minds little how far off a miss is, so the energy distance in diagonals is added.
+_ENERGY_PRICE = 10.0
+_MOST_STEPS = 20
 
 
-def fit_weights(clips: Sequence[MeasuredClip], cues: Sequence[str] = CUES) -> Weights:
-    """Return the weights of the `cues`, and of the features that the clips' looks have."""
+class Examples:
+    """At most `most` moments of one clip, for judging changes to the `start` weights.
+
+    Attributes
+    ----------
+    slope, curvature
+        The loss's first derivative at `start`, and roughly its second.
+    """
+
+    def __init__(self, moments: Sequence[tuple[Look, Floats]], start: Weights, most: int) -> None:
+        watched = [(look, counts) for look, counts in moments if counts.any()]
+        chosen = np.unique((np.arange(most) + 0.5) * len(watched) // most).astype(int)
+        looks, counts = zip(*(watched[index] for index in chosen), strict=True)
+        self._gaze = np.array([each.ravel() / each.sum() for each in counts])
+        self._levels = np.log([Landscape(start).step(look).ravel() for look in looks])
+        self._grid = grid_of(looks[0].cues)
+
+        maps = []
+        for look in looks:
+            assert look.features is not None
+            shares = [1.0] if start.still_features is None else [1 - look.still, look.still]
+            maps.append(np.concatenate([look.cues, *(share * look.features for share in shares)]))
+        values = np.stack(maps, axis=1).reshape(len(maps[0]), len(looks), -1)
+        where = (np.exp(self._levels) + self._gaze) / 2
+        values -= np.vecdot(values, where)[..., None]
+        values[np.abs(values) < 1e-6] = 0  # what has faded away would give slow denormals
+        self._values = values.reshape(len(values), -1)
+        self.curvature: Doubles = (
+            self._values * where.ravel() @ self._values.T / len(looks)
+        ).astype(np.float64)
+        self.slope = self.loss(np.zeros(len(values)))[1]
+
+    def loss(self, change: Doubles) -> tuple[float, Doubles]:
+        """Return the loss, and its slope, with the weights changed by this much."""
+        levels = self._levels + (change.astype(np.float32) @ self._values).reshape(self._gaze.shape)
+        levels -= levels.max(axis=1, keepdims=True)
+        shares = np.exp(np.maximum(levels, -40))
+        totals = shares.sum(axis=1, keepdims=True)
+        shares /= totals
+        excess = shares - self._gaze
+        pull = _ENERGY_PRICE * excess @ _distances(self._grid)
+        value = np.log(totals).sum() - np.vdot(self._gaze, levels) - np.vdot(pull, excess)
+        slopes = excess - 2 * shares * (pull - np.vecdot(pull, shares)[:, None])
+        return float(value) / len(levels), self._values @ slopes.ravel() / len(levels)
+
+
+def fit_weights(clips: Sequence[Examples], start: Weights) -> Weights:
+    """Return `start`, changed by as much as also holds for clips that are left out."""
+    ridges = _choose_ridges(clips)
+    return start if min(ridges) == _FIXED else descend(clips, [1.0] * len(clips), start, ridges)
+
+
+def descend(
+    clips: Sequence[Examples], importances: Sequence[float], start: Weights, ridges: Ridges
+) -> Weights:
+    """Return the weights with the least penalised loss."""
     from scipy.optimize import minimize
 
-    most = math.ceil(_MOST_EXAMPLES / len(clips))
-    examples = [example for clip in clips for example in _examples(clip, cues, most)]
-    total = sum(weight for _, _, weight in examples)
-    gram = sum(
-        weight * maps[:, ::5] @ maps[:, ::5].T / maps[0, ::5].size for maps, _, weight in examples
-    )
-    covariance = np.asarray(gram, np.float64) / total
-    ridge = np.full(len(covariance), _CUE_RIDGE)
-    if len(ridge) > len(cues):
-        ridge[len(cues) :] += _RIDGE / len(clips) * covariance.diagonal()[len(cues) :].sum()
+    shares = np.divide(importances, sum(importances))
+    curvature = np.tensordot(shares, [clip.curvature for clip in clips], 1)
+    ridge = _each_weight(ridges, len(curvature))
     # In these coordinates the loss is nearly round, so that a few steps reach its bottom.
-    unwhiten = np.linalg.inv(np.linalg.cholesky(covariance + np.diag(2 * ridge))).T
+    unwhiten = np.linalg.inv(np.linalg.cholesky(curvature + np.diag(2 * ridge))).T
 
     def loss(white: Doubles) -> tuple[float, Doubles]:
-        weights = unwhiten @ white
-        value, slope = float(ridge @ weights**2), 2 * ridge * weights
-        for maps, gaze, weight in examples:
-            level = weights.astype(np.float32) @ maps
-            level -= level.max()
-            shares = np.exp(np.maximum(level, -40))
-            value += weight / total * (math.log(shares.sum()) - float(gaze @ level))
-            slope += weight / total * (maps @ (shares / shares.sum() - gaze))
-        return value, slope @ unwhiten
+        change = unwhiten @ white
+        values, slopes = zip(*(clip.loss(change) for clip in clips), strict=True)
+        return shares @ values + ridge @ change**2, (
+            shares @ slopes + 2 * ridge * change
+        ) @ unwhiten
 
-    start = np.zeros(len(ridge))
+    first = np.zeros(len(ridge))
     found = minimize(
-        loss, start, jac=True, method="L-BFGS-B", tol=1e-5, options={"maxiter": _MOST_STEPS}
+        loss, first, jac=True, method="L-BFGS-B", tol=1e-5, options={"maxiter": _MOST_STEPS}
     )
-    weights = [float(f"{weight:.4g}") for weight in unwhiten @ found.x]
-    features = weights[len(cues) :]
-    contrast = math.sqrt(features @ covariance[len(cues) :, len(cues) :] @ features)
-    named = {
-        cue: round(weight * (_CENTRE_SHARE if cue in CENTRE_CUES else 1), 4)
-        for cue, weight in zip(cues, weights, strict=False)
-    }
-    return Weights(named, tuple(features), round(_BOLDNESS * contrast, 3))
+    given = [start.cues.get(name, 0.0) for name in CUES]
+    weights = np.round(
+        [*given, *start.features, *(start.still_features or ())] + unwhiten @ found.x, 4
+    )
+    cues, features, still = np.split(weights, [len(CUES), len(CUES) + len(start.features)])
+    return dataclasses.replace(
+        start,
+        cues=dict(zip(CUES, map(float, cues), strict=True)),
+        features=tuple(features.tolist()),
+        still_features=tuple(still.tolist()) or None,
+    )
 
 
-def steadied(deep: Weights, plain: Weights) -> Weights:
-    """Return the deep weights, whose last features are the plain ones, moved part way to those."""
+def _choose_ridges(clips: Sequence[Examples]) -> Ridges:
+    """Leave each block of clips out in turn, taking the loss to be quadratic."""
+    count = min(len(clips), _MOST_BLOCKS)
+    if count < 2:
+        return _FIXED, _FIXED, _FIXED
+    blocks = [clips[first::count] for first in range(count)]
+    slopes = np.array([np.mean([clip.slope for clip in block], axis=0) for block in blocks])
+    curvatures = np.array([np.mean([clip.curvature for clip in block], axis=0) for block in blocks])
+    other_slopes, other_curvatures = (
+        (all_.sum(axis=0) - all_) / (count - 1) for all_ in (slopes, curvatures)
+    )
 
-    def between(own: float, other: float) -> float:
-        return float(f"{own + _PLAIN_SHARE * (other - own):.4g}")
+    def sure_gain(ridges: Ridges) -> float:
+        if min(ridges) == _FIXED:
+            return 0.0
+        stiffened = other_curvatures + np.diag(2 * _each_weight(ridges, slopes.shape[1]))
+        steps = np.linalg.solve(stiffened, other_slopes[..., None])
+        gains = np.vecdot(steps[..., 0], slopes - (curvatures @ steps)[..., 0] / 2)
+        return float(gains.mean() - _CAUTION * gains.std(ddof=1) / math.sqrt(count))
 
-    padded = (0.0,) * (len(deep.features) - len(plain.features)) + plain.features
-    cues = {cue: between(weight, plain.cues[cue]) for cue, weight in deep.cues.items()}
-    return Weights(cues, tuple(map(between, deep.features, padded)), deep.contrast)
+    return max(itertools.product(*_RIDGES), key=sure_gain)
 
 
-def _examples(
-    clip: MeasuredClip, cues: Sequence[str], most: int
-) -> Iterator[tuple[Floats, Floats, float]]:
-    """Yield [measure, cell] values less their means, each cell's share of gaze, and a weight."""
-    chosen, features, last_s = [], None, -math.inf
-    for look, gaze in zip(clip.looks, clip.followed, strict=True):
-        features = features if look.features is None else look.features
-        if gaze.any() and (look.features is not None or look.time_s > last_s + _EXAMPLE_GAP_S):
-            chosen.append((look.cues, features, gaze))
-            last_s = look.time_s
-    picked = np.linspace(0, len(chosen) - 1, min(most, len(chosen))).round().astype(int)
-    for measured, features, gaze in (chosen[index] for index in picked):
-        maps = measured[[CUES.index(name) for name in cues]]
-        maps = (maps if features is None else np.concatenate([maps, features])).reshape(
-            -1, gaze.size
-        )
-        # A long clip says more than a short one, but its moments are much alike.
-        weight = math.sqrt(len(chosen)) / len(picked)
-        yield maps - maps.mean(axis=1, keepdims=True), gaze.ravel() / gaze.sum(), weight
+def _each_weight(ridges: Ridges, weights: int) -> Doubles:
+    return np.repeat(ridges, np.diff([0, len(CENTRE_CUES), len(CUES), weights]))
+
+
+@functools.lru_cache(maxsize=16)
+def _distances(grid: Size) -> Floats:
+    """Return the distance, in diagonals, between each two cells; within one it is half a side."""
+    x, y = cell_centres(grid).reshape(2, -1) * np.array(grid, np.float32)[:, None] / 2
+    between: Floats = np.hypot(x[:, None] - x, y[:, None] - y).clip(min=0.5) / math.hypot(*grid)
+    return between

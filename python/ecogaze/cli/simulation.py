@@ -6,6 +6,13 @@ import click
 
 from . import options
 
+SOURCE_NAMES = (
+    "attention, deep, self-resemblance, spectral-residual, itti-koch, graph-based or surprise"
+)
+
+centre_weight = click.option(
+    "--centre-weight", type=float, help="The centre prior: 1 as fitted, 0 for none."
+)
 simulation_options = options.several(
     click.option("--observers", type=int, default=30, show_default=True, help="How many."),
     options.seed,
@@ -14,10 +21,9 @@ simulation_options = options.several(
     click.option(
         "--saliency",
         metavar="NAME|PATH",
-        help="self-resemblance, spectral-residual, itti-koch, graph-based, surprise or deep; "
-        "or your own maps, as a video, a folder of images or a .npy file.",
+        help=f"{SOURCE_NAMES}; or your own maps, as a video, a folder of images or a .npy file.",
     ),
-    click.option("--centre-weight", type=float, help="The centre prior: 1 as fitted, 0 for none."),
+    centre_weight,
     click.option("--rate-hz", type=float, help="Sample gaze at this rate, not once a frame."),
     click.option("--duration-s", type=float, help="How long a still image is shown."),
     options.fps,

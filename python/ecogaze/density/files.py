@@ -1,6 +1,7 @@
 """Maps written as arrays, images or video."""
 
-from collections.abc import Callable
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from .. import runtime
 from .._base.outputs import PathLike, check_suffix, whole_file, whole_folder
 from .._base.progress import track
+from .._data.clock import FrameClock
 from ..video import VIDEO_SUFFIXES, write_video
 from ..video.folders import read_ahead
 from .frames import FrameMaps
@@ -85,27 +87,73 @@ def write_maps(
         values = maps.gaussian.density(pixels, None, not as_floats)
         return values if as_floats else values.astype(np.uint8)
 
-    def each_frame(make: Callable[[int], Any]) -> Any:
-        made = read_ahead(make, range(len(maps)), runtime.thread_count(threads))
-        return track(made, progress, "maps", len(maps))
+    write_each(
+        values_of, len(maps), path, maps.clock, pixel_aspect, threads=threads, progress=progress
+    )
 
-    if suffix == ".npy":
-        shape = len(maps), *maps.size[::-1]
-        kind = np.dtype(np.float32 if as_floats else np.uint8).str
-        header = {"descr": kind, "fortran_order": False, "shape": shape}
-        with whole_file(path) as draft, draft.open("wb") as file:
-            np.lib.format.write_array_header_1_0(file, header)
-            file.writelines(each_frame(values_of))
-    elif suffix:
-        timing: dict[str, Any] = {"clock": maps.clock, "pixel_aspect": pixel_aspect}
-        write_video(path, each_frame(values_of), **timing, crf=_NEAR_LOSSLESS, threads=threads)
-    else:
+
+def is_folder(path: Path) -> bool:
+    """Return whether an output's name is that of a folder."""
+    return path.is_dir() or not path.suffix
+
+
+def write_each(
+    values_of: Callable[[int], NDArray[Any]],
+    count: int,
+    path: PathLike,
+    clock: FrameClock | None = None,
+    pixel_aspect: float = 1.0,
+    *,
+    names: Sequence[str] | None = None,
+    threads: int | None = None,
+    progress: bool = False,
+) -> None:
+    """Write arrays, made as they are needed, to a .npy file, a video, a folder or one .png file.
+
+    In a folder they are numbered or have `names`; floats are .npy files there, and bytes .png.
+    """
+
+    def each(make: Callable[[int], Any]) -> Any:
+        made = read_ahead(make, range(count), runtime.thread_count(threads))
+        return track(made, progress, "maps", count)
+
+    def file_of(index: int) -> tuple[str, bytes]:
+        values, name = values_of(index), f"{index:06}" if names is None else names[index]
+        if values.dtype == np.uint8:
+            return f"{name}.png", _png(values)
+        np.save(stored := io.BytesIO(), values)
+        return f"{name}.npy", stored.getvalue()
+
+    if is_folder(Path(path)):
         with whole_folder(path) as folder:
-            for frame, image in enumerate(each_frame(lambda frame: _png(values_of(frame)))):
-                (folder / f"{frame:06}.png").write_bytes(image)
+            for name, content in each(file_of):
+                (folder / name).write_bytes(content)
+    elif Path(path).suffix.lower() in VIDEO_SUFFIXES:
+        timing: dict[str, Any] = {"clock": clock, "pixel_aspect": pixel_aspect}
+        write_video(path, each(values_of), **timing, crf=_NEAR_LOSSLESS, threads=threads)
+    else:
+        with whole_file(path) as draft, draft.open("wb") as file:
+            is_stack = Path(path).suffix.lower() == ".npy"
+            file.writelines(_stacked(each(values_of), count) if is_stack else [_png(values_of(0))])
 
 
-def _png(grey: NDArray[np.uint8]) -> bytes:
+def _stacked(arrays: Iterable[NDArray[Any]], count: int) -> Iterator[Any]:
+    """Yield the pieces of a .npy file."""
+    shape = None
+    for values in arrays:
+        if shape is None:
+            shape, header = values.shape, io.BytesIO()
+            fields = {"descr": values.dtype.str, "fortran_order": False, "shape": (count, *shape)}
+            np.lib.format.write_array_header_1_0(header, fields)
+            yield header.getvalue()
+        if values.shape != shape:
+            raise ValueError(
+                "maps of different shapes cannot be one array; give --size or a folder"
+            )
+        yield values
+
+
+def _png(pixels: NDArray[np.uint8]) -> bytes:
     import cv2
 
-    return cv2.imencode(".png", grey)[1].tobytes()
+    return cv2.imencode(".png", pixels if pixels.ndim == 2 else pixels[..., ::-1])[1].tobytes()

@@ -78,7 +78,7 @@ class ArgmaxForager:
 
     def __init__(self, parameters: ArgmaxParameters, setting: Setting) -> None:
         self._parameters, self._size = parameters, setting.size
-        self._source = setting.source("itti-koch")
+        self.source = setting.source("itti-koch")
         observers = setting.observers
         places = math.ceil(parameters.inhibition_s / parameters.dwell_s[0]) + 1
         self._potentials = np.zeros((1, 0, 0), np.float32)
@@ -101,7 +101,7 @@ class ArgmaxForager:
         return ArgmaxStages(landscape, inhibited, action, self._gaze)
 
     def _perceive(self, moment: Moment) -> Floats:
-        found = self._source.step(moment.frame)
+        found = self.source.step(moment.frame)
         maps, grid = np.ascontiguousarray(found[None]), grid_of(found)
         if math.hypot(*grid) <= _LARGEST_DIAGONAL:
             return maps

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .._base.arrays import Doubles
 from .._base.checks import Size
 from .._data.stimulus import Stimulus
-from ..saliency import Source, open_source
+from ..saliency.sources import Source, source_for
 from ..video import Frame
 from .streams import Streams
 
@@ -18,12 +18,14 @@ from .streams import Streams
 class Setting:
     """What stays the same throughout a run.
 
-    `saliency` is a source, the name of one, or None for the model's own.
+    `saliency` is a source, the name of one, or None for the model's own. `centre_weight` is for
+    a named source, where the model has no centre prior among its parameters.
     """
 
     stimulus: Stimulus
     observers: int
     saliency: Source | str | None = None
+    centre_weight: float | None = None
 
     @property
     def size(self) -> Size:
@@ -34,7 +36,7 @@ class Setting:
         """Return the source that was asked for, or else a new one of the name `default`."""
         chosen = default if self.saliency is None else self.saliency
         return (
-            open_source(chosen, self.size, self.stimulus.known_fps)
+            source_for(chosen, self.stimulus, self.centre_weight)
             if isinstance(chosen, str)
             else chosen
         )
@@ -63,6 +65,10 @@ class Stages(Protocol):
 
 class Forager(Protocol):
     """A crowd of observers with their state. It must pickle, and keep no frame."""
+
+    @property
+    def source(self) -> Source | None:
+        """Where its maps come from, unless each observer has its own."""
 
     def step(self, moment: Moment) -> Stages:
         """Move every observer on to this frame's time."""

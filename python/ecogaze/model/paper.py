@@ -74,7 +74,7 @@ class PaperForager:
     def __init__(self, parameters: PaperParameters, setting: Setting) -> None:
         self._parameters, self._size = parameters, setting.size
         self._landscape = FoveatedLandscape(parameters.landscape, setting.size)
-        self._source = (
+        self.source = (
             None if setting.saliency in (None, _OWN_SOURCE) else setting.source(_OWN_SOURCE)
         )
         self._gaze = np.full((setting.observers, 2), np.divide(setting.size, 2))
@@ -107,7 +107,7 @@ class PaperForager:
         )  # fmt: skip
 
     def _perceive(self, moment: Moment) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:
-        if self._source is None:
+        if self.source is None:
             return self._landscape.step(moment.frame, self._gaze)
-        common = self._source.step(moment.frame)
+        common = self.source.step(moment.frame)
         return np.ascontiguousarray(common[None]), np.zeros(len(self._gaze), bool)

@@ -13,6 +13,7 @@ from .._base.outputs import PathLike, whole_file
 from .._base.records import from_record
 from . import calibrated
 from .argmax import ArgmaxForager, ArgmaxParameters
+from .calibrated.parameters import unstated_in_format_1
 from .forager import Forager, Parameters, Setting
 from .paper import PaperForager, PaperParameters
 
@@ -24,7 +25,7 @@ _MODELS: dict[str, tuple[Callable[[], Parameters], Callable[[Any, Setting], Fora
 }
 MODELS = tuple(_MODELS)
 DEFAULT_MODEL = "calibrated"
-FORMAT = 1
+FORMAT = 2
 _MAX_FILE_BYTES = 20_000_000
 
 
@@ -48,6 +49,13 @@ def choose_parameters(model: str | None, parameters: Parameters | PathLike | Non
     return chosen
 
 
+def with_centre_weight(parameters: Parameters, weight: float | None) -> Parameters:
+    """Return the parameters with this strength of their centre prior, if they have one."""
+    if weight is None or not isinstance(parameters, calibrated.CalibratedParameters):
+        return parameters
+    return dataclasses.replace(parameters, centre_weight=weight)
+
+
 def to_record(parameters: Parameters) -> dict[str, Any]:
     """Return the contents of a parameter file."""
     fields = dataclasses.asdict(typing.cast(Any, parameters))
@@ -55,7 +63,21 @@ def to_record(parameters: Parameters) -> dict[str, Any]:
 
 
 def save_parameters(parameters: Parameters, path: PathLike) -> None:
-    """Write a model's parameters as JSON."""
+    """Write a model's parameters as JSON.
+
+    Parameters
+    ----------
+    parameters
+        From `default_parameters`, `load_parameters`, a fit or a calibration.
+    path
+        The file, which appears whole or not at all.
+
+    Examples
+    --------
+    >>> save_parameters(default_parameters("paper"), "paper.json")
+    >>> load_parameters("paper.json").model
+    'paper'
+    """
     with whole_file(path) as draft:
         draft.write_text(json.dumps(to_record(parameters), indent=2) + "\n", encoding="utf-8")
 
@@ -64,7 +86,10 @@ def load_parameters(path: PathLike) -> Parameters:
     """Read a parameter file. What it leaves out keeps the model's default."""
     record = _read_record(path)
     try:
-        return from_record(type(default := default_parameters(record["model"])), record, default)
+        default = default_parameters(record["model"])
+        if record["model"] == "calibrated" and record.get("format", 1) == 1:
+            default = unstated_in_format_1(record)
+        return from_record(type(default), record, default)
     except (TypeError, ValueError) as error:
         raise FormatError(path, str(error)) from None
 
@@ -84,6 +109,6 @@ def _read_record(path: PathLike) -> dict[str, Any]:
         record = record.get("parameters", record)  # as in the JSON beside simulated gaze
     if not isinstance(record, dict) or record.get("model") not in MODELS:
         raise FormatError(path, f'a parameter file needs a "model": {", ".join(MODELS)}')
-    if record.get("format", FORMAT) != FORMAT:
+    if record.get("format", 1) not in (1, FORMAT):
         raise FormatError(path, f"format {record['format']!r} is not known; this is {FORMAT}")
     return record

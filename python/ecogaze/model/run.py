@@ -18,10 +18,11 @@ from .._base.outputs import PathLike
 from .._base.progress import track
 from .._base.version import __version__
 from .._data.gaze import Gaze
+from ..saliency.sources import were_made_with_centre_prior
 from ..video import Frame, Video, open_maps, open_video
 from .action import ACTIONS
 from .forager import Parameters, Stages
-from .parameters import to_record
+from .parameters import choose_parameters, to_record, with_centre_weight
 from .simulator import Simulator
 
 MAX_ROWS = 200_000_000
@@ -83,6 +84,9 @@ class Viewing:
             raise ValueError(
                 f"saliency {os.fspath(saliency)!r} is neither a file nor one of {names}"
             )
+        parameters = choose_parameters(model, parameters)
+        if centre_weight is None and were_made_with_centre_prior(saliency):
+            parameters = with_centre_weight(parameters, 0.0)
         self.video: Video = open_video(source, fps=fps, duration_s=duration_s, threads=threads)
         self.simulator = Simulator(
             self.video.size,
@@ -164,6 +168,11 @@ def simulate(
         Sample gaze at this rate, as a tracker would, and not once a frame.
     progress
         Show a bar on a terminal.
+
+    Returns
+    -------
+    Run
+        Its `gaze` is in stimulus pixels from the top left, and in seconds from the first frame.
 
     Examples
     --------
@@ -261,6 +270,12 @@ class _Rows:
                 "saliency": setting.saliency
                 if isinstance(setting.saliency, str | None)
                 else "maps",
+                **simulator.provenance,
+                **(
+                    {}
+                    if setting.centre_weight is None
+                    else {"centre_weight": setting.centre_weight}
+                ),
                 "parameters": to_record(simulator.parameters),
                 "version": __version__,
             },

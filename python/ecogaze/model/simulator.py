@@ -1,8 +1,6 @@
 """The engine: any model, one frame at a time."""
 
 import dataclasses
-import os
-import typing
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,10 +10,11 @@ from .._base import checks
 from .._base.arrays import Doubles, Floats
 from .._base.outputs import PathLike
 from .._data.stimulus import Stimulus
-from ..saliency import SOURCES, Source
+from ..saliency.attention.weights import FITTED_SOURCES
+from ..saliency.sources import SOURCES, Source, has_centre_prior
 from ..video import Frame, as_map
 from .forager import ContinuousForager, Moment, Parameters, Setting, Stages
-from .parameters import choose_parameters, new_forager
+from .parameters import choose_parameters, new_forager, with_centre_weight
 from .streams import Streams
 
 # A longer wait between two frames counts as this long: nothing that a model remembers outlasts it.
@@ -48,7 +47,7 @@ class Simulator:
     px_per_degree, pixel_aspect
         The viewing geometry, for a model that moves in degrees.
     centre_weight
-        For a model with a centre prior, its strength: 1 as fitted, 0 for none.
+        For a model or a named source with a centre prior, its strength: 1 as fitted, 0 for none.
 
     Attributes
     ----------
@@ -78,6 +77,13 @@ class Simulator:
         pixel_aspect: float = 1.0,
         centre_weight: float | None = None,
     ) -> None:
+        self.parameters = with_centre_weight(choose_parameters(model, parameters), centre_weight)
+        if centre_weight is not None and has_centre_prior(saliency):
+            raise ValueError("this source has its own centre prior; weigh it in open_source")
+        if hasattr(self.parameters, "centre_weight"):
+            centre_weight = None
+        elif centre_weight is not None and saliency not in FITTED_SOURCES:
+            raise ValueError(f"the {self.parameters.model} model has no centre prior to weigh")
         rate = checks.number("fps", fps, 0.001, 100_000)
         self.setting = Setting(
             Stimulus(
@@ -88,11 +94,9 @@ class Simulator:
             ),
             checks.whole_number("observers", observers, 1, checks.MAX_OBSERVERS),
             _checked(saliency),
+            centre_weight,
         )
         self.seed = checks.seed(seed)
-        self.parameters = _with_centre_weight(choose_parameters(model, parameters), centre_weight)
-        if saliency == "deep" and hasattr(self.parameters, "deep_model"):
-            self.parameters = _with_model_in_use(self.parameters)
         self.stages: Stages | None = None
         self.frames_seen = 0
         self._threads = None if threads is None else runtime.thread_count(threads)
@@ -100,6 +104,11 @@ class Simulator:
         self._forager = new_forager(self.parameters, self.setting)
         self._time_s = 0.0
         self._given: _GivenMaps | None = None
+
+    @property
+    def provenance(self) -> dict[str, object]:
+        """The networks that make the maps, and the SHA-256 of any weights that were downloaded."""
+        return dict(getattr(self._forager.source, "provenance", {}))
 
     def step(
         self,
@@ -178,11 +187,12 @@ class _GivenMaps:
         return self.latest
 
 
-@dataclasses.dataclass(frozen=True)
 class _OwnSource:
     """A user's source, whose maps are checked."""
 
-    source: Source
+    def __init__(self, source: Source) -> None:
+        self.source, self.has_centre_prior = source, has_centre_prior(source)
+        self.provenance = getattr(source, "provenance", {})
 
     def step(self, frame: Frame) -> Floats:
         return as_map(self.source.step(frame))
@@ -192,20 +202,3 @@ def _checked(saliency: Source | str | None) -> Source | str | None:
     if isinstance(saliency, Source):
         return _OwnSource(saliency)
     return None if saliency is None else checks.one_of("saliency", saliency, SOURCES)
-
-
-def _with_centre_weight(parameters: Parameters, weight: float | None) -> Parameters:
-    if weight is None:
-        return parameters
-    if not hasattr(parameters, "centre_weight"):
-        raise ValueError(f"the {parameters.model} model has no centre prior to weigh")
-    changed: Parameters = dataclasses.replace(
-        typing.cast(typing.Any, parameters), centre_weight=weight
-    )
-    return changed
-
-
-def _with_model_in_use(parameters: typing.Any) -> typing.Any:
-    """The variable overrides the parameters' deep model, and a result must name the one it used."""
-    model = os.environ.get("ECOGAZE_DEEP_MODEL") or parameters.deep_model
-    return dataclasses.replace(parameters, deep_model=model)

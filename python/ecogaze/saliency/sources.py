@@ -1,17 +1,21 @@
 """The sources of saliency by name."""
 
+import json
 import os
 from collections.abc import Callable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 from .._base import checks
 from .._base.arrays import Floats
 from .._base.grids import grid_of, resizing
+from .._base.outputs import PathLike
 from .._base.progress import track
+from .._data.stimulus import Stimulus
 from ..video import Frame, open_video
-from .attention.source import Attention, appearance_of
-from .attention.weights import shipped_weights
+from .attention.source import Attention
+from .attention.weights import FITTED_SOURCES, MOST_CENTRE_WEIGHT, shipped_weights
 from .graph_based import GraphBased
 from .itti_koch import IttiKoch
 from .resemblance import SelfResemblance
@@ -21,35 +25,98 @@ from .surprise import Surprise
 
 @runtime_checkable
 class Source(Protocol):
-    """Saliency for the frames of one video, in order. It can be pickled between steps."""
+    """Saliency for the frames of one video, in order. The named ones pickle between steps.
+
+    If its attribute `has_centre_prior` is true, observers add no centre prior of their own.
+    """
 
     def step(self, frame: Frame) -> Floats:
         """Return a small, non-negative [row, column] map that covers the whole frame."""
 
 
-_OPENERS: dict[str, Callable[[checks.Size, float], Source]] = {
+def has_centre_prior(source: object) -> bool:
+    """Return whether a source says that its maps hold a centre prior."""
+    return bool(getattr(source, "has_centre_prior", False))
+
+
+def record_path(maps: PathLike) -> Path:
+    """Return where `predict` says how it made the maps of this file or folder."""
+    return Path(f"{Path(maps)}.json")
+
+
+def were_made_with_centre_prior(maps: object) -> bool:
+    """Return whether `maps` is the path of some that `predict` wrote with a centre prior."""
+    try:
+        return (
+            isinstance(maps, str | os.PathLike)
+            and json.loads(record_path(maps).read_bytes())["has_centre_prior"] is True
+        )
+    except (KeyError, OSError, TypeError, ValueError):
+        return False
+
+
+_CLASSIC: dict[str, Callable[[checks.Size, float], Source]] = {
     "self-resemblance": lambda size, fps: SelfResemblance(),
     "spectral-residual": lambda size, fps: SpectralResidual(),
     "itti-koch": IttiKoch,
     "graph-based": GraphBased,
     "surprise": Surprise,
-    "deep": lambda size, fps: Attention(size, appearance_of("deep"), shipped_weights("deep"), 0),
 }
-SOURCES = tuple(_OPENERS)
+SOURCES = (*FITTED_SOURCES, *_CLASSIC)
 
 
-def open_source(name: str, size: checks.Size, fps: float) -> Source:
-    """Return the source `name`, one of SOURCES, for frames of this (width, height) and rate."""
-    opener = _OPENERS[checks.one_of("saliency", name, SOURCES)]
-    return opener(checks.frame_size(size), checks.positive("fps", fps))
+def open_source(
+    name: str, size: checks.Size, fps: float, *, centre_weight: float | None = None
+) -> Source:
+    """Return a source of saliency for one video, to be shown its frames in order.
+
+    Parameters
+    ----------
+    name
+        One of SOURCES.
+    size, fps
+        The frames' (width, height) in pixels, and how many there are in a second.
+    centre_weight
+        Scales the centre prior of "attention" and "deep": 1 as fitted, 0 for none.
+
+    Returns
+    -------
+    Source
+        Its `step` takes a `video.Frame`, whose `time_s` must rise, and returns a map.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> source = open_source("attention", (160, 120), fps=30)
+    >>> source.step(Frame.from_array(np.zeros((120, 160, 3), np.uint8))).shape
+    (30, 40)
+    """
+    return source_for(
+        name, Stimulus(checks.frame_size(size), checks.positive("fps", fps)), centre_weight
+    )
+
+
+def source_for(name: str, stimulus: Stimulus, centre_weight: float | None = None) -> Source:
+    """Return the source of this name for a video or a picture."""
+    if checks.one_of("saliency", name, SOURCES) in FITTED_SOURCES:
+        weight = (
+            1.0
+            if centre_weight is None
+            else checks.number("centre_weight", centre_weight, 0, MOST_CENTRE_WEIGHT)
+        )
+        return Attention(stimulus, shipped_weights(name), weight)
+    if centre_weight is not None:
+        raise ValueError(f"the source {name} has no centre prior to weigh")
+    return _CLASSIC[name](stimulus.known_size, stimulus.fps or 1)
 
 
 def video_maps(
     video: Any,
-    name: str,
+    name: str = "attention",
     *,
     size: checks.Size | None = None,
     fps: float | None = None,
+    centre_weight: float | None = None,
     progress: bool = False,
 ) -> Iterator[Floats]:
     """Return an iterator over a video's saliency maps, which are made as they are asked for.
@@ -58,12 +125,20 @@ def video_maps(
     ----------
     video
         A video file, a folder of frames, a uint8 array or an iterable of frames.
-    name
-        One of SOURCES.
+    name, centre_weight
+        As for `open_source`.
     size
         The maps' (width, height); by default the source's own small grid.
     fps
         Needed where the video has no rate of its own.
+    progress
+        Show a bar on a terminal.
+
+    Returns
+    -------
+    Iterator
+        A float32 [row, column] map for each frame. Those of "attention" and "deep" are shares of
+        gaze, which sum to 1.
 
     Examples
     --------
@@ -73,23 +148,42 @@ def video_maps(
     (5, 30, 40)
     """
     opened = open_video(video, fps=fps)
-    source = open_source(name, opened.size, opened.fps)
+    source = open_source(name, opened.size, opened.fps, centre_weight=centre_weight)
     target = None if size is None else checks.frame_size(size)
     frames = track(opened, progress, name, opened.frame_count)
-    return (_resized(source.step(frame), target) for frame in frames)
+    return (resized(source.step(frame), target, name) for frame in frames)
 
 
-def image_map(image: Any, name: str, *, size: checks.Size | None = None) -> Floats:
-    """Return the saliency map of an image file, or of a uint8 RGB or grey array.
+def image_map(
+    image: Any,
+    name: str = "attention",
+    *,
+    size: checks.Size | None = None,
+    centre_weight: float | None = None,
+) -> Floats:
+    """Return the saliency map of a picture.
 
-    `name` is one of SOURCES. The map has the image's size, unless `size` gives another.
+    Parameters
+    ----------
+    image
+        An image file, or a uint8 RGB or grey array.
+    name, centre_weight
+        As for `open_source`.
+    size
+        The map's (width, height); by default the picture's.
+
+    Returns
+    -------
+    ndarray
+        float32 [row, column]. For "attention" and "deep", each pixel's share of the fixations in
+        a few seconds of free viewing.
 
     Examples
     --------
     >>> import numpy as np
     >>> image = np.full((120, 160, 3), 90, np.uint8)
     >>> image[20:30, 110:120] = 255, 0, 0
-    >>> found = image_map(image, "itti-koch")
+    >>> found = image_map(image, "attention")
     >>> found.shape, bool(found[20:30, 110:120].max() == found.max())
     ((120, 160), True)
     """
@@ -100,8 +194,15 @@ def image_map(image: Any, name: str, *, size: checks.Size | None = None) -> Floa
     else:
         frame = Frame.from_array(image)
     target = frame.size if size is None else checks.frame_size(size)
-    return _resized(open_source(name, frame.size, fps=1).step(frame), target)
+    source = source_for(name, Stimulus(frame.size, is_still=True), centre_weight)
+    return resized(source.step(frame), target, name)
 
 
-def _resized(saliency: Floats, size: checks.Size | None) -> Floats:
-    return saliency if size is None else resizing(grid_of(saliency), size)(saliency[None])[0]
+def resized(saliency: Floats, size: checks.Size | None, name: str) -> Floats:
+    """Return a map of the source `name` at another (width, height). Shares still sum to 1."""
+    if size is None:
+        return saliency
+    stretched: Floats = resizing(grid_of(saliency), size)(saliency[None])[0]
+    if name in FITTED_SOURCES:
+        stretched /= stretched.sum()
+    return stretched

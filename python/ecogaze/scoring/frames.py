@@ -16,7 +16,7 @@ from ..video.stimuli import as_trial
 from .ceiling import NOTE, at_points, of_maps
 from .mapping import map_frames
 from .negatives import shuffled_pixels
-from .predictions import Predicted, is_one_map, open_prediction
+from .predictions import Predicted, describe_networks, is_one_map, open_prediction
 from .results import PREDICTORS, VideoScores
 from .settings import SettingKeywords, Settings
 
@@ -120,6 +120,7 @@ def score_video(
         notes=(
             *truth.notes,
             *on_negatives,
+            *describe_networks(prediction),
             describe_centre_prior(chosen.centre_sigma),
             *[NOTE] * chosen.ceiling,
         ),

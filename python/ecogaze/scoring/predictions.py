@@ -18,7 +18,8 @@ from ..dataset.layouts import RECORDING_NAME
 from ..density import FrameMaps, frame_maps
 from ..metrics.prepared import Prepared
 from ..readers import read_gaze
-from ..saliency import SOURCES, video_maps
+from ..saliency.attention.weights import FITTED_SOURCES
+from ..saliency.sources import SOURCES, source_for
 from ..video import Video, open_maps
 
 # Called on a worker thread. None stands for a frame for which nothing was predicted.
@@ -36,7 +37,8 @@ def open_prediction(
     if isinstance(prediction, str) and prediction in SOURCES:
         if video is None:
             raise ValueError(f"the saliency source {prediction} needs the video (--video)")
-        return _from_maps(video_maps(video, prediction), truth, 0, False)
+        source = source_for(prediction, stimulus)
+        return _from_maps(map(source.step, video), truth, 0, stimulus.is_still)
     if isinstance(prediction, str | os.PathLike):
         path = Path(prediction)
         if not path.exists():
@@ -50,6 +52,15 @@ def open_prediction(
         # It may put its next map in the same array while a thread still reads this one.
         maps = map(np.copy, maps)
     return _from_maps(maps, truth, _SLACK_FRAMES if video is None else 0, _may_be_still(prediction))
+
+
+def describe_networks(prediction: Any) -> list[str]:
+    """Return a sentence on what made the maps, if they are a fitted source's."""
+    if not (isinstance(prediction, str) and prediction in FITTED_SOURCES):
+        return []
+    made = getattr(source_for(prediction, Stimulus((64, 64))), "provenance", {})
+    deep = f" on DINOv2 with the SHA-256 {made['dinov2_sha256']}" if "dinov2" in made else ""
+    return [f"The maps are from {' and '.join(made['networks'])}{deep}, with their centre prior."]
 
 
 def is_one_map(prediction: Any) -> bool:

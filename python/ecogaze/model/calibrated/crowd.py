@@ -20,6 +20,7 @@ from ..forager import Setting
 from ..patches import InterestPoints, Patches, find_patches, sample_points
 from ..shift import as_complex, coordinates, reflect
 from ..streams import Streams
+from .lag import Lag
 from .parameters import LEAST_FIXATION_S, CalibratedParameters
 from .saccades import Cells, ShiftLaws, draw_cells, room
 
@@ -30,6 +31,7 @@ _SACCADE_S, _SACCADE_S_PER_DEG = 0.021, 0.0022
 _PURSUIT_SIGMA_CELLS = 1.5
 _PURSUIT_POWER = 1.5  # of a place's value, in the odds of pursuing what is there
 _TYPICAL_TIMES_MEAN, _TYPICAL_ORDER = 5.0, 0.24
+_HELD_DEG_PER_S, _HELD_VALUE = 0.5, 2.0  # the speed and the value at which the hold is half
 _MOVERS_AT_ONCE = 128  # their maps stay in the cache
 
 
@@ -121,6 +123,7 @@ class Crowd:
         self._grid, self._pixel_deg = landscape_grid(setting.size), pixel_deg(setting)
         self._cell_px = np.divide(setting.size, self._grid)
         self._laws = ShiftLaws(parameters.saccade, self._grid, cell_deg(setting))
+        self._lag = Lag(parameters.saccade.catching_up)
         self._ticks, observers, given = 0, setting.observers, parameters.fixation
 
         streams = Streams(seed, observers, 0)
@@ -154,7 +157,13 @@ class Crowd:
         goal = self._inside(course.origin + course.jump)
         column, row = self._cells(goal)
         normal = streams.normal("fixation", 3)
-        course.velocity[:] = self._glide(_pursued_flow(landscape, look)[row, column], normal[:, :2])
+        flow = _pursued_flow(landscape, look)
+        course.velocity[:] = self._glide(flow[row, column], normal[:, :2])
+        value = landscape * (landscape.size / _TYPICAL_TIMES_MEAN)
+        odds = given.fixation.pursuit_odds * np.power(value, _PURSUIT_POWER, dtype=np.float32)
+        held = self._hold(flow, value)
+        wanted, haste = self._lag.step(landscape, TICK_S * flow, odds / (1 + odds), held)
+        self._due_s += TICK_S * (held[row, column] * self._pursuing - haste[row, column])
         self._bring_saccades_forward(
             start_s, _log_value(landscape, column, row), look.cut and fresh, normal[:, 2]
         )
@@ -162,9 +171,11 @@ class Crowd:
         landed = ~course.flying(start_s, math.inf)
         movers = np.flatnonzero(landed & (self._due_s < start_s + TICK_S) & (action != FIXATION))
         if len(movers):
-            targets = self._targets(landscape, column, row, movers, action, streams)
+            targets = self._targets(wanted, column, row, movers, action, streams)
             self._launch(course, movers, targets, action[movers])
             self._settle(course, movers, targets, landscape, streams)
+            lead = flow[self._cells(targets)[::-1]] * self._cell_px * given.saccade.lead_s
+            course.jump[movers] += as_complex(lead) * self._pursuing[movers]
         self._course = course
         return Decision(landscape, patches, points, complexity, self._counts, probabilities, course)
 
@@ -182,6 +193,14 @@ class Crowd:
         drift = np.divide(given.drift_deg / math.sqrt(TICK_S), self._pixel_deg)
         pursuit = flow * self._pursuing[:, None] * (self._cell_px * given.pursuit_gain)
         return as_complex(pursuit + normal * drift)
+
+    def _hold(self, flow: Floats, value: Floats) -> Floats:
+        """Return the share of time that does not count for those who pursue each cell."""
+        across, down = np.multiply(self._cell_px, self._pixel_deg).tolist()
+        speed = np.hypot(flow[..., 0] * across, flow[..., 1] * down)
+        moving, good = speed / (speed + _HELD_DEG_PER_S), value**2 / (value**2 + _HELD_VALUE**2)
+        held: Floats = self._parameters.fixation.pursuit_hold * moving * good
+        return held
 
     def _bring_saccades_forward(
         self, now_s: float, value: Floats, cut: bool, normal: Doubles

@@ -7,7 +7,9 @@ import numpy as np
 
 from ..._base.arrays import Doubles, Floats
 from ...saliency.attention.cues import ROUNDING_S, TICK_S, Look
-from ...saliency.attention.source import Attention, appearance_of
+from ...saliency.attention.source import Attention
+from ...saliency.attention.weights import FITTED_SOURCES, Weights
+from ...saliency.sources import has_centre_prior
 from ..action import FIXATION
 from ..forager import Moment, Setting
 from ..shift import coordinates, reflect
@@ -90,22 +92,26 @@ class Viewers:
         return reflect(coordinates(course.positions(time_s)), self._size), action
 
 
+def attention_for(parameters: CalibratedParameters, setting: Setting) -> Attention:
+    """Return the landscape of a fitted source, or the centre prior and motion for any other."""
+    source = "attention" if setting.saliency is None else setting.saliency
+    if source in FITTED_SOURCES:
+        weights = parameters.landscapes[source]
+    else:
+        weights = Weights(cues={} if has_centre_prior(source) else parameters.landscape.cues)
+    return Attention(
+        setting.stimulus, weights, parameters.centre_weight, parameters.focus, parameters.deep_model
+    )
+
+
 class CalibratedForager:
     """Observers who fixate, pursue and make saccades on one landscape."""
 
     def __init__(self, parameters: CalibratedParameters, setting: Setting) -> None:
         self._parameters, self._setting = parameters, setting
-        name = "attention" if setting.saliency is None else setting.saliency
-        weights = parameters.landscapes.get(name) if isinstance(name, str) else None
-        self._source = None if weights else setting.source("attention")
-        appearance = appearance_of(str(name), parameters.deep_model) if weights else None
-        self._attention = Attention(
-            setting.size,
-            appearance,
-            weights or parameters.landscape,
-            parameters.centre_weight,
-            parameters.focus,
-        )
+        self._attention = attention_for(parameters, setting)
+        is_own = setting.saliency is None or setting.saliency in FITTED_SOURCES
+        self.source = self._attention if is_own else setting.source("attention")
         self._viewers: Viewers
         self._latest: tuple[Look, Decision] | None = None
 
@@ -115,7 +121,7 @@ class CalibratedForager:
         if self._latest is None:
             seed = moment.streams.seed
             self._viewers = Viewers(self._parameters, self._setting, seed, frame.time_s)
-        given = None if self._source is None else self._source.step(frame)
+        given = None if self.source is self._attention else self.source.step(frame)
         if look := self._attention.look(frame, given):
             self._latest = look, self._viewers.show(self._attention.shares, look)
         assert self._latest is not None

@@ -1,15 +1,16 @@
 """The calibrated model's constants. `ecogaze calibrate` fits them, and wrote defaults.json."""
 
+import dataclasses
 import functools
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ..._base import checks
 from ..._base.records import from_record
 from ...saliency.attention.dinov2 import DEFAULT_MODEL
-from ...saliency.attention.weights import Weights, shipped_weights
+from ...saliency.attention.weights import MOST_CENTRE_WEIGHT, Weights, shipped_weights
 from ..action import ActionParameters
 from ..complexity import ComplexityParameters
 from ..patches import PatchParameters
@@ -31,6 +32,9 @@ class FixationParameters:
     pursuit_odds, pursuit_gain
         The odds that a fixation of a typical place follows what moves there, and the share of the
         speed that it then reaches. The odds are higher at better places.
+    pursuit_hold
+        The share of time that does not count towards the end of a fixation, while it follows a
+        good place that clearly moves. From 1 up, such pursuit lasts as long as the motion.
     drift_deg
         The standard deviation of a second's random drift along each axis.
     start_spread
@@ -51,10 +55,18 @@ class FixationParameters:
     start_spread: float = 0.1
     impatience: float = 0.3
     reaction_s: float = 0.2
+    pursuit_hold: float = 0.0
 
     def __post_init__(self) -> None:
         checks.number("median_s", self.median_s, 0.01, 3600)
-        for name in ("spread", "observer_spread", "pursuit_gain", "drift_deg", "start_spread"):
+        for name in (
+            "spread",
+            "observer_spread",
+            "pursuit_gain",
+            "pursuit_hold",
+            "drift_deg",
+            "start_spread",
+        ):
             checks.number(name, getattr(self, name), 0, 10)
         checks.number("pursuit_odds", self.pursuit_odds, 0, 1e6)
         checks.number("calm", self.calm, -10, 10)
@@ -76,6 +88,11 @@ class SaccadeParameters:
     crowding
         How strongly an observer shuns places that have more than their share of earlier-numbered
         observers. At 0 observers are independent.
+    catching_up
+        How strongly observers leave places that the landscape has lately given up, and choose
+        those that it has lately raised. At 0 they trail behind it.
+    lead_s
+        A saccade into pursuit aims at where its target will be after this time.
     """
 
     alpha: float = 1.5
@@ -83,7 +100,9 @@ class SaccadeParameters:
     long_deg: float = 5.0
     upright: float = 0.7
     returns: float = 0.05
-    crowding: float = 5.0
+    crowding: float = 0.0
+    catching_up: float = 0.0
+    lead_s: float = 0.0
 
     def __post_init__(self) -> None:
         checks.number("alpha", self.alpha, 0.5, 2)
@@ -91,6 +110,8 @@ class SaccadeParameters:
             checks.number(name, getattr(self, name), 0.01, 1000)
         checks.number("returns", self.returns, 0, 1)
         checks.number("crowding", self.crowding, 0, 10)
+        checks.number("catching_up", self.catching_up, 0, 5)
+        checks.number("lead_s", self.lead_s, 0, 1)
 
 
 @dataclass(frozen=True)
@@ -100,20 +121,20 @@ class CalibratedParameters:
     Attributes
     ----------
     landscape, deep_landscape
-        The weights with the built-in network, and with the deep extra's.
+        The networks and weights of the sources "attention" and "deep".
     deep_model
-        The extra's network: a name on Hugging Face, or a folder.
+        The DINOv2 model whose tokens a network reads: a name on Hugging Face, or a folder.
     centre_weight
         Multiplies the centre prior: 1 as fitted, 0 for none.
     focus
         The power to which the landscape is raised within each neighbourhood, whose share of gaze
-        stays the same. A fit by likelihood spreads its bets wider than people look.
+        stays the same.
     """
 
     model: ClassVar[str] = "calibrated"
 
     centre_weight: float = 1.0
-    focus: float = 1.5
+    focus: float = 1.0
     fixation: FixationParameters = field(default_factory=FixationParameters)
     saccade: SaccadeParameters = field(default_factory=SaccadeParameters)
     patches: PatchParameters = field(default_factory=PatchParameters)
@@ -124,7 +145,7 @@ class CalibratedParameters:
     deep_landscape: Weights = field(default_factory=lambda: shipped_weights("deep"))
 
     def __post_init__(self) -> None:
-        checks.number("centre_weight", self.centre_weight, 0, 100)
+        checks.number("centre_weight", self.centre_weight, 0, MOST_CENTRE_WEIGHT)
         checks.number("focus", self.focus, 0.25, 4)
 
     @property
@@ -133,8 +154,20 @@ class CalibratedParameters:
         return {"attention": self.landscape, "deep": self.deep_landscape}
 
 
-@functools.cache
 def default_parameters() -> CalibratedParameters:
     """Return the values that were fitted to public recordings."""
-    record = json.loads(Path(__file__).with_name("defaults.json").read_bytes())
-    return from_record(CalibratedParameters, record)
+    return from_record(CalibratedParameters, _stored("defaults.json"))
+
+
+def unstated_in_format_1(record: dict[str, Any]) -> CalibratedParameters:
+    """Return what a file of format 1 leaves out. Its weights are for the networks of its time."""
+    then = from_record(CalibratedParameters, _stored("format_1.json"))
+    now = default_parameters()
+    kept = then if "landscape" in record else now
+    deep = then if "deep_landscape" in record else now
+    return dataclasses.replace(kept, deep_landscape=deep.deep_landscape)
+
+
+@functools.cache
+def _stored(name: str) -> Any:
+    return json.loads(Path(__file__).with_name(name).read_bytes())

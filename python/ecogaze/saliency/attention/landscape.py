@@ -1,13 +1,12 @@
 """The landscape: where people are likely to look, as one map for all observers."""
 
-import math
-
 import numpy as np
 
 from ..._base.arrays import Floats
 from ..._base.grids import blurring, grid_of, resizing
 from .cues import CENTRE_CUES, CUES, Look
 from .motion import warp
+from .subtitles import with_subtitle
 from .weights import Weights
 
 # Floors keep every cell within reach, and products clear of slow denormals.
@@ -22,10 +21,12 @@ class Landscape:
 
     def __init__(self, weights: Weights, centre_weight: float = 1.0, focus: float = 1.0) -> None:
         self._focus, self._contrast = focus, weights.contrast
-        self._features = np.array(weights.features, np.float32)
+        self._subtitle_share = weights.subtitle_share
+        still = weights.features if weights.still_features is None else weights.still_features
+        self._features = np.array([weights.features, still], np.float32)
         self._cues = np.array([weights.cues.get(name, 0) for name in CUES], np.float32)
         self._cues[: len(CENTRE_CUES)] *= centre_weight
-        self._appearance: Floats | None = None
+        self._appearance: Floats | None = None  # [(in video, when still), row, column]
 
     def step(self, look: Look, saliency: Floats | None = None) -> Floats:
         """Return each [row, column] cell's share of gaze.
@@ -39,25 +40,28 @@ class Landscape:
             centre = slice(len(CENTRE_CUES))
             level = _weighted(self._cues[centre], look.cues[centre]) + _level_of(saliency, look)
             shares = np.exp(_below_peak(level))
-        np.maximum(shares / shares.sum(), _LEAST_SHARE, out=shares)
-        return shares
+        shares /= shares.sum()
+        if look.subtitle is not None:
+            shares = with_subtitle(shares, look.subtitle, self._subtitle_share)
+        return np.maximum(shares, _LEAST_SHARE, out=shares)
 
     def _follow_appearance(self, look: Look) -> Floats:
         """Between the network's readings, its map moves with the picture."""
         if look.features is not None:
-            if len(look.features) != len(self._features):
+            if len(look.features) != self._features.shape[1]:
                 raise ValueError(
-                    f"the parameters weigh {len(self._features)} features, but the network gives "
-                    f"{len(look.features)}; `ecogaze calibrate` fits weights for it"
+                    f"the parameters weigh {self._features.shape[1]} features, but the networks "
+                    f"give {len(look.features)}; `ecogaze calibrate` fits weights for them"
                 )
-            total = _weighted(self._features, look.features)
-            gain = math.sqrt(self._contrast / max(float(total.std()), _LEAST_CONTRAST))
-            self._appearance = gain * total
+            self._appearance = _weighted(self._features, look.features)
+            if self._contrast is not None:
+                spread = self._appearance.std(axis=(1, 2), keepdims=True)
+                self._appearance *= np.sqrt(self._contrast / np.maximum(spread, _LEAST_CONTRAST))
         elif self._appearance is None:
             return np.zeros(look.cues.shape[1:], np.float32)
         else:
-            self._appearance = warp(self._appearance, -look.flow)
-        return self._appearance
+            self._appearance = warp(self._appearance, -look.flow.transpose(2, 0, 1))
+        return _weighted(np.array([1 - look.still, look.still], np.float32), self._appearance)
 
 
 def _below_peak(level: Floats) -> Floats:
@@ -67,15 +71,17 @@ def _below_peak(level: Floats) -> Floats:
 
 def _focused(level: Floats, focus: float) -> Floats:
     """Return exp(level), with each neighbourhood's sum shared out again by exp(focus · level)."""
-    sharp = np.exp(focus * level, dtype=np.float32)
     broad: Floats = np.exp(level)
+    if focus == 1:
+        return broad
+    sharp = np.exp(focus * level, dtype=np.float32)
     blur = blurring(grid_of(level), _FOCUS_SIGMA_CELLS)
     shares: Floats = sharp * blur(np.divide(broad, blur(sharp[None])))[0]
     return shares
 
 
 def _weighted(weights: Floats, maps: Floats) -> Floats:
-    total: Floats = np.einsum("m,mrc->rc", weights, maps)
+    total: Floats = np.einsum("...m,mrc->...rc", weights, maps)
     return total
 
 

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+import ecogaze
+
+from .. import options
+from ..simulation import SOURCE_NAMES, centre_weight
+
+
+@click.command("predict")
+@click.argument("source", metavar="INPUT", type=options.INPUT)
+@options.output("The maps: a .npy file, a video, a .png file or a folder.")
+@click.option("--overlay", type=options.PATH, help="Also draw a heat map: a video, .png or folder.")
+@click.option("--saliency", metavar="NAME", default="attention", help=f"{SOURCE_NAMES}.")
+@click.option(
+    "--size", type=options.SIZE, help="Of the maps.  [default: small for .npy, else the input's]"
+)
+@click.option(
+    "--fps", type=float, help="Take a folder as frames at this rate, or replace a video's."
+)
+@click.option("--arrays", is_flag=True, help="Fill a folder with .npy files, not .png.")
+@centre_weight
+@click.option("--parameters", type=options.INPUT, help="A file from `calibrate`.")
+@options.threads
+def command(source: Path, output: Path, **settings: Any) -> None:
+    """Predict where people will look in a video, a picture or a folder of pictures."""
+    count = ecogaze.predict(source, output, **settings, progress=True)
+    click.echo(
+        f"{output}: the {settings['saliency']} of {source}, in {count:,} map{'s' * (count > 1)}"
+    )
