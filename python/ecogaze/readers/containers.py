@@ -3,7 +3,6 @@
 import importlib.util
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 from . import text
@@ -31,6 +30,8 @@ def edf_as_asc(file: File) -> File:
 def sheets_of(file: File) -> dict[str, File] | None:
     """Return a workbook's sheets that are not empty, by name; None for any other file."""
     if file.signature.startswith(b"PK\x03\x04"):
+        import zipfile
+
         try:
             with zipfile.ZipFile(file.path) as archive:
                 sizes = {part.filename: part.file_size for part in archive.infolist()}

@@ -104,7 +104,9 @@ def _is_title(fields: list[str], separator: str) -> bool:
 
 def _first_rows(file: File, names: list[str]) -> list[list[str]]:
     """Return those of the first rows that fit the format; none if the file has a header."""
-    if not any(len(line.split(mark)) >= len(names) for line in file.head[:20] for mark in ",;\t |"):
+    first_lines = "\n".join(file.head[:20])
+    marks = [mark for mark in ",;\t |" if mark in first_lines]
+    if not any(line.count(mark) + 1 >= len(names) for mark in marks for line in file.head[:20]):
         return []
     start = _table(file, names).header_line
     if not any(map(is_number, first_row(file, start)[0])):

@@ -105,7 +105,7 @@ _OTHERS = (
 ROLES = (*USUAL, *_OTHERS)
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Maker:
     """One kind of export.
 

@@ -69,7 +69,7 @@ def _without_markers(
             lost[far[np.isin(axis[far], _FAR_MARKERS)]] = True
     low = np.flatnonzero(x <= 0)
     low = low[y[low] <= 0]
-    if len(x) >= _ENOUGH_TO_DOUBT_OURS or not _is_ours(header):
+    if len(low) and (len(x) >= _ENOUGH_TO_DOUBT_OURS or not _is_ours(header)):
         lost[low[(x[low] == y[low]) & np.isin(x[low], _NEAR_MARKERS)]] = True
     if len(low) and (options.origin or header.maker.origin) == "top-left":
         # A marker of -1 that was multiplied by the screen's size

@@ -3,11 +3,12 @@
 import dataclasses
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from .._base import checks
 from .makers import ANYONE, MAKERS, ROLES, USUAL, Maker
 from .options import Options
-from .table import FileTable, find_table, headless_table, is_parquet
+from .table import FileTable, find_table, headless_table, is_parquet, with_keys
 from .text import File
 
 STREAMS = {"binocular": "", "left": "left_", "right": "right_"}  # each with its roles' prefix
@@ -53,10 +54,12 @@ def find_header(file: File, options: Options) -> Header:
     if maker.format == "pupil-labs" and table.find("diameter"):
         raise table.header_error("these are pupils in the eye camera; read gaze_positions.csv")
     names = _named(table, {role: name for role, name in given.items() if name})
-    for role in (role for role in ROLES if role not in given):
-        found = _matching(table, maker, role)
-        if found and table.parsed[found[0]].key == role in ("x", "y"):  # it may be the mouse's
-            found = [*found, *table.find_all(f"gaze{role}|{role}gaze")]
+    for role, matching in _matching(tuple(table.parsed), maker).items():
+        if role in given:
+            continue
+        found = list(matching)
+        if role in ("x", "y") and table.parsed[found[0]].key == role:  # it may be the mouse's
+            found += table.find_all(f"gaze{role}|{role}gaze")
         if role not in maker.names or role == "recording":
             found = [name for name in found if name not in names.values()]
         if len(found := _best(table, role, found)) > 1 and _is_decisive(role):
@@ -106,14 +109,25 @@ def _named(table: FileTable, given: Mapping[str, str]) -> dict[str, str]:
 
 
 def _maker_of(table: FileTable, format_name: str | None = None) -> Maker:
-    makers = (maker for maker in MAKERS.values() if format_name in (None, maker.format))
-    return next((maker for maker in makers if all(map(table.find, maker.telltales))), ANYONE)
+    makers = _makers_of(tuple(table.parsed))
+    return next((maker for maker in makers if format_name in (None, maker.format)), ANYONE)
 
 
-def _matching(table: FileTable, maker: Maker, role: str) -> list[str]:
-    """Return the columns that match a role's first pattern to match any."""
-    usual = USUAL.get(role, []) if maker.format == "table" else []
-    return next(filter(None, map(table.find_all, [*maker.names.get(role, []), *usual])), [])
+@lru_cache(maxsize=64)
+def _makers_of(names: tuple[str, ...]) -> tuple[Maker, ...]:
+    return tuple(m for m in MAKERS.values() if all(with_keys(names, each) for each in m.telltales))
+
+
+@lru_cache(maxsize=64)
+def _matching(names: tuple[str, ...], maker: Maker) -> Mapping[str, tuple[str, ...]]:
+    """Return, for the roles that have any, the columns that match the first pattern to match."""
+    usual = USUAL if maker.format == "table" else {}
+
+    def of_role(role: str) -> tuple[str, ...]:
+        patterns = [*maker.names.get(role, []), *usual.get(role, [])]
+        return next(filter(None, (with_keys(names, pattern) for pattern in patterns)), ())
+
+    return {role: found for role in ROLES if (found := of_role(role))}
 
 
 def _best(table: FileTable, role: str, names: list[str]) -> list[str]:
@@ -131,9 +145,8 @@ def _is_decisive(role: str) -> bool:
 
 
 def _has_gaze(table: FileTable) -> bool:
-    maker = _maker_of(table)
+    roles = _matching(tuple(table.parsed), _maker_of(table)).keys()
     return any(
-        _matching(table, maker, f"{prefix}point")
-        or (_matching(table, maker, f"{prefix}x") and _matching(table, maker, f"{prefix}y"))
+        f"{prefix}point" in roles or roles >= {f"{prefix}x", f"{prefix}y"}
         for prefix in (*STREAMS.values(), "fixation_")
     )

@@ -78,8 +78,8 @@ def parse_name(name: str) -> Name:
 
 
 @lru_cache(maxsize=4096)
-def _with_keys(names: tuple[str, ...], pattern: str) -> tuple[str, ...]:
-    """A dataset's files share their header, and each is held against every maker's names."""
+def with_keys(names: tuple[str, ...], pattern: str) -> tuple[str, ...]:
+    """Return the names whose key matches. Cached, as a dataset's files share their header."""
     matches = re.compile(pattern).fullmatch
     return tuple(name for name in names if matches(parse_name(name).key))
 
@@ -113,7 +113,7 @@ class FileTable:
 
     def find_all(self, pattern: str) -> list[str]:
         """Return the names whose key matches a regular expression."""
-        return list(_with_keys(tuple(self.parsed), pattern))
+        return list(with_keys(tuple(self.parsed), pattern))
 
     def find(self, pattern: str) -> str | None:
         """Return the first name whose key matches, if any."""

@@ -65,8 +65,10 @@ def some(column: NDArray[Any]) -> NDArray[Any]:
 
 def usual(column: NDArray[Any]) -> float | None:
     """Return the median of a column's values above 0, if it has any."""
-    positive = (surveyed := some(column))[surveyed > 0]
-    return float(np.median(positive)) if len(positive) else None
+    # np.median would import numpy.ma, which takes longer than reading most files.
+    ranked = np.sort((surveyed := some(column))[surveyed > 0])
+    half = len(ranked) // 2
+    return (float(ranked[half]) + float(ranked[~half])) / 2 if len(ranked) else None
 
 
 def from_origin(x: NDArray[Any], y: NDArray[Any], origin: str, size: Sequence[int]) -> Position:
