@@ -37,7 +37,7 @@ FIXATIONS = "start_ms,duration_ms,x,y"
 @pytest.mark.parametrize(
     ("column", "observers", "trials"),
     [
-        ("Versuchsperson", ["a", "b", "c"], None),
+        ("Kennung", ["a", "b", "c"], None),
         ("sentence", [0], ["a", "b", "c"]),
         (None, [0], [0, 1, 2]),
     ],

@@ -219,3 +219,23 @@ def test_last_row_of_means_is_refused(read):
 def test_ticks_of_100_ns(read, first):
     rows = "".join(f"{first + 100_000 * n},50,60\n" for n in range(3))
     assert read(f"timestamp,x,y\n{rows}").time_s.tolist() == [0, 0.01, 0.02]
+
+
+def test_each_eye_has_its_own_confidence(read):
+    text = "time_ms,lx,ly,rx,ry,left_confidence,confidence_right\n0,5,5,7,7,0.9,0.1\n"
+    np.testing.assert_array_equal([read(text, eye=e).x for e in ("left", "right")], [[5], [np.nan]])
+
+
+@pytest.mark.parametrize("marker", ["65535", "3.402823e38", "2147483647"])
+def test_the_largest_value_of_a_type_is_lost(read, marker):
+    np.testing.assert_array_equal(read(f"time_ms,x,y\n0,5,5\n4,{marker},{marker}").x, [5, np.nan])
+
+
+@pytest.mark.parametrize("name", ["workerId", "PROLIFIC_PID", "Teilnehmer"])
+def test_observers_who_share_a_clock(read, name):
+    assert read(f"{name},time_ms,x,y\na,0,5,5\na,4,5,5\nb,900,5,5").observers == ["a", "b"]
+
+
+def test_seconds_under_the_name_of_milliseconds_are_refused(read):
+    with pytest.raises(FormatError, match="100,000 samples a second"):
+        read("time_ms,x,y\n" + "".join(f"{n / 100},50,60\n" for n in range(20)))

@@ -62,6 +62,8 @@ USUAL: Patterns = {
         f"(observer|obs|subject|subj|sub|participant|viewer|user|person)s?({_NUMBER}|name|code)?",
         f"(pp|ppt|ppn|vp|vpn|respondent|proband|patient)({_NUMBER}|name|code)?|[ps]id",
         "recordingsessionlabel|datafile",
+        f"(worker|prolificp?|child|infant|student|animal)({_NUMBER}|name|code)",
+        f"(versuchsperson|teilnehmer|sujet|sujeto|soggetto|participante|proefpersoon){_NUMBER}?",
     ],
     "recording": ["recording(id|name)"],
     "trial": ["trial", f"trial({_NUMBER}|sequence)", "trial(name|label)"],
@@ -89,6 +91,7 @@ USUAL: Patterns = {
         {
             **_axes("", _among(_PLACE, "{side}", "{axis}"), _among(_FIXATION, "{side}", "{axis}")),
             "valid": [_among("gaze|point|eye|et|code", "{side}", "valid(ity)?")],
+            "confidence": ["{side}(eye|gaze)?conf(idence)?|(gaze)?conf(idence)?{side}"],
             "pupil": [_among(_PUPIL, "{side}", "pupil")],
             "blink": ["{side}(in)?blink"],
             "label": ["category{side}"],

@@ -20,7 +20,8 @@ _LOST_STATUS = re.compile(
     r"(track(ing)?|gaze)?.?(lost|loss)|invalid|missing|blink|(eyes.?)?(not?|un).?(track|found).*",
     re.I,
 )
-_FAR_MARKERS = (-32768.0, 32767.0, -9999.0, 9999.0, -99999.0, 99999.0, 1e8)
+_FAR_MARKERS = (-32768.0, 32767.0, 65535.0, -9999.0, 9999.0, -99999.0, 99999.0)
+_BEYOND_ANY_SCREEN = 1e8  # as are the largest values of wider types
 _NEAR_MARKERS = (0.0, -1.0, -999.0)
 _LEAST_FAR = min(map(abs, _FAR_MARKERS))
 _ENOUGH_TO_DOUBT_OURS = 10  # rows; our own column names promise pixels
@@ -38,7 +39,7 @@ def read_positions(
         if y_role not in cells:
             raise header.table.header_error(f"there is no y to go with {header.names[x_role]!r}")
         x, y = stated[eye] = _without_markers(header, cells[x_role], cells[y_role], options)
-        roles = cells.keys() & {*_JUDGES, f"{prefix}valid", f"{prefix}blink"}
+        roles = cells.keys() & {*_JUDGES, *(prefix + role for role in _JUDGES)}
         if prefix and f"{prefix}valid" in roles and header.maker.format != "table":
             roles.discard("valid")  # which is then that of the combined stream
         for role in sorted(roles):
@@ -50,7 +51,7 @@ def read_positions(
         raise header.table.header_error("there are no columns for x and y; name them with --column")
     if judges:
         harshest = judges.most_common(1)[0][0]
-        remedy = "--min-confidence, " * (harshest == "confidence") + f"--column {harshest}="
+        remedy = "--min-confidence, " * harshest.endswith("confidence") + f"--column {harshest}="
         cause = f"column {header.names[harshest]!r}", f"give {remedy} to pass over it, or "
         audit.check_validity(cells.get("observer"), stated, positions, *cause, options)
     if "blink_id" in cells:  # positions go on during a blink
@@ -66,7 +67,7 @@ def _without_markers(
     lost = np.zeros(len(x), bool)
     for axis in (x, y):
         if len(far := np.flatnonzero((axis <= -_LEAST_FAR) | (axis >= _LEAST_FAR))):
-            lost[far[np.isin(axis[far], _FAR_MARKERS)]] = True
+            lost[far] |= np.isin(axis[far], _FAR_MARKERS) | (abs(axis[far]) >= _BEYOND_ANY_SCREEN)
     low = np.flatnonzero(x <= 0)
     low = low[y[low] <= 0]
     if len(low) and (len(x) >= _ENOUGH_TO_DOUBT_OURS or not _is_ours(header)):
@@ -108,7 +109,7 @@ def _is_invalid(
     if flags.dtype == object:
         return np.asarray(~(values.is_true(flags) | (is_graded & (flags == "0"))))
     most = np.nanmax(flags, initial=0)
-    if role == "confidence":
+    if role.endswith("confidence"):
         file.used.add("min_confidence")
         # Above 1 it is in per cent, or else one of a few grades.
         whole = 1 if most <= 1 else 100 if most > 10 else None

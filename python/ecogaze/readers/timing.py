@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import values
+from .audit import FEWEST_JUDGED
 from .grouping import group
 from .options import TIME_UNITS, Options
 from .roles import Header
@@ -18,6 +19,7 @@ from .table import Cells
 
 _SAMPLE_STEPS_S = (1 / 2500, 1 / 8)
 _FIXATION_STEPS_S = (0.04, 10.0)
+_FASTEST_HZ = 20_000
 _ROWS_BELOW_1000 = 2500
 CLOCK_TIME = re.compile(r"(\d{4}-\d\d-\d\d[T ])?\d\d?:\d\d:\d\d([.,]\d+)?Z?")
 
@@ -50,7 +52,14 @@ def read_times(header: Header, cells: Cells, is_gaze: Any, options: Options) -> 
     if not are_fixations and _are_ticks(header, stamps[is_gaze], step, options):
         return Times((stamps - stamps[is_gaze].min()) * 100, "ns", None, True)
     if not are_fixations:
-        return Times(stamps, _unit(header, role, step, _SAMPLE_STEPS_S, options), None, runs_on)
+        unit = _unit(header, role, step, _SAMPLE_STEPS_S, options)
+        if step and len(stamps) >= FEWEST_JUDGED and TIME_UNITS[unit] / step > _FASTEST_HZ:
+            raise header.table.header_error(
+                f"in {unit}, column {header.names[role]!r} gives {TIME_UNITS[unit] / step:,.0f} "
+                "samples a second, which no tracker does; correct the unit in its name or in "
+                "--time-unit"
+            )
+        return Times(stamps, unit, None, runs_on)
     spans = cells["end"] - stamps if "end" in cells else None
     usual = None if spans is None else values.usual(spans[is_gaze])
     if "duration" in cells:

@@ -52,6 +52,8 @@ def _refuse_gap(folder: Path, paths: list[Path]) -> None:
     counters = [field for field in zip(*numbers, strict=True) if len(set(field)) > 1]
     if len(counters) != 1:
         return
+    if len(paths) - len(names) <= len(paths) / 10:
+        _refuse_stray(folder, paths, names)
     steps = [after - before for before, after in itertools.pairwise(counters[0])]
     usual = statistics.median_low(steps)
     for place, step in enumerate(steps):
@@ -60,6 +62,16 @@ def _refuse_gap(folder: Path, paths: list[Path]) -> None:
                 folder,
                 f"lacks the frames between {names[place]} and {names[place + 1]}; restore them, "
                 "or number the rest anew",
+            )
+
+
+def _refuse_stray(folder: Path, paths: list[Path], names: tuple[str, ...]) -> None:
+    """A cover or a copy before the last frame would shift frames too; "a.png" may lead "a1.png"."""
+    first = int(paths[0].name != names[0] and names[0].startswith(paths[0].stem))
+    for path, name in zip(paths[first:], names, strict=False):
+        if path.name != name:
+            raise FormatError(
+                folder, f"holds {path.name}, which is not named as its frames are; move it away"
             )
 
 
