@@ -69,7 +69,7 @@ function(ecogaze_sources)
   target_sources(_core PRIVATE ${given_BINDINGS})
 endfunction()
 
-foreach(area base video model saliency readers events maps statistics)
+foreach(area base video model saliency readers events maps areas statistics)
   add_subdirectory(cpp/${area})
 endforeach()
 

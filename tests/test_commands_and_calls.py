@@ -178,6 +178,31 @@ def test_study(run, data, name):
         assert_written(table, f"r.{key}.csv")
 
 
+def test_study_quality(run, data):
+    run("study", "quality", data, "--max-off-stimulus", 0.1, "-o", "r.html")
+    found = studies.quality(open_dataset(data), ecogaze.quality.Limits(max_off_stimulus=0.1))
+    assert tuple(found.tables) == studies.QUALITY_TABLES
+    for key, table in found.tables.items():
+        assert_written(table, f"r.{key}.csv")
+
+
+def test_measure(run, given, trial):
+    Path("a.csv").write_text("area,left,top,right,bottom\nwest,0,0,40,64\neast,50,0,96,64\n")
+    run("measure", *given, "--areas", "a.csv", "-o", "t.csv", "--time-course", "c.csv")
+    found = ecogaze.areas.measure(trial, ecogaze.areas.read_areas("a.csv"))
+    assert_written(found, "t.csv")
+    assert_written(found.time_course(), "c.csv")
+
+
+def test_view(run, given, trial):
+    run("view", given[2], given[0], "-o", "command.html")
+    ecogaze.viewer.write_page(given[2], {given[0].name: trial}, "call.html")
+    pages = (Path(name).read_text("utf-8").splitlines() for name in ("command.html", "call.html"))
+    # The encoder's bytes differ from run to run.
+    command, call = ([line for line in page if 'class="media"' not in line] for page in pages)
+    assert command == call
+
+
 def test_simulate(run, given):
     run("simulate", given[2], "--observers", 3, "--seed", 1, "-o", "g.csv")
     assert_written(ecogaze.simulate(given[2], 3, 1).gaze.table(), "g.csv")

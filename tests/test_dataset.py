@@ -109,8 +109,9 @@ def test_two_stimuli_in_one_table_are_not_mixed(tmp_path):
     path = made.write(
         tmp_path / "a.csv", ["video,time_s,x,y", "a,0,5,5", "a,1,5,5", "b,0,7,7", "b,1,7,7"]
     )
-    with pytest.raises(FormatError, match="choose one of a, b"):
-        open_dataset(tmp_path)[0].gaze()
+    with pytest.raises(FormatError, match="has gaze on a, b, which"):
+        open_dataset(tmp_path)
+    assert [clip.gaze().x[0] for clip in open_dataset(tmp_path, size=(9, 9))] == [5, 7]
     with pytest.raises(FormatError, match="--trial"):
         open_trial(path)
     assert open_dataset(tmp_path, trial="b")[0].gaze().x.tolist() == [7, 7]

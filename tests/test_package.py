@@ -26,9 +26,9 @@ MODULES = {
 LAYERS = {
     "model": {"model", "saliency"},
     "analysis": {"readers", "events", "density", "metrics", "mixture", "scanpaths",
-                 "likeness", "dataset"},
+                 "likeness", "dataset", "quality"},
     "work": {"fitting", "studies", "reports", "rendering", "batch", "scoring", "comparison",
-             "calibration", "prediction", "demo"},
+             "calibration", "prediction", "demo", "areas", "viewer"},
     "cli": {"cli"},
 }  # fmt: skip
 MAY_IMPORT = {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "base/views.hpp"
-#include "bindings/areas.hpp"
+#include "bindings/submodules.hpp"
 
 namespace ecogaze::bindings {
 

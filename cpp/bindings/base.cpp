@@ -4,7 +4,7 @@
 
 #include "base/dispatch.hpp"
 #include "base/threads.hpp"
-#include "bindings/areas.hpp"
+#include "bindings/submodules.hpp"
 
 namespace ecogaze::bindings {
 

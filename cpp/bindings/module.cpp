@@ -1,4 +1,4 @@
-#include "bindings/areas.hpp"
+#include "bindings/submodules.hpp"
 
 PYBIND11_MODULE(_core, module) {
   using namespace ecogaze::bindings;
@@ -9,5 +9,6 @@ PYBIND11_MODULE(_core, module) {
   bind_readers(module.def_submodule("readers"));
   bind_events(module.def_submodule("events"));
   bind_maps(module.def_submodule("maps"));
+  bind_areas(module.def_submodule("areas"));
   bind_statistics(module.def_submodule("statistics"));
 }

@@ -1,3 +1,4 @@
+from . import areas as areas
 from . import batch as batch
 from . import calibration as calibration
 from . import comparison as comparison
@@ -12,6 +13,7 @@ from . import likeness as likeness
 from . import metrics as metrics
 from . import mixture as mixture
 from . import model as model
+from . import quality as quality
 from . import readers as readers
 from . import rendering as rendering
 from . import reports as reports
@@ -22,6 +24,7 @@ from . import scoring as scoring
 from . import stable as stable
 from . import studies as studies
 from . import video as video
+from . import viewer as viewer
 from ._base.errors import FormatError as FormatError
 from ._base.version import __version__ as __version__
 from ._data.clock import FrameClock as FrameClock

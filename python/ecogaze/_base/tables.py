@@ -1,7 +1,7 @@
 """Named columns: as data frames, and written as CSV or Parquet."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -71,6 +71,20 @@ class Columns(Tabular, dict[str, NDArray[Any]]):
         """Return rows with the same keys as read-only columns."""
         listed = list(rows)
         return cls({name: read_only([row[name] for row in listed]) for name in (listed or [{}])[0]})
+
+    @classmethod
+    def joined(
+        cls, parts: Sequence[Mapping[str, NDArray[Any]]], lengths: Sequence[int]
+    ) -> "Columns":
+        """Return tables of so many rows one after another, with empty cells for absent columns."""
+        whole = cls()
+        for name in dict.fromkeys(name for part in parts for name in part):
+            is_text = any(part[name].dtype.kind in "OU" for part in parts if name in part)
+            empty, kind = ("", object) if is_text else (np.nan, None)
+            pairs = zip(parts, lengths, strict=True)
+            pieces = [part[name] if name in part else np.full(n, empty) for part, n in pairs]
+            whole[name] = np.concatenate(pieces, dtype=kind)
+        return whole
 
     def table(self) -> "Columns":
         """Return the columns themselves."""

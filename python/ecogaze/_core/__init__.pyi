@@ -1,3 +1,4 @@
+from . import areas as areas
 from . import base as base
 from . import events as events
 from . import maps as maps

@@ -4,7 +4,7 @@ import dataclasses
 import math
 from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
+from pathlib import PureWindowsPath
 from typing import Any, NoReturn
 
 import numpy as np
@@ -15,6 +15,7 @@ from .._base.errors import naming
 from .._base.outputs import PathLike
 from .._base.suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
 from .clock import ROUNDING_S, FrameClock
+from .columns import Coded
 from .gaze import Gaze
 from .stimulus import Stimulus
 
@@ -202,12 +203,25 @@ class Trial:
     def _by_observer(self) -> Iterable[tuple[Any, Gaze]]:
         return self.gaze.by_observer() if self._trials[1:] else ()
 
+    def _names_by_trial(self) -> Iterable[list[Any]]:
+        """Yield the values of each column that may name the trials' stimuli."""
+        for name, column in self.gaze.columns.stored.items():
+            if isinstance(column, Coded) and column.values.dtype == object and name != "label":
+                yield column.values[tables.encode(column.codes)[1]].tolist()
+            elif name in ("trial", "stimulus"):
+                yield tables.encode(self.gaze.columns[name])[1]
+
     def _refuse_mixture(self) -> None:
-        shown = [name for name in self._trials if Path(str(name)).suffix.lower() in _STIMULI]
-        if shown[1:]:
-            self._refuse(
-                f"the gaze is on several stimuli; choose one of {checks.listed(shown)} with --trial"
+        for names in self._names_by_trial() if self._trials[1:] else ():
+            files = (PureWindowsPath(str(name)) for name in names)
+            shown = list(
+                {f.name.lower(): f.name for f in files if f.suffix.lower() in _STIMULI}.values()
             )
+            if shown[1:]:
+                self._refuse(
+                    f"the gaze is on several stimuli, {checks.listed(shown)}; choose one with "
+                    "--video or --trial"
+                )
         for name, own in self._by_observer():
             codes, trials = tables.encode(own.columns["trial"])
             in_time = codes[np.argsort(own.time_s, kind="stable")]

@@ -44,7 +44,11 @@ def refuse_for(recording: Path, unused: dict[str, Any], reading: dict[str, Any])
     if recording.is_dir():
         given(unused, (), "a folder of recordings, whose videos are in it or in --videos")
     else:
-        given(unused | {"videos": reading.get("videos")}, (), "one recording")
+        given(
+            unused | {name: reading.get(name) for name in ("videos", "trial_table")},
+            (),
+            "one recording",
+        )
 
 
 def points(default: str, flag: str = "--points", text: str = _POINTS) -> Decorator:

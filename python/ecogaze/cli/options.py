@@ -97,3 +97,9 @@ figures = click.option(
     type=click.Choice(["svg", "pdf"], case_sensitive=False),
     help="Also write each of the report's figures in this format.",
 )
+areas = click.option(
+    "--areas",
+    type=INPUT,
+    multiple=True,
+    help="areas.csv, a LabelMe file, a label mask, or a folder of either. May be repeated.",
+)

@@ -95,18 +95,25 @@ _OPTIONS: dict[str, options.Decorator] = {
         help="Go on despite the loss of nearly all samples (loss), or gaze that is off-frame.",
     ),
 }
-_VIDEOS = click.option("--videos", type=options.INPUT, help="The videos' folder, if another.")
+_OF_DATASETS: dict[str, options.Decorator] = {
+    "videos": click.option("--videos", type=options.INPUT, help="The videos' folder, if another."),
+    "trial_table": click.option(
+        "--trial-table", type=options.INPUT, help="Each trial's stimulus, if the files name none."
+    ),
+}
 
 
-def _gathered(added: dict[str, options.Decorator], command: Command) -> Any:
+def gathered(key: str, added: dict[str, options.Decorator], command: Command) -> Any:
+    """Add options to a command, which gets those that were given as one dict named `key`."""
+
     @functools.wraps(command)
-    def with_reading(**arguments: Any) -> Any:
+    def with_dict(**arguments: Any) -> Any:
         given = {name: arguments.pop(name) for name in added}
-        return command(reading={k: v for k, v in given.items() if v is not None}, **arguments)
+        return command(**{key: {k: v for k, v in given.items() if v is not None}}, **arguments)
 
-    return options.several(*added.values())(with_reading)
+    return options.several(*added.values())(with_dict)
 
 
 # These add the options to a command, which gets those that were given as `reading`.
-recording_options = functools.partial(_gathered, _OPTIONS)
-dataset_options = functools.partial(_gathered, {"videos": _VIDEOS, **_OPTIONS})
+recording_options = functools.partial(gathered, "reading", _OPTIONS)
+dataset_options = functools.partial(gathered, "reading", _OF_DATASETS | _OPTIONS)

@@ -81,6 +81,12 @@ class Clip:
         """Tell whether `condition` can be read."""
         return condition in self.sources or (condition == SIMULATED and bool(self.simulated))
 
+    def condition_named(self, condition: str) -> str:
+        """Return the one of `conditions` that is asked for by that name."""
+        if condition not in self.sources and self.has(condition):
+            return self.simulated[0]
+        return checks.one_of(f"{self.name}'s condition", condition, self.conditions)
+
     @property
     def files(self) -> list[Path]:
         """Every file that the clip is read from."""
@@ -147,12 +153,10 @@ class Clip:
         """Read a condition's files once, for all choices of eye."""
         if not self.sources:
             raise ValueError(f"{self.name} has no recordings")
-        chosen = self.conditions[0] if condition is None else condition
-        if chosen not in self.sources and self.has(chosen):
-            chosen = self.simulated[0]
-        files = self.sources[checks.one_of(f"{self.name}'s condition", chosen, self.conditions)]
+        chosen = self.conditions[0] if condition is None else self.condition_named(condition)
+        files = self.sources[chosen]
         recordings = [
-            _named(self._read(path), name, len(files) > 1 or path in self.parts)
+            self._read(path, name if len(files) > 1 or path in self.parts else "")
             for path, name in files.items()
         ]
         with naming(self.name):
@@ -173,20 +177,20 @@ class Clip:
             return Gaze([], [], [])
         return self._read(next(iter(self.sources[self.conditions[0]]))).samples.take(np.arange(0))
 
-    def _read(self, path: Path) -> Recording:
+    def _read(self, path: Path, name: int | str = "") -> Recording:
+        """Read a file. Where several make up a condition, each has a `name` for its observer."""
         # All eyes are kept, whichever one the options choose.
         options: dict[str, Any] = options_on(self.stimulus, path, self.options) | {"eye": None}
         if part := self.parts.get(path):
-            recording = part.read(path, options, self.stimulus.is_still)
+            recording = part.read(options, None if name == "" else lambda _: name)
         else:
-            recording = read_recording(path, **options)
+            recording = _named(read_recording(path, **options), name)
         Trial(recording.samples, name=path)  # so that a refusal names the file
         return recording
 
 
-def _named(recording: Recording, name: int | str, is_one_of_many: bool) -> Recording:
-    """Name a file's observer after the file, where several files make up a condition."""
+def _named(recording: Recording, name: int | str) -> Recording:
     observers = recording.samples.observers
-    if not is_one_of_many or name == "" or observers == [name]:
+    if name == "" or observers == [name]:
         return recording
     return recording.renamed(lambda own: name if len(observers) == 1 else f"{name}/{own}")

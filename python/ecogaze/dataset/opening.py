@@ -1,10 +1,11 @@
 """From a recording and its video, as files or in memory, to a `Trial`."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
-from .._base import checks
+from .._base import checks, tables
 from .._base.errors import FormatError, naming
 from .._base.outputs import PathLike
 from .._data.clock import FrameClock
@@ -12,10 +13,11 @@ from .._data.gaze import Gaze, concatenate
 from .._data.gaze_file import find_sidecar
 from .._data.stimulus import Stimulus
 from .._data.trial import SAME_RATE, Trial
+from ..eyes import Recording
 from ..readers import Options, read_gaze
 from ..readers.options import ReadingKeywordsWithEye
 from ..video import NoTimingError, Video, open_stimulus
-from .parts import divide, name_key, stimulus_name
+from .parts import Part, divide, is_name_of, not_shown
 
 
 def open_trial(
@@ -64,23 +66,21 @@ def open_trial(
 def read_on(stimulus: Stimulus, path: PathLike, options: ReadingKeywordsWithEye) -> Gaze:
     """Read a recording of `stimulus`, whose facts stand in for the options of their names.
 
-    Of a table that names each row's stimulus, only this one's rows are read.
+    Of a file with gaze on several stimuli, only this one's trials are read.
     """
     file, placed = Path(path), options_on(stimulus, Path(path), options)
     shown = getattr(stimulus.video, "path", None)
     if shown is None or options.get("trial") is not None:
         return read_gaze(path, **placed)
 
-    def is_shown(value: str) -> bool:
-        return name_key(stimulus_name(value)) == name_key(stimulus_name(shown.name))
-
-    # To find a video among a tracker's trials would take a second reading of every such file.
-    parts = divide(file, placed, is_shown, trackers=stimulus.is_still)
-    own = [part for value, part in parts.items() if is_shown(value)]
-    if len(own) != 1:
+    parts = divide(file, placed, partial(is_name_of, stimulus=shown))
+    own = [trial for name in parts if is_name_of(name, shown) for trial in parts[name].trials]
+    if len(parts) < 2 and not (own and stimulus.is_still):
         return read_gaze(path, **placed)
+    if not own:
+        raise not_shown(file, shown.name, parts)
     with naming(file):
-        return own[0].read(file, placed, stimulus.is_still).gaze(options.get("eye"))
+        return Part(own).read(placed).gaze(options.get("eye"))
 
 
 def options_on(stimulus: Stimulus, path: Path, options: Mapping[str, Any]) -> dict[str, Any]:
@@ -90,6 +90,16 @@ def options_on(stimulus: Stimulus, path: Path, options: Mapping[str, Any]) -> di
     if (found := find_sidecar(path)) and found[1].get("fps"):
         facts.pop("fps", None)  # a gaze file keeps its own, for `Trial` to hold against the video's
     return {**options, **facts}
+
+
+def named_after(gaze: Gaze, name: str) -> Gaze:
+    """Return a file's gaze with its one person called `name`, or its several ``name/own``."""
+    people = tables.encode(gaze.person)[1]
+
+    def renamed(own: object) -> str:
+        return f"{name}/{own}" if people[1:] else name + str(own).removeprefix(str(people[0]))
+
+    return Recording(gaze).renamed(renamed).samples
 
 
 def pool(trials: Sequence[Trial]) -> Gaze:

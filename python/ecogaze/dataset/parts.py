@@ -2,61 +2,81 @@
 
 import dataclasses
 import re
-from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._base import tables
+from .. import eyes
+from .._base import checks
 from .._base.errors import FormatError, naming
 from .._base.suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
-from .._data.gaze import Gaze
-from .._data.stimulus import FACTS
+from .._data.stimulus import StimulusFacts
 from ..eyes import Recording
-from ..readers import Options, detect_format, fixations, reading, trials
+from ..readers import Options, detect_format, fixations, reading, splitting
+from ..readers.grouping import group
+from ..readers.shown import Shown, names_file
+from ..readers.splitting import RecordedTrial
 from ..readers.table import find_table
 from ..readers.text import File
+from ..readers.trials import TIME_OPTIONS
+from .trial_table import TrialTable
 
 _STIMULUS_COLUMN = re.compile(
     r"(presented)?[\W_]*(stim(ulus|uli)?|ima?ge?|pic(ture)?|photo(graph)?|scene|video|movie|clip|media)"
     r"[\W_]*(file)?[\W_]*(id|name|path)?|file[\W_]*name",
     re.I,
 )
-_CUTS = ("trial", "start_message", "end_message")
 # Positions that are fractions of each picture are pixels of a frame of this size.
 _UNIT = (1, 1)
+
+IsStimulus = Callable[[str], bool]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Part:
-    """One stimulus's rows of a file, and the options that the file itself has changed."""
+    """A file's trials of one stimulus."""
 
-    rows: list[Recording]
-    described: Mapping[str, Any]
-    runs_on: bool  # whether the file's clock does, from one stimulus to the next
+    trials: Sequence[RecordedTrial]
 
-    def read(self, path: Path, options: Mapping[str, Any], is_still: bool) -> Recording:
-        """Return what `read_recording` would, if the file held these rows alone."""
-        left_open = {key: value for key, value in options.items() if value is not None}
-        facts = {name: left_open[name] for name in FACTS if name in left_open}
-        settings = Options(**{**left_open, **self.described, **facts, **dict.fromkeys(_CUTS)})
-        # A tracker's trial starts with its stimulus, but a table's first row may come later.
-        if "clock_unit" in self.rows[0].samples.metadata or (self.runs_on and is_still):
-            settings = dataclasses.replace(settings, from_first_sample=True)
-        with naming(path):
-            parts = [_as_samples(rows, settings) for rows in self.rows]
-            return reading.place(parts, settings, options.get("pixel_aspect"))
+    @property
+    def observers(self) -> set[Any]:
+        """Whose they are."""
+        return {name for trial in self.trials for name in trial.rows.samples.observers}
+
+    def read(
+        self, options: Mapping[str, Any], rename: Callable[[Any], Any] | None = None
+    ) -> Recording:
+        """Return them as one recording. Whoever saw the stimulus again is then ``name#2``."""
+        facts, seen, parts = Options(**options), Counter[Any](), []
+        for trial in self.trials:
+            rows = placed(trial, facts, facts.hold_fixations)
+            rows = rows.renamed(rename) if rename else rows
+            seen[trial.observer] += 1
+            if (turn := seen[trial.observer]) > 1:
+                rows = rows.renamed(f"{{}}#{turn}".format)
+            parts.append(rows)
+        return eyes.join(parts)
 
 
-def _as_samples(rows: Recording, settings: Options) -> Recording:
+def placed(trial: RecordedTrial, stimulus: StimulusFacts, hold: bool = True) -> Recording:
+    """Return a trial's rows in the pixels of its stimulus, and timed from its onset."""
+    rows = trial.rows
     if rows.samples.size == _UNIT:
-        size = width, height = settings.known_size
+        size = width, height = stimulus.known_size
         rows = rows.transform(lambda g: g.replace(x=g.x * width, y=g.y * height, size=size))
-    is_listed = "duration_s" in rows.samples.columns and "fixation" not in rows.samples.columns
-    return rows.transform(fixations.held) if is_listed and settings.hold_fixations else rows
+    if hold and "duration_s" in rows.samples.columns and "fixation" not in rows.samples.columns:
+        with naming(trial.path):
+            rows = rows.transform(fixations.held)
+    if rows.samples.fps:  # a gaze file keeps its own, for `Trial` to hold against the video's
+        stimulus = dataclasses.replace(stimulus, fps=trial.options.fps)
+    own = dataclasses.replace(trial, rows=rows).on(stimulus)
+    # With its onset known, a trial may run on long after its video.
+    is_timed = trial.start_s or any(shown.onset_s for shown in trial.shown[:1])
+    start = {"start_s": 0.0} if is_timed or "clock_unit" in rows.samples.metadata else {}
+    return own.with_samples(metadata={**start, **own.samples.metadata})
 
 
 def stimulus_name(value: object) -> str:
@@ -73,71 +93,166 @@ def name_key(name: str) -> str:
 def divide(
     path: Path,
     options: Mapping[str, Any],
-    is_stimulus: Callable[[str], bool],
-    trackers: bool = True,
+    is_stimulus: IsStimulus,
+    table: TrialTable | None = None,
+    called: str = "",
 ) -> dict[str, Part]:
-    """Return a file's parts by the stimulus that its rows name; none if they name no known one."""
+    """Return a file's parts by the stimulus that its trials name, and "" for those that name none.
+
+    There are none unless it names several stimuli, or a known one.
+    """
+    if not may_name_stimuli(path, options, table is not None):
+        return {}
+    parts, settings = _parsed(path, options)
+    trials = table is None and _of_everybody(parts, settings, path, is_stimulus)
+    trials = trials or _named(splitting.split(parts, settings, path), is_stimulus, table, called)
+    by_name = defaultdict(list)
+    for trial in trials if table or names_stimuli(trials, is_stimulus) else ():
+        by_name[trial.stimulus or ""].append(trial)
+    return {name: Part(own) for name, own in by_name.items()}
+
+
+def trials_of(
+    path: Path,
+    options: Mapping[str, Any],
+    is_stimulus: IsStimulus,
+    table: TrialTable | None,
+    called: str,
+) -> list[RecordedTrial]:
+    """Return each trial of a file, with its stimulus if anything names one."""
+    return _named(splitting.split(*_parsed(path, options), path), is_stimulus, table, called)
+
+
+def names_stimuli(trials: Sequence[RecordedTrial], is_stimulus: IsStimulus) -> bool:
+    """Tell whether a file's trials name several stimuli, or a known one."""
+    names = {trial.stimulus for trial in trials if trial.stimulus}
+    return len(names) > 1 or any(map(is_stimulus, names))
+
+
+def may_name_stimuli(path: Path, options: Mapping[str, Any], has_table: bool) -> bool:
+    """Tell from its first lines whether a file is a recording that may name its stimuli."""
     try:
-        is_table = (options.get("format") or detect_format(path) or "table") == "table"
-        table = find_table(File(path), lambda t: any(map(_STIMULUS_COLUMN.fullmatch, t.names)))
+        kind = options.get("format") or ("table" if options.get("columns") else detect_format(path))
+        if kind != "table" or has_table or {"trial", "stimulus"} & {*options.get("columns", ())}:
+            return kind is not None
+        file = File(path)
+        named = find_table(file, lambda table: any(map(_STIMULUS_COLUMN.fullmatch, table.names)))
+        return named is not None or any(map(names_file, file.head[1:50]))
     except FormatError:
-        return {}
-    has_column = table is not None or "trial" in options.get("columns", ())
-    if not (
-        has_column and (options.get("columns") or detect_format(path)) if is_table else trackers
-    ):
-        return {}
-    wholes, described = _parsed(path, options, is_table)
-    columns = wholes[0].samples.columns if wholes else {}
-    named = [name for name in columns if _STIMULUS_COLUMN.fullmatch(name)]
-    for name in (*named, *{"trial"} & columns.keys()):
-        coded = [tables.encode(whole.samples.columns[name]) for whole in wholes]
-        # A trial's number is no picture's name, unless the table calls it one.
-        is_count = name == "trial" and (named or not has_column)
-        words = {str(value) for _, values in coded for value in values}
-        if any(is_stimulus(word) for word in words if not (is_count and word.isdigit())):
-            runs_on, parts = _runs_on(wholes[0].samples, coded[0][0]), defaultdict(list)
-            for whole, (codes, values) in zip(wholes, coded, strict=True):
-                ends = np.bincount(codes).cumsum()[:-1]
-                for value, rows in zip(
-                    values, np.split(np.argsort(codes, kind="stable"), ends), strict=False
-                ):
-                    if value == value and str(value).strip():
-                        parts[str(value)].append(whole.take(rows))
-            return {value: Part(rows, described, runs_on) for value, rows in parts.items()}
-    return {}
+        return False
 
 
-def _parsed(
-    path: Path, options: Mapping[str, Any], is_table: bool
-) -> tuple[list[Recording], dict[str, Any]]:
+def _parsed(path: Path, options: Mapping[str, Any]) -> tuple[list[Recording], Options]:
     """Fixations are held only when their stimulus is read, as all at once would fill the memory."""
+    is_table = (options.get("format") or detect_format(path) or "table") == "table"
     settings = dataclasses.replace(Options(**options), eye=None, hold_fixations=not is_table)
     try:
-        whole, completed = reading.parse(path, settings)
+        parts, completed = reading.parse(path, settings)
     except FormatError as error:
         if "fractions" not in error.reason or settings.size:
             raise
-        whole, completed = reading.parse(
+        parts, completed = reading.parse(
             path, settings := dataclasses.replace(settings, size=_UNIT)
         )
-    if any("duration_s" in each.samples.columns and _has_eyes(each) for each in whole):
+    if any("duration_s" in each.samples.columns and _has_eyes(each) for each in parts):
         # Two eyes' fixations are paired sample by sample.
-        whole, _ = reading.parse(path, dataclasses.replace(settings, hold_fixations=True))
-    if cuts := {name: getattr(completed, name) for name in completed.given(*_CUTS)}:
-        with naming(path):
-            whole = trials.cut(whole, Options(**cuts))
-    changed = {k: v for k, v in vars(completed).items() if v != getattr(settings, k)}
-    return [each.replace(messages=()) for each in whole], changed
+        parts, _ = reading.parse(path, dataclasses.replace(settings, hold_fixations=True))
+    return parts, completed
 
 
 def _has_eyes(rows: Recording) -> bool:
     return len(rows.positions) > 1 or "eye" in rows.samples.columns
 
 
-def _runs_on(samples: Gaze, stimulus: NDArray[np.int64]) -> bool:
-    """Tell whether a stimulus begins where the last one ended, and not at time 0."""
-    is_same_observer = samples.observer[1:] == samples.observer[:-1]
-    steps_s = np.diff(samples.time_s)[is_same_observer]
-    changes = np.diff(stimulus)[is_same_observer] != 0
-    return bool(changes.any() and (steps_s[changes] > 0).all())
+def _of_everybody(
+    parts: list[Recording], settings: Options, path: Path, is_stimulus: IsStimulus
+) -> list[RecordedTrial]:
+    """A table of all observers that is timed from each stimulus needs no work for each trial."""
+    if len(parts) != 1 or settings.given("trial", "dominant_eye", *TIME_OPTIONS):
+        return []
+    whole, samples = parts[0], parts[0].samples
+    if "stimulus" not in samples.columns or whole.messages or len(samples.observers) < 2:
+        return []
+    by_stimulus = group([samples.columns.stored["stimulus"]], len(samples))
+    names = [str(name) for name in samples.columns["stimulus"][by_stimulus.firsts()]]
+    people = group([samples.observer], len(samples))
+    runs_on = (people.is_first()[1:] | (np.diff(people.pick(samples.time_s)) > 0)).all()
+    if runs_on or "clock_unit" in samples.metadata or not any(map(is_stimulus, names)):
+        return []
+    return [
+        RecordedTrial(0, name, {}, [Shown(name)], 0.0, None, whole.take(rows), settings, path)
+        for name, rows in zip(names, by_stimulus.each(), strict=True)
+        if name.strip()
+    ]
+
+
+def _named(
+    trials: list[RecordedTrial], is_stimulus: IsStimulus, table: TrialTable | None, called: str
+) -> list[RecordedTrial]:
+    """Give each trial the stimulus that the table, or else the likeliest variable, names."""
+    if table is not None:
+        return list(table.applied(trials, called))
+    if variable := _naming_variable(trials, is_stimulus):
+        trials = [
+            dataclasses.replace(
+                trial, shown=[trial.showing(PureWindowsPath(name).name)] if name else []
+            )
+            for trial in trials
+            for name in [str(trial.variables.get(variable, "")).strip()]
+        ]
+    has_any = any(trial.stimulus for trial in trials)
+    return list(filter(_is_no_pause, trials)) if has_any else trials
+
+
+def _is_no_pause(trial: RecordedTrial) -> bool:
+    """A table's rows with an empty stimulus lie between its trials."""
+    samples = trial.rows.samples
+    is_eyelink = samples.metadata.get("source_format") == "eyelink"
+    return bool(trial.stimulus) or is_eyelink or "stimulus" not in samples.columns
+
+
+def _naming_variable(trials: list[RecordedTrial], is_stimulus: IsStimulus) -> str | None:
+    """Return the variable that names most of the known stimuli, if no column names any."""
+    if any(
+        "stimulus" in trial.rows.samples.columns and is_stimulus(trial.stimulus or "")
+        for trial in trials
+    ):
+        return None
+    known: dict[str, set[str]] = defaultdict(set)
+    for trial in trials:
+        for name, value in trial.variables.items():
+            # A number is no picture's name, unless its column calls it one.
+            if not str(value).isdigit() or _STIMULUS_COLUMN.fullmatch(name):
+                known[name].add(str(value))
+    counts = {name: sum(map(is_stimulus, values)) for name, values in known.items()}
+    ranked = sorted(counts, key=lambda name: (-counts[name], not _STIMULUS_COLUMN.fullmatch(name)))
+    by_messages = sum(map(is_stimulus, {trial.stimulus or "" for trial in trials}))
+    return next((name for name in ranked[:1] if counts[name] >= max(by_messages, 1)), None)
+
+
+def is_name_of(value: str | None, stimulus: Path | None) -> bool:
+    """Tell whether a trial's name for its stimulus is that of a file."""
+    keys = (name_key(stimulus_name(each)) for each in (value, stimulus))
+    return bool(value and stimulus) and len(set(keys)) == 1
+
+
+def not_shown(path: Path, wanted: str, names: Iterable[str | None]) -> FormatError:
+    """Return the error for a file that has gaze on other stimuli only."""
+    shown = checks.listed(sorted(filter(None, names)))
+    return FormatError(path, f"has no trial of {wanted}, but has gaze on {shown}")
+
+
+def missing(path: Path, trials: Sequence[RecordedTrial], root: Path) -> FormatError:
+    """Return the error for trials whose stimuli are not to be found."""
+    if names := [*dict.fromkeys(trial.stimulus for trial in trials if trial.stimulus)]:
+        where = f" in trial {trials[0].trial}" * (len(trials) == 1 and trials[0].trial != names[0])
+        return FormatError(
+            path,
+            f"has gaze on {checks.listed(names)}{where}, which {root} lacks; add what is missing, "
+            "or give its --size",
+        )
+    return FormatError(
+        path,
+        f"the stimulus of trial {checks.listed([trial.trial for trial in trials])} is not found; "
+        "name it with --trial-table or --video, or give its --size",
+    )

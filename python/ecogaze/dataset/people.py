@@ -2,15 +2,16 @@
 
 import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from .._base.errors import FormatError
 from .._base.provenance import digest_of, origin_of
-from .._data.gaze import Gaze
+from .._base.tables import Columns
+from .._data.gaze import Gaze, concatenate
 from .._data.gaze_file import find_sidecar, is_simulation
-from ..readers.table import find_table, is_parquet
+from ..readers.table import FileTable, find_table, is_parquet
 from ..readers.text import File
 from .places import MAIN_CONDITION, Place, stem_of
 
@@ -27,12 +28,22 @@ def as_copy(gaze: Gaze, source: Path, trial: object = None) -> Gaze:
     return gaze.replace(metadata={_SOURCE: record, **gaze.metadata})
 
 
+def joined_copies(parts: Sequence[Gaze]) -> Gaze:
+    """Return copies as one, with all their columns. In a dataset it counts as the first's copy."""
+    if len(parts) == 1:
+        return parts[0]
+    whole = concatenate(parts)
+    columns = Columns.joined([part.columns for part in parts], list(map(len, parts)))
+    metadata = {**whole.metadata, _SOURCE: parts[0].metadata[_SOURCE]}
+    return whole.replace(columns=columns, metadata=metadata)
+
+
 def is_result(path: Path) -> bool:
-    """Tell whether a table is scores, saccades or the like, which ecogaze wrote."""
+    """Tell whether a table is areas, or scores, saccades or the like, which ecogaze wrote."""
     origin = origin_of(path)
     if origin and not origin.is_edited and origin.maker not in _GAZE_MAKERS:
         return True
-    return _is_events(path) and "x" not in _columns(path)
+    return _is_of_areas(path) or (is_events(path) and "x" not in _columns(path))
 
 
 def is_simulated(path: Path) -> bool:
@@ -50,9 +61,13 @@ def originals(places: Mapping[Path, Place]) -> dict[Path, Place]:
     samples = {
         path: place
         for path, place in places.items()
-        if place.condition != "fixations" and not _is_events(path)
+        if place.condition != "fixations" and not is_events(path)
     }
-    kept = samples or dict(places)
+    return without_copies(samples or places)
+
+
+def without_copies(kept: Mapping[Path, Place]) -> dict[Path, Place]:
+    """Return the recordings that were not converted from another among them."""
     records = {path: found[1] for path in kept if (found := find_sidecar(path))}
     digest, seen = functools.cache(digest_of), set()
 
@@ -82,7 +97,18 @@ def originals(places: Mapping[Path, Place]) -> dict[Path, Place]:
     return {path: place for path, place in kept.items() if path not in copies}
 
 
-def _is_events(path: Path) -> bool:
+def _is_of_areas(path: Path) -> bool:
+    def has_sides(table: FileTable) -> bool:
+        return all(map(table.find, ("area|aoi", "left", "top"))) and not table.find(".*x")
+
+    try:
+        return find_table(File(path), has_sides) is not None
+    except (FormatError, OSError):
+        return False
+
+
+def is_events(path: Path) -> bool:
+    """Tell whether a table is one that `events` wrote."""
     names = _columns(path)
     is_ours = names >= {"start_s", "duration_s"} and names & {"samples", "amplitude_px", "method"}
     return bool(is_ours) and "time_s" not in names

@@ -7,16 +7,18 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .._base import checks
 from .._base.errors import FormatError
 from .._base.provenance import origin_of
 from .._base.suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
 from ..readers import detect_format
-from .parts import Part, divide, name_key, stimulus_name
+from ..readers.splitting import RecordedTrial
+from .parts import Part, divide, may_name_stimuli, missing, name_key, stimulus_name
+from .trial_table import TrialTable
 
 MAIN_CONDITION = "gaze"
 OBSERVER = r"(?:o|obs|observer|p|participant|s|sub|subj|subject|user)[_-]?\d+"
 _CLIP_THEN_OBSERVER = re.compile(rf"(.+?)[_ .-]({OBSERVER})(?:[_ .-].*)?", re.I)
+_MASK_FOLDERS = ("masks", "labels", "areas", "aois")
 _FRAME_FOLDERS = ("img", "images", "frames")
 
 
@@ -44,7 +46,7 @@ class Stimuli:
     def among(cls, files: list[Path], root: Path) -> "Stimuli":
         """A folder of images is both a video and pictures; the recordings tell which is meant."""
         videos, pictures = defaultdict(list), defaultdict(list)
-        for path in files:
+        for path in (each for each in files if not _is_mask(each, root)):
             if path.suffix.lower() in FOOTAGE_SUFFIXES:
                 videos[path.stem.casefold()].append(path)
             elif path.suffix.lower() in IMAGE_SUFFIXES:
@@ -62,6 +64,33 @@ class Stimuli:
     def is_picture(self, name: str) -> bool:
         """Tell whether an image has that name."""
         return name_key(name) in self.pictures
+
+    def has(self, value: str) -> bool:
+        """Tell whether a trial's name for its stimulus is that of a video or picture here."""
+        return bool(name := stimulus_name(value)) and (self.is_video(name) or self.is_picture(name))
+
+    @property
+    def paths(self) -> list[Path]:
+        """All of them."""
+        return [
+            path for kind in (self.videos, self.pictures) for own in kind.values() for path in own
+        ]
+
+    def name_of(self, path: Path) -> str:
+        """Return a stimulus's file name, with its folders if another has the same."""
+        namesakes = self.videos.get(path.stem.casefold(), []) + self.pictures.get(
+            name_key(path.stem), []
+        )
+        is_shared = sum(other.name == path.name for other in namesakes) > 1
+        return path.relative_to(self.root).as_posix() if is_shared else path.name
+
+    def place(self, value: str, home: Place) -> Place:
+        """Return the place of the stimulus that a trial names."""
+        name, suffix = stimulus_name(value), Path(value).suffix.lower()
+        is_still = suffix in IMAGE_SUFFIXES or (
+            suffix not in FOOTAGE_SUFFIXES and not self.is_video(name)
+        )
+        return home._replace(clip=name, is_on_picture=is_still, shown=value)
 
     def find(self, place: Place, recordings_root: Path) -> Path | None:
         """Return the stimulus of a place's name whose folder is most like the place's."""
@@ -87,20 +116,32 @@ class Stimuli:
         return next(iter(found), None)
 
 
+def _is_mask(path: Path, root: Path) -> bool:
+    return path.parent != root and path.parent.name.casefold() in _MASK_FOLDERS
+
+
+def observer_of(path: Path, root: Path) -> str:
+    """Return the name of a file's one observer: the folder's if it is a person's, else its own."""
+    is_own_folder = path.parent != root and re.fullmatch(OBSERVER, path.parent.name, re.I)
+    return path.parent.name if is_own_folder else stem_of(path)
+
+
 def find_places(
-    recordings: list[Path], root: Path, stimuli: Stimuli, options: Mapping[str, Any]
+    recordings: list[Path],
+    root: Path,
+    stimuli: Stimuli,
+    options: Mapping[str, Any],
+    table: TrialTable | None,
+    divides: bool,
 ) -> Iterator[tuple[Path, Place]]:
     """Place the files that hold gaze, leaving out lists and notes.
 
     A file that must be gaze by its name or its company is kept even if its content says otherwise,
-    so that it is reported when read.
+    so that it is reported when read. Unless it `divides`, no file is read for the stimuli it names.
     """
 
     def company(path: Path, place: Place) -> object:
         return path if place.observer is None else (place[:3], path.suffix)
-
-    def is_stimulus(value: str) -> bool:
-        return stimuli.is_video(name := stimulus_name(value)) or stimuli.is_picture(name)
 
     trusting = bool(options.get("columns") or options.get("format"))  # the content cannot tell
     has_stimuli = bool(stimuli.videos or stimuli.pictures)
@@ -108,17 +149,32 @@ def find_places(
     places, divided, kept = {}, {}, set()
     for path in recordings:
         named = _place_named(path, root, stimuli, stems, bool(options.get("fps")))
-        is_sure = named and not named.is_on_picture and named.clip.lower() in path.name.lower()
-        parts = divide(path, options, is_stimulus) if has_stimuli and not is_sure else {}
+        is_sure: object = (
+            named and not named.is_on_picture and named.clip.lower() in path.name.lower()
+        )
+        is_sure = is_sure or (not has_stimuli and _CLIP_THEN_OBSERVER.fullmatch(stem_of(path)))
+        parts = {}
+        if divides and (table or not is_sure):
+            parts = divide(path, options, stimuli.has, table, observer_of(path, root))
         if parts and not (named and named.is_on_picture and len(parts) == 1):
             divided[path] = parts
             continue
         place = places[path] = named or _place_alone(path, root)
         is_main = named and named[2:4] == (MAIN_CONDITION, None) and path.suffix.lower() != ".txt"
-        if is_main or (trusting and (named or not has_stimuli)) or _is_recording(path):
+        is_trusted = trusting and (
+            named
+            or not has_stimuli
+            or (not divides and may_name_stimuli(path, options, table is not None))
+        )
+        if is_main or is_trusted or _is_recording(path):
             kept.add(company(path, place))
     yield from ((path, place) for path, place in places.items() if company(path, place) in kept)
     yield from _place_parts(divided, root, stimuli, bool(options.get("size")))
+
+
+def is_named(path: Path, root: Path, stimuli: Stimuli) -> bool:
+    """Tell whether a recording's path is that of one stimulus's."""
+    return _place_named(path, root, stimuli, set(), has_rate=False) is not None
 
 
 def _place_named(
@@ -150,40 +206,27 @@ def _place_parts(
     of_all = [
         path
         for path, parts in divided.items()
-        if len(
-            {
-                name
-                for part in parts.values()
-                for rows in part.rows
-                for name in rows.samples.observers
-            }
-        )
-        > 1
+        if len({name for part in parts.values() for name in part.observers}) > 1
     ]
     tables_in = Counter(path.parent for path in of_all if not origin_of(path))
     for path, parts in divided.items():
         home = Place("", path.parent)
         if path in of_all:
             home = home._replace(condition=stem_of(path)) if tables_in[path.parent] > 1 else home
-        elif path.parent != root and re.fullmatch(OBSERVER, path.parent.name, re.I):
-            home = Place("", path.parent.parent, observer=path.parent.name)
+        elif (observer := observer_of(path, root)) == stem_of(path):
+            home = home._replace(observer=observer)
         else:
-            home = home._replace(observer=stem_of(path))
-        missing = []
+            home = Place("", path.parent.parent, observer=observer)
+        lacking: list[RecordedTrial] = []
         for value, part in parts.items():
-            name, suffix = stimulus_name(value), Path(value).suffix.lower()
-            is_still = suffix in IMAGE_SUFFIXES or (
-                suffix not in FOOTAGE_SUFFIXES and not stimuli.is_video(name)
-            )
-            if not (stimuli.is_picture if is_still else stimuli.is_video)(name):
-                missing.append(value)
-            yield path, home._replace(clip=name, is_on_picture=is_still, part=part, shown=value)
-        if missing and not has_size:
-            raise FormatError(
-                path,
-                f"has gaze on {checks.listed(missing)}, which {stimuli.root} lacks; add what is "
-                "missing, or give its --size",
-            )
+            place = stimuli.place(value, home)
+            is_there = stimuli.is_picture if place.is_on_picture else stimuli.is_video
+            if not (value and is_there(place.clip)):
+                lacking += part.trials
+            if value:
+                yield path, place._replace(part=part)
+        if lacking and not has_size:
+            raise missing(path, lacking, stimuli.root)
 
 
 def stem_of(path: Path) -> str:

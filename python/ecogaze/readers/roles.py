@@ -62,6 +62,8 @@ def find_header(file: File, options: Options) -> Header:
             found += table.find_all(f"gaze{role}|{role}gaze")
         if role not in maker.names or role == "recording":
             found = [name for name in found if name not in names.values()]
+        if role in ("fixation_x", "fixation_y") and "x" in names:  # x_deg only says x again
+            found = [name for name in found if table.parsed[name].unit in _POSITION_UNITS]
         if len(found := _best(table, role, found)) > 1 and _is_decisive(role):
             raise table.header_error(
                 f"{' and '.join(map(repr, found))} could each be {role}; "

@@ -134,3 +134,8 @@ def _place(drawn: re.Match[str], screen: checks.Size | None) -> tuple[Area | Non
 def _bare(name: str) -> str:
     """Return a file's name without its folder, on whichever system that was."""
     return PureWindowsPath(name.strip("\"' ")).name
+
+
+def names_file(text: str) -> bool:
+    """Return whether a text holds the name of a video or picture."""
+    return _FILE.search(text) is not None

@@ -79,6 +79,11 @@ class RecordedTrial:
         errors_deg = [result.mean_deg for result in self.rows.validations]
         return sum(errors_deg) / len(errors_deg) if errors_deg else None
 
+    def showing(self, name: str) -> Shown:
+        """Return what the trial says of the stimulus of that name, with or without its suffix."""
+        spelt = ((each, (each.name, each.name.rpartition(".")[0])) for each in self.shown)
+        return next((each for each, names in spelt if name in names), Shown(name))
+
     def on(self, stimulus: StimulusFacts | None = None, shown: Shown | None = None) -> Recording:
         """Return the rows from a stimulus's onset to its offset, timed from there, in its pixels.
 
@@ -108,7 +113,7 @@ class RecordedTrial:
             )
         with naming(self.path), naming(f"trial {self.trial}"), np.errstate(over="ignore"):
             return placing.on_stimulus(
-                rows.counted_from(onset_s), options, facts.get("pixel_aspect")
+                rows.counted_from(onset_s) if onset_s else rows, options, facts.get("pixel_aspect")
             )
 
 
@@ -138,11 +143,25 @@ def read_trials(path: PathLike, **options: Unpack[ReadingKeywordsWithEye]) -> li
     a.jpg easy [0.  0.1]
     b.jpg hard [0.]
     """
-    file = Path(path)
-    parts, settings = parse(file, Options(**options))
+    return split(*parse(Path(path), Options(**options)), Path(path))
+
+
+def split(parts: list[Recording], settings: Options, file: Path) -> list[RecordedTrial]:
+    """Return the trials of what `parse` gives."""
     with naming(file), np.errstate(over="ignore"):
         parts = of_observer(cut(parts, dataclasses.replace(settings, start_s=None)), settings)
+    if settings.start_message is not None:
+        parts = list(map(_until_next_heading, parts))
     return [trial for part in parts for trial in _of_part(part, settings, file)]
+
+
+def _until_next_heading(part: Recording) -> Recording:
+    """A trial that a message starts ends where the file's own does, and not at the next message."""
+    columns = part.samples.columns
+    if (name := next((each for each in ("trial_id", "stimulus") if each in columns), None)) is None:
+        return part
+    own, trials = columns.codes(name), tracks_of(part.samples, columns=["trial"])
+    return part.take(own == trials.spread(own[trials.firsts()]))
 
 
 def _of_part(part: Recording, options: Options, path: Path) -> Iterator[RecordedTrial]:

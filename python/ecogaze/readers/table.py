@@ -210,14 +210,18 @@ def is_parquet(file: File) -> bool:
     return file.signature.startswith(b"PAR1")
 
 
-def find_table(file: File, accepts: Callable[[FileTable], object]) -> FileTable | None:
+def find_table(
+    file: File, accepts: Callable[[FileTable], object], fewest: int = 3
+) -> FileTable | None:
     """Return the table under the first line of names that `accepts` takes, below any titles."""
-    return next(filter(accepts, _candidates(file)), None)
+    return next(filter(accepts, _candidates(file, fewest)), None)
 
 
-def need_table(file: File, accepts: Callable[[FileTable], object], shown: str) -> FileTable:
+def need_table(
+    file: File, accepts: Callable[[FileTable], object], shown: str, fewest: int = 3
+) -> FileTable:
     """Return what `find_table` finds; `shown` says in the error which columns are lacking."""
-    if table := find_table(file, accepts):
+    if table := find_table(file, accepts, fewest):
         return table
     raise file.error(f"has no {shown}")
 
@@ -243,7 +247,7 @@ def first_row(file: File, after_line: int = 0) -> tuple[list[str], str]:
     return [], ","
 
 
-def _candidates(file: File) -> Iterator[FileTable]:
+def _candidates(file: File, fewest: int) -> Iterator[FileTable]:
     if is_parquet(file):
         yield ParquetTable(file)
         return
@@ -253,7 +257,7 @@ def _candidates(file: File) -> Iterator[FileTable]:
             if sum(map(is_number, names)) > 1:
                 rows_of_numbers += 1
                 break
-            if len(names) > 2:
+            if len(names) >= fewest:
                 yield FileTable(file, names, separator, number)
         if rows_of_numbers > 10:
             return

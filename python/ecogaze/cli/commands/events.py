@@ -6,7 +6,7 @@ import click
 import ecogaze
 
 from ..._base.outputs import check_outputs
-from .. import options
+from .. import many, options
 from ..notes import tell
 from ..recording import recording_options
 
@@ -22,8 +22,8 @@ _OPTIONS = {
 
 
 @click.command("events")
-@click.argument("recording", type=options.INPUT)
-@options.output("The table of events to write: .csv or .parquet.")
+@many.recordings
+@options.output("The table of events to write: .csv or .parquet. For many, also a folder.")
 @click.option(
     "--method",
     type=click.Choice(list(_OPTIONS), case_sensitive=False),
@@ -54,12 +54,20 @@ _OPTIONS = {
 @recording_options
 @options.threads
 def command(
-    recording: Path, output: Path, method: str | None, reading: dict[str, Any], **rest: Any
+    recordings: tuple[Path, ...],
+    output: Path,
+    method: str | None,
+    reading: dict[str, Any],
+    **rest: Any,
 ) -> None:
-    """Find fixations, saccades and smooth pursuit in a recording."""
-    from ..._base.tables import check_table_path
+    """Find fixations, saccades and smooth pursuit in recordings.
+
+    Of many files, each gives its name to its observer.
+    """
+    from ..._base.tables import Columns, check_table_path
     from ..._data.gaze_file import sidecar_path
-    from ...dataset.people import as_copy
+    from ...dataset.opening import named_after
+    from ...dataset.people import as_copy, joined_copies
     from ...events.tracks import lists_fixations
 
     video, threads, saccades = (rest.pop(name) for name in ("video", "threads", "saccades"))
@@ -69,32 +77,49 @@ def command(
     peak = {} if method == "classify" else {n: given.pop(n) for n in {*given} & {_PEAK}}
     if peak and saccades is None:
         raise click.UsageError("--saccade-deg-per-s needs --saccades or --method classify")
-    for table in filter(None, (output, saccades, moves)):
-        check_table_path(table)
-    outputs = [output, saccades, moves, samples, samples and sidecar_path(samples)]
-    check_outputs(outputs, [*ecogaze.readers.files_of(recording), video])
+    asked = {"events": output, "saccades": saccades, "moves": moves, "samples": samples}
+    targets = [
+        (kind, target, paths)
+        for kind, name in asked.items()
+        for target, paths in (many.targets(recordings, name) if name else {}).items()
+    ]
+    for _, target, _ in targets:
+        check_table_path(target)
+    sidecars = [sidecar_path(target) for kind, target, _ in targets if kind == "samples"]
+    read = [file for path in recordings for file in ecogaze.readers.files_of(path)]
+    check_outputs([*(target for _, target, _ in targets), *sidecars], [*read, video])
 
-    trial, events = ecogaze.open_trial(recording, video, apart=True, **reading), ecogaze.events
-    tell(trial.notes)
-    gaze, found = trial.gaze, dict[Path, Any]()
-    if method == "classify":
-        gaze = events.classify(trial, **given, **shared, threads=threads)
-    column = "label" if method in ("classify", "labels") else None
-    if column:
-        found[output] = events.from_labels(gaze, column, **shared)
-    elif not (method or given) and lists_fixations(gaze):
-        found[output] = events.listed(trial, **shared)
-    else:
-        detect = getattr(events, method or "eyemmv")
-        found[output] = detect(trial, **given, **shared, threads=threads)
-    if saccades is not None:
-        found[saccades] = events.saccades(gaze, column, **peak, **shared, threads=threads)
-    if moves is not None:
-        found[moves] = events.moves(found[output])
+    def found_in(path: Path, name: str) -> dict[str, Any]:
+        trial, events = ecogaze.open_trial(path, video, apart=True, **reading), ecogaze.events
+        tell(trial.notes)
+        if recordings[1:]:
+            trial = ecogaze.Trial(named_after(trial.gaze, name), trial.stimulus, path, apart=True)
+        gaze, found = trial.gaze, dict[str, Any]()
+        if method == "classify":
+            gaze = events.classify(trial, **given, **shared, threads=threads)
+        column = "label" if method in ("classify", "labels") else None
+        if column:
+            found["events"] = events.from_labels(gaze, column, **shared)
+        elif not (method or given) and lists_fixations(gaze):
+            found["events"] = events.listed(trial, **shared)
+        else:
+            detect = getattr(events, method or "eyemmv")
+            found["events"] = detect(trial, **given, **shared, threads=threads)
+        if saccades is not None:
+            found["saccades"] = events.saccades(gaze, column, **peak, **shared, threads=threads)
+        if moves is not None:
+            found["moves"] = events.moves(found["events"])
+        if samples is not None:
+            found["samples"] = as_copy(gaze, path, reading.get("trial"))
+        return found
 
-    for path, each in found.items():
-        each.write(path)
-        kind = "moves" if path == moves else type(each).__name__.lower()
-        click.echo(f"{path}: {len(each):,} {kind}. {each.method}")
-    if samples is not None:
-        ecogaze.write_gaze(as_copy(gaze, recording, reading.get("trial")), samples)
+    by_file = {path: found_in(path, name) for path, name in many.observers(recordings).items()}
+    for kind, target, paths in targets:
+        own = [by_file[path][kind] for path in paths]
+        if kind == "samples":
+            ecogaze.write_gaze(joined_copies(own), target)
+            continue
+        lengths = list(map(len, own))
+        Columns.joined([each.table() for each in own], lengths).write(target)
+        word = "moves" if kind == "moves" else type(own[0]).__name__.lower()
+        click.echo(f"{target}: {sum(lengths):,} {word}. {own[0].method}")

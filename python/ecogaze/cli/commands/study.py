@@ -6,13 +6,14 @@ import click
 import ecogaze
 
 from .. import map_options, options
+from ..limits import limit_options
 from ..notes import tell
 from ..recording import dataset_options
 
 
 @click.group("study")
 def command() -> None:
-    """Run a study of the EyeTrackUAV2 paper on a folder of videos and recordings."""
+    """Check the data of a folder of recordings, or run a study of the EyeTrackUAV2 paper on it."""
 
 
 def _study(name: str, description: str, *own_options: options.Decorator) -> None:
@@ -83,3 +84,36 @@ _study(
         help="A table with a row for each observer, such as age.",
     ),
 )
+
+
+@command.command("quality")
+@click.argument("source", metavar="FOLDER|RECORDING", type=options.INPUT)
+@options.output("The HTML report.", required=False)
+@options.figures
+@limit_options
+@map_options.condition
+@options.video
+@options.threads
+@dataset_options
+def quality(
+    source: Path,
+    output: Path | None,
+    figures: str | None,
+    limits: Any,
+    threads: int | None,
+    reading: Any,
+    **rest: Any,
+) -> None:
+    """How good are the data, and who should be excluded?"""
+    experiment = ecogaze.dataset.open_experiment(source, **rest, **reading)
+    if output is None:
+        options.given({"figures": figures}, (), "a study without -o")
+    else:
+        ecogaze.reports.check_report_path(output, ecogaze.studies.QUALITY_TABLES, experiment.files)
+    bounds = ecogaze.quality.Limits(**limits) if limits else None
+    study = ecogaze.studies.quality(experiment, bounds, threads=threads, progress=True)
+    tell(study.notes)
+    click.echo(study.summary)
+    if output is not None:
+        ecogaze.reports.write_report(study.report(), output, experiment.files, figures=figures)
+        click.echo(f"{output}, with {len(study.tables)} tables as CSV beside it")

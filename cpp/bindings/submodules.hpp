@@ -14,6 +14,7 @@ void bind_saliency(py::module_ module);
 void bind_readers(py::module_ module);
 void bind_events(py::module_ module);
 void bind_maps(py::module_ module);
+void bind_areas(py::module_ module);
 void bind_statistics(py::module_ module);
 
 }  // namespace ecogaze::bindings

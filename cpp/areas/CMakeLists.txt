@@ -1,0 +1,1 @@
+ecogaze_sources(SOURCES shapes.cpp stays.cpp BINDINGS areas.cpp)
