@@ -2,13 +2,15 @@
 
 import glob
 from collections.abc import Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import runtime
 from .._base.outputs import PathLike
 from ..dataset import Clip
 from ..saliency import SOURCES
@@ -72,8 +74,24 @@ def score_clips(
         own = find_prediction(prediction, clip) if is_folder else prediction
         return own, chosen, condition, np.concatenate(others) if others else None
 
-    videos, failures = map_clips(score_clip, clips, arguments, executor, progress)
+    # A picture is one frame, so the threads share out the clips. All are submitted at once, which
+    # the other clips' points would make too large.
+    if executor is None and not sampled and all(map(_is_picture, clips)):
+        with ThreadPoolExecutor(runtime.thread_count()) as pool:
+            videos, failures = map_clips(_score_alone, clips, arguments, pool, progress)
+    else:
+        videos, failures = map_clips(score_clip, clips, arguments, executor, progress)
     return DatasetScores(tuple(videos), failures)
+
+
+def _is_picture(clip: object) -> bool:
+    return isinstance(clip, Clip) and clip.stated.is_still
+
+
+def _score_alone(clip: Clip, *rest: Any) -> VideoScores:
+    # A copy, as a clip keeps its picture once that is opened.
+    with runtime.use_threads(1):
+        return score_clip(replace(clip), *rest)
 
 
 def score_clip(

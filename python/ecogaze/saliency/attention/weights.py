@@ -54,6 +54,7 @@ class Weights:
             checks.number("a weight", weight, -_MOST_WEIGHT, _MOST_WEIGHT)
 
 
+@functools.cache
 def shipped_weights(source: str) -> Weights:
     """Return the weights of one of FITTED_SOURCES."""
     return from_record(Weights, _shipped()[source])
