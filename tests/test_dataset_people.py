@@ -92,6 +92,14 @@ def test_copies_without_a_record_count_once(run):
     assert len(open_dataset("ds")[0].gaze()) == 400
 
 
+def test_a_twin_renames_nobody(run):
+    twin, text = Path("ds/bus_p02.txt.gz"), Path("ds/bus_p02.txt").read_bytes()
+    twin.write_bytes(gzip.compress(text))
+    assert open_dataset("ds")[0].gaze().observers == PEOPLE
+    twin.write_bytes(gzip.compress(Path("ds/bus_p01.txt").read_bytes()))
+    assert {*open_dataset("ds")[0].gaze().observers} == {*PEOPLE, "ds/bus_p02.txt.gz"}
+
+
 def test_a_simulation_counts_when_it_is_asked_for(run):
     run(*ADDITIONS["batch"][0])
     told = run("score", "itti-koch", "ds", "--condition", "simulated", "-o", "s.csv")

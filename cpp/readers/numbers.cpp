@@ -14,7 +14,17 @@ constexpr std::string_view kMinusSign = "\xE2\x88\x92";  // U+2212
 constexpr std::string_view kMissingWords[] = {"nan",  "",  ".", "na",   "n/a", "#n/a", "null",
                                               "none", "-", "?", "-nan", "inf", "-inf", "<na>"};
 
+// Such as #DIV/0!, #NAME? and #WERT!. Only the words for #N/A lack the last mark.
+bool is_spreadsheet_error(std::string_view text) {
+  constexpr std::string_view kNotAvailable[] = {"#NV", "#N/D", "#N/B", "#I/T", "#YOK", "#Н/Д"};
+  if (!text.starts_with('#')) return false;
+  if (std::count(std::begin(kNotAvailable), std::end(kNotAvailable), text)) return true;
+  return text.size() > 3 && (text.ends_with('!') || text.ends_with('?')) &&
+         std::none_of(text.begin(), text.end(), [](char c) { return c >= 'a' && c <= 'z'; });
+}
+
 bool means_missing(std::string_view text) {
+  if (is_spreadsheet_error(text)) return true;
   const auto same = [](char given, char lower) {
     return (given >= 'A' && given <= 'Z' ? given - 'A' + 'a' : given) == lower;
   };

@@ -211,3 +211,76 @@ def test_the_clips_pass_as_they_are(shared):
         count = len(path.read_text().splitlines()) - 1
         gaze = read_gaze(path)
         assert (len(set(gaze.columns["fixation"])), "trial" in gaze.columns) == (count, False)
+
+
+@pytest.mark.parametrize(
+    ("more", "value", "duration", "count"),
+    [("type", "Saccade", 120, 3), ("amplitude", 4.5, 35, 3), ("block", 1, 35, 12)],
+)
+def test_saccades_alone_are_no_fixations(read, more, value, duration, count):
+    rows = [(300 * n, duration, 100 + n, 200, value) for n in range(count)]
+    with pytest.raises(FormatError, match=r"are saccades.*--allow saccades"):
+        read(f"{FIXATIONS},{more}", rows)
+    assert len(read(f"{FIXATIONS},{more}", rows, allow=["saccades"], hold_fixations=False)) == count
+
+
+def test_fixations_may_tell_of_saccades(read):
+    rows = [(*row, 4.5, "saccade") for row in fixations(12)]
+    assert len(read(f"{FIXATIONS},amplitude,task", rows, hold_fixations=False)) == 12
+
+
+@pytest.mark.parametrize(
+    ("marker", "options"),
+    [
+        ((0, 0), {"origin": "bottom-left", "size": (800, 600)}),
+        ((0, 600), {"origin": "bottom-left", "size": (800, 600)}),
+        ((-400, 300), {"origin": "centre", "size": (800, 600)}),
+        ((0, 600), {"size": (800, 600)}),
+        ((0, 600), {}),
+    ],
+)
+def test_a_lost_marker_is_lost_from_any_origin(read, marker, options):
+    rows = [*samples(), *((160 + 4 * n, *marker) for n in range(5)), (180, 0, 250)]
+    assert np.flatnonzero(np.isnan(read("time_ms,x,y", rows, **options).x)).tolist() == [
+        *range(40, 45)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [("time_ms,x,y", samples(90, step=40)), (FIXATIONS, fixations(18))],
+    ids=["s", "f"],
+)
+@pytest.mark.parametrize("people", [[7, 8, 9], ["ab", "cd", "ef"]])
+def test_people_in_turn_on_one_clock(read, header, rows, people):
+    rows = [(*row, people[3 * n // len(rows)], n % 6 // 3) for n, row in enumerate(rows)]
+    assert read(f"{header},ID,side", rows).observers == people
+    assert read(f"{header},code,trial", rows).observers == people
+    assert read(f"{header},ID,side", rows, columns={"trial": "ID"}).observers == [0]
+    assert "--column observer=code" in read(f"{header},code,side", rows).metadata["notes"][0]
+
+
+@pytest.mark.parametrize("rows_of_each", [1, 60])
+def test_numbered_rows_and_fixations_are_no_people(read, rows_of_each):
+    rows = [(*row, n // rows_of_each) for n, row in enumerate(samples(600))]
+    assert read("time_ms,x,y,id", rows).observers == [0]
+
+
+@pytest.mark.parametrize("units", ["ms,px,px", "[ms],[pixels],[pixels]", "(msec),,", ",,\nms,-,-"])
+def test_a_row_of_units_is_obeyed(read, units):
+    gaze = read("time,x,y", [units, *samples(step=1)])
+    assert (len(gaze), gaze.time_s[1], gaze.x[0]) == (40, 0.001, 100)
+
+
+@pytest.mark.parametrize(
+    ("units", "reason"), [("ms,deg,deg", "is in deg"), ("s,px,px", "has the unit 's'")]
+)
+def test_a_row_of_units_that_cannot_be_obeyed(read, units, reason):
+    with pytest.raises(FormatError, match=reason):
+        read("time_ms,x,y", [units, *samples()])
+
+
+@pytest.mark.parametrize("error", ["#NV", "#N/A", "#DIV/0!", "#WERT!", "#NAME?", "#¡VALOR!"])
+def test_errors_of_a_spreadsheet_are_lost_samples(read, error):
+    gaze = read("x,y,time_ms", [(5, 5, 0), (error, error, 4), (6, 6, 8)])
+    assert np.isnan(gaze.x).tolist() == [False, True, False]

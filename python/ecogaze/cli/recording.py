@@ -92,7 +92,8 @@ _OPTIONS: dict[str, options.Decorator] = {
         multiple=True,
         callback=lambda _context, _option, doubts: doubts or None,
         metavar="WHAT",
-        help="Go on despite the loss of nearly all samples (loss), or gaze that is off-frame.",
+        help="Go on despite the loss of nearly all samples (loss), gaze that is off-frame, or "
+        "fixations that look like saccades.",
     ),
 }
 _OF_DATASETS: dict[str, options.Decorator] = {

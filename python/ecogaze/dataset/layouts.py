@@ -302,7 +302,12 @@ def _shortened(files: dict[Path, int | str]) -> dict[Path, int | str]:
     names = [re.split(r"(?=[_ .-])", str(name)) for name in files.values()]
     while all(len(words) > 1 and words[-1] == names[0][-1] for words in names):
         names = [words[:-1] for words in names]
-    short = ["".join(words) for words in names]
-    if len(set(short)) < len(short):
-        short = [f"{path.parent.name}/{path.name}" for path in files]
-    return dict(zip(files, short, strict=True))
+    namesakes = defaultdict(list)
+    for path, words in zip(files, names, strict=True):
+        namesakes["".join(words)].append(path)
+    called: dict[Path, int | str] = {path: f"{path.parent.name}/{path.name}" for path in files}
+    for name, paths in namesakes.items():
+        # Of twins such as p04.txt and p04.txt.gz, the one that outlasts its copies has the name.
+        if len({(path.parent, stem_of(path)) for path in paths}) == 1:
+            called[min(paths, key=lambda path: len(path.name))] = name
+    return called

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base import suffixes
+from .._base import suffixes, tables
 from .._data.gaze import Gaze
 from ..eyes import EYE_COLUMNS, Recording
 from . import values
@@ -19,6 +19,7 @@ _MOST_RESTARTS = 0.2  # with a larger share of falls, the rows are in no order a
 _MANY_REPEATS = 0.05
 _COARSEST_CLOCK_S = 0.25
 _MAX_CANDIDATES, _FEWEST_ROWS = 40, 3
+_SHORTEST_VIEWING_S = 1.0  # shorter stretches may be numbered fixations
 _NO_CANDIDATES = {
     *EYE_COLUMNS,
     "trial",
@@ -43,7 +44,10 @@ _NAME_IT = (
 
 def settled(file: File, recording: Recording) -> Recording:
     """Return the rows with times that neither start again, repeat nor overlap within a track."""
-    recording = _with_evident_roles(file, recording)
+    return _with_people_in_turn(file, _on_time_lines(file, _with_evident_roles(file, recording)))
+
+
+def _on_time_lines(file: File, recording: Recording) -> Recording:
     gaze = recording.samples
     are_fixations = "duration_s" in gaze.columns
     if not are_fixations and (gaze.time_s[1:] > gaze.time_s[:-1]).all():
@@ -138,6 +142,33 @@ def _with_evident_roles(file: File, recording: Recording) -> Recording:
             columns = recording.samples.columns | {"stimulus": column}
             recording = recording.with_samples(
                 columns=columns | {"trial": columns.get("trial", column)}
+            )
+    return recording
+
+
+def _with_people_in_turn(file: File, recording: Recording) -> Recording:
+    """Find people who follow each other on one clock, under a vague name such as ID."""
+    gaze = recording.samples
+    vague = list(filter(_MAY_NAME_PEOPLE.fullmatch, _candidates(file, gaze)))
+    for name in vague if vague and _is_nameless(gaze) else ():
+        column = gaze.columns[name]
+        starts = tables.run_starts(column)
+        if not 1 < len(starts) <= len(gaze) / _FEWEST_ROWS:
+            continue
+        count, trials = len(set(column[starts].tolist())), len(tracks_of(gaze).starts)
+        viewings = len(tracks_of(gaze, column).starts)
+        if viewings == count and trials > 1:
+            continue  # it names the trials, or their parts
+        ends_s = gaze.time_s + gaze.columns.get("duration_s", 0)
+        spans_s = np.maximum.reduceat(ends_s, starts) - np.minimum.reduceat(gaze.time_s, starts)
+        is_long = (values.usual(spans_s) or 0) >= _SHORTEST_VIEWING_S
+        shares_trials = "trial" in gaze.columns and viewings >= 1.5 * max(count, trials)
+        if count == len(starts) and (shares_trials or (is_long and name.lower() == "id")):
+            return _with_role(file, recording, name, "observer")
+        if is_long or count == len(starts):
+            file.notes.append(
+                f"All rows are read as one observer's; if column {name!r} names people, give "
+                f"--column observer={name}."
             )
     return recording
 

@@ -47,6 +47,8 @@ def read(file: File, options: Options) -> list[Recording]:
     times = read_times(header, cells, picked, options)
     header.table.require(np.isfinite(times.stamps) | ~is_gaze, "the row has no time")
     _choose_positions(header, cells, times.duration_s is not None)
+    if "saccades" not in options.allow:
+        rows.refuse_saccades(header, cells, further, times, is_gaze)
     if "on_frame" in cells:
         file.allowed.add("off-frame")
     if (observer := _observers(header, cells, is_gaze)) is not None:

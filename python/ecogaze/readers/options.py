@@ -17,7 +17,7 @@ ORIGINS = {
     "centre": (0.5, 0.5, -1),
     "centre-y-down": (0.5, 0.5, 1),
 }
-DOUBTS = ("loss", "off-frame")
+DOUBTS = ("loss", "off-frame", "saccades")
 # The options that say how to take a file's numbers, which a format may have no use for
 OF_NUMBERS = ("columns", "time_unit", "position_unit", "origin", "lost_value", "min_confidence")
 
@@ -94,7 +94,7 @@ class Options(StimulusFacts):
         The name of a workbook's sheet, if several hold gaze.
     allow
         What is not to be refused: "loss" of nearly all of an observer's samples, and gaze that is
-        mostly "off-frame".
+        mostly "off-frame", or fixations that look like "saccades".
     hold_fixations
         Whether a file of fixations gives samples, or one row for each with its ``duration_s``.
     """

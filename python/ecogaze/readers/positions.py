@@ -23,6 +23,7 @@ _LOST_STATUS = re.compile(
 _FAR_MARKERS = (-32768.0, 32767.0, 65535.0, -9999.0, 9999.0, -99999.0, 99999.0)
 _BEYOND_ANY_SCREEN = 1e8  # as are the largest values of wider types
 _NEAR_MARKERS = (0.0, -1.0, -999.0)
+_LOWEST_SCREEN = 480
 _LEAST_FAR = min(map(abs, _FAR_MARKERS))
 _ENOUGH_TO_DOUBT_OURS = 10  # rows; our own column names promise pixels
 
@@ -57,7 +58,9 @@ def read_positions(
     if "blink_id" in cells:  # positions go on during a blink
         is_blink = ~np.isnan(cells["blink_id"])
         positions = {eye: values.unless(is_blink, *xy) for eye, xy in positions.items()}
-    return _in_pixels(header, first_role, positions, screen, options)
+    positions, frame = _in_pixels(header, first_role, positions, screen, options)
+    size = options.display or frame.get("size") or options.size
+    return {eye: _without_corners(header, *xy, size) for eye, xy in positions.items()}, frame
 
 
 def _without_markers(
@@ -75,16 +78,39 @@ def _without_markers(
     if len(low) and (options.origin or header.maker.origin) == "top-left":
         # A marker of -1 that was multiplied by the screen's size
         far = low[(x[low] == x[low].min()) & (y[low] == y[low].min())]
-        is_scaled = max(x[far].max(initial=-np.inf), y[far].max(initial=-np.inf)) <= -480
+        is_scaled = max(x[far].max(initial=-np.inf), y[far].max(initial=-np.inf)) <= -_LOWEST_SCREEN
         lost[far] |= is_scaled and len(far) > 2 and x[far[0]] % 8 == y[far[0]] % 2 == 0
-    if lost.any() and header.maker.format == "table":
-        count, first = lost.sum(), lost.argmax()
-        note = f"{count:,} samples such as ({x[first]:g}, {y[first]:g}) count as lost."
-        header.table.file.notes.append(note)
+    _note_loss(header, lost, x, y)
     if options.lost_value is not None:
         header.table.file.used.add("lost_value")
         lost |= (x == options.lost_value) | (y == options.lost_value)
     return values.unless(lost, x, y)
+
+
+def _without_corners(
+    header: Header, x: NDArray[Any], y: NDArray[Any], size: checks.Size | None
+) -> Position:
+    """Return pixels without a marker of (0, 0) that was moved to another origin before saving."""
+    at_edge = x == 0
+    if not at_edge.any() or (len(x) < _ENOUGH_TO_DOUBT_OURS and _is_ours(header)):
+        return x, y
+    corners: list[float] = [0, size[1]] if size else [0]
+    # The screen's height may be unknown, but then the samples at the edge pile up below the gaze.
+    height = values.usual(y[at_edge]) or 0
+    is_pile = np.count_nonzero(y[at_edge] == height) > max(2, at_edge.sum() / 2)
+    others = y[x > 0]
+    if is_pile and height >= _LOWEST_SCREEN and (others < height).sum() > 0.9 * len(others):
+        corners += [height] * (height % 1 == 0)
+    lost = at_edge & np.isin(y, corners)
+    _note_loss(header, lost, x, y)
+    return values.unless(lost, x, y)
+
+
+def _note_loss(header: Header, lost: NDArray[np.bool_], x: NDArray[Any], y: NDArray[Any]) -> None:
+    if lost.any() and header.maker.format == "table":
+        count, first = lost.sum(), lost.argmax()
+        note = f"{count:,} samples such as ({x[first]:g}, {y[first]:g}) count as lost."
+        header.table.file.notes.append(note)
 
 
 def _is_ours(header: Header) -> bool:

@@ -48,6 +48,7 @@ def find_header(file: File, options: Options) -> Header:
     """Return the header of a table of gaze, with the roles that the caller has given."""
     given = {checks.one_of("a column's role", r, ROLES): str(n) for r, n in options.columns.items()}
     table = _table(file, {name for name in given.values() if name}, options.format)
+    table.take_units()
     maker = _maker_of(table, options.format)
     if options.format not in (None, maker.format):
         raise file.error(f"has none of the columns of the format {options.format}")

@@ -8,9 +8,12 @@ from numpy.typing import NDArray
 
 from .._base import checks, tables
 from . import values
+from .audit import FEWEST_JUDGED
+from .options import TIME_UNITS
 from .roles import Header
 from .table import Cells, parse_name
 from .text import is_number
+from .timing import Times
 
 _SAMPLE_TYPE = re.compile(
     r"(gaze|eye|raw)?samples?|smp|eye(tracker)?|gaze(data)?|prediction|(bi|mo)nocular(eye)?sample.*"
@@ -23,6 +26,9 @@ _OTHER_EVENT_NAME = re.compile(
     r"e?(sacc?|blink)s?|(micro)?saccades?|(smooth)?pursuits?|purs|isac|i?[hl]pso|pso|glissade|gap"
     r"|noise|lost|missing|other|unknown|unclassified|undefined|eyesnotfound|[sbp]"
 )
+_SACCADE_NAME = re.compile(r"(e|micro)?sacc?(ade)?s?")
+_SACCADE_MEASURE = r".*(sac|ampl|(peak|max)vel|velocitypeak).*|amp|pv|vpeak|end[xy]|[xy]end"
+_LONGEST_USUAL_SACCADE_S = 0.08
 _MEASURED = re.compile(r"(.*_)?([xy]|valid|pupil|blink)")
 _POSITION = re.compile(r"(.*_)?([xy]|point)")
 _BLANKS = ("", ".", "-", "na", "nan", "n/a", "none", "null")
@@ -78,6 +84,38 @@ def sift(header: Header, cells: Cells, further: Cells) -> tuple[NDArray[np.bool_
         is_gaze &= ~is_other
     _refuse_summary(header, cells, further)
     return is_gaze, sorted(remarks, key=lambda remark: remark.row)
+
+
+def refuse_saccades(
+    header: Header, cells: Cells, further: Cells, times: Times, is_gaze: NDArray[np.bool_]
+) -> None:
+    """Refuse a table of events that are saccades, by their labels or else by their brevity."""
+    if times.duration_s is None:
+        return
+    table, names = header.table, header.names
+    typed = {names[role]: cells[role] for role in ("label", "row_type") if role in cells}
+    usual_s = values.usual(times.duration_s[is_gaze]) or np.inf
+    is_brief, cause = usual_s < _LONGEST_USUAL_SACCADE_S, None
+    # In any other column, "saccade" may be the task.
+    for name, column in (typed | further if is_brief else typed).items():
+        words = set(values.some(column[is_gaze])) if column.dtype == object else ()
+        keys = {parse_name(word).key for word in words} - {""}
+        if any(map(_FIXATION_NAME.fullmatch, keys)):
+            return
+        if any(map(_SACCADE_NAME.fullmatch, keys)) and all(map(_OTHER_EVENT_NAME.fullmatch, keys)):
+            cause = f"column {name!r} says so"
+    own = (names[role] for role in ("start", "end", "duration", "x") if role in names)
+    if not cause and is_brief and not any(re.search("fix|fpog", name, re.I) for name in own):
+        step_s = (values.typical_step(times.stamps[is_gaze]) or 0) / TIME_UNITS[times.unit]
+        if measure := table.find(_SACCADE_MEASURE):
+            cause = f"they last about {1000 * usual_s:.0f} ms and have {measure!r}"
+        elif is_gaze.sum() >= FEWEST_JUDGED and step_s > max(3 * usual_s, 0.15):
+            cause = f"they last about {1000 * usual_s:.0f} ms of every {1000 * step_s:.0f}"
+    if cause:
+        raise table.header_error(
+            f"the rows are saccades, as {cause}; export the fixations or the samples, or read "
+            "these as fixations with --allow saccades"
+        )
 
 
 def _message_role(cells: Cells) -> str | None:

@@ -111,6 +111,25 @@ class FileTable:
         """Each name with its key and unit."""
         return {name: parse_name(name) for name in self.names}
 
+    def take_units(self) -> None:
+        """Take a row of units under the header as part of it."""
+        if not self.separator:
+            return
+        below = enumerate(self.file.head[self.header_line :], self.header_line + 1)
+        line, text = next(((n, t) for n, t in below if t.strip(f'{_SEPARATORS} "')), (0, ""))
+        words = [field.strip("[]() -").casefold() for field in _fields(text, self.separator)]
+        known = sum(unit_of(word) is not None for word in words)
+        is_aligned = self.separator != " " or len(words) == len(self.names)
+        is_data = any(re.match(r"[#%]|[+.]?\d[^/]*$", word) for word in words if word != "%")
+        if is_data or not is_aligned or known < (1 if sum(map(bool, words)) == 1 else 2):
+            return
+        self.header_line = line
+        for name, word in zip(self.names, words, strict=False):
+            key, own = self.parsed[name]
+            if own in _UNIT_SPELLINGS and unit_of(word) not in (None, own):
+                raise self.header_error(f"column {name!r} has the unit {word!r} below it")
+            self.parsed[name] = Name(key, own or unit_of(word) or word or None)
+
     def find_all(self, pattern: str) -> list[str]:
         """Return the names whose key matches a regular expression."""
         return list(with_keys(tuple(self.parsed), pattern))
