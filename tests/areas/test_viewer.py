@@ -113,7 +113,7 @@ def test_steps_show_their_own_frame_and_playing_reaches_the_end(view):
     page = view("ball.mp4")
     for button in ["#forward"] * 8 + ["#back"]:
         page.click(button)
-    assert page.inner_text("#place") == "frame 7 of 0 to 20, 0.700 s"
+    assert page.inner_text("#place") == "frame 7 (0 to 20), 0.700 s"
     levels = [colour_at(page, *centre_at(time_s))[0] for time_s in (0.6, 0.7, 0.8)]
     assert levels == pytest.approx([60, 255, 60], abs=12)
     page.click("#play")

@@ -42,7 +42,7 @@ function draw() {
   editor.draw(context, now(), toScreen);
 
   const { chosen } = editor;
-  const counted = facts.isStill ? "" : `frame ${frame} of 0 to ${player.count - 1}, `;
+  const counted = facts.isStill ? "" : `frame ${frame} (0 to ${player.count - 1}), `;
   byId("place").value = `${counted}${now().toFixed(3)} s`;
   byId("seek").value = frame;
   byId("play").textContent = player.isPlaying ? "Pause" : "Play";
