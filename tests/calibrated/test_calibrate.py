@@ -17,12 +17,19 @@ from scenes import texture
 SIZE, FPS, FRAMES = (128, 96), 10, 30
 
 
+CORNERS = [(8, 8), (96, 60), (90, 10), (12, 64)]
+
+
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
+    return red_square_study(tmp_path_factory.mktemp("study"), CORNERS)
+
+
+def red_square_study(folder, places):
     """Slow observers who watch a red square wherever it is, not a blue one or the centre."""
-    folder, usual = tmp_path_factory.mktemp("study"), default_parameters()
+    usual = default_parameters()
     slow = dataclasses.replace(usual, fixation=dataclasses.replace(usual.fixation, median_s=0.7))
-    for seed, (x, y) in enumerate([(8, 8), (96, 60), (90, 10), (12, 64)]):
+    for seed, (x, y) in enumerate(places):
         picture = texture((SIZE[1], SIZE[0], 3), seed, (3, 3, 0)).astype(np.uint8)
         picture[y : y + 24, x : x + 24] = 255, 0, 0
         picture[72 - y : 96 - y, 104 - x : 128 - x] = 0, 0, 255
@@ -36,12 +43,15 @@ def study(tmp_path_factory):
     return folder
 
 
-def test_it_learns_what_the_observers_do(study, cli, tmp_path):
+def test_it_learns_what_the_observers_do(cli, tmp_path):
+    study = red_square_study(
+        tmp_path / "study", np.repeat(CORNERS, 2, axis=0) + np.tile([(0, 0), (5, -6)], (4, 1))
+    )
     outcome = cli("calibrate", study, "-o", tmp_path / "ours.json", "--folds", 2)
     assert outcome.status == 0, outcome.err
     rows = {row[0]: row[1:] for row in map(str.split, outcome.out.splitlines())}
     assert float(rows["calibrated"][0]) > max(float(rows["before"][0]) + 0.1, 0.5)
-    assert len((tmp_path / "ours.scores.csv").read_text().splitlines()) == 1 + 2 * 4
+    assert len((tmp_path / "ours.scores.csv").read_text().splitlines()) == 1 + 2 * 8
     assert load_parameters(tmp_path / "ours.json").fixation.median_s > 0.5
     arguments = study / "clip0.mp4", "-o", tmp_path / "gaze.csv"
     assert cli("simulate", *arguments, "--parameters", tmp_path / "ours.json").status == 0
@@ -126,8 +136,12 @@ def test_it_says_first_that_a_fit_is_no_better(cli, tmp_path):
         "calibrate", simulated_study(tmp_path), "-o", tmp_path / "ours.json", "--folds", 2
     )
     assert outcome.out.startswith("The fit is no better")
-    rows = {row[0]: row[1:] for row in map(str.split, outcome.out.splitlines())}
-    assert float(rows["calibrated"][0]) > float(rows["before"][0]) - 0.05
+
+
+def test_observers_like_the_shipped_ones_do_no_harm(tmp_path):
+    summary = calibrate(simulated_study(tmp_path), folds=2).summary
+    # Such gaze is near the centre cloud, so skill, a ratio to that, would be mostly noise.
+    assert summary["calibrated"].energy < summary["before"].energy + 0.004
 
 
 def test_it_learns_that_there_is_no_centre_prior(tmp_path):

@@ -21,7 +21,7 @@ Ridges = tuple[float, float, float]
 _FIXED = 1e6
 _RIDGES = (_FIXED, 1e-2, 1e-4), (_FIXED, 1e-1, 1e-2, 1e-3), (_FIXED, 1.0, 0.1, 0.02)
 _MOST_BLOCKS = 10
-_CAUTION = 2.0  # standard errors by which left-out clips must gain
+_CONFIDENCE = 0.975  # with which left-out clips must gain
 # Likelihood minds little how far off a miss is, so the energy distance in diagonals is added.
 _ENERGY_PRICE = 10.0
 _MOST_STEPS = 20
@@ -117,6 +117,8 @@ def descend(
 
 def _choose_ridges(clips: Sequence[Examples]) -> Ridges:
     """Leave each block of clips out in turn, taking the loss to be quadratic."""
+    from scipy.special import stdtrit
+
     count = min(len(clips), _MOST_BLOCKS)
     if count < 2:
         return _FIXED, _FIXED, _FIXED
@@ -133,7 +135,9 @@ def _choose_ridges(clips: Sequence[Examples]) -> Ridges:
         stiffened = other_curvatures + np.diag(2 * _each_weight(ridges, slopes.shape[1]))
         steps = np.linalg.solve(stiffened, other_slopes[..., None])
         gains = np.vecdot(steps[..., 0], slopes - (curvatures @ steps)[..., 0] / 2)
-        return float(gains.mean() - _CAUTION * gains.std(ddof=1) / math.sqrt(count))
+        return float(
+            gains.mean() - stdtrit(count - 1, _CONFIDENCE) * gains.std(ddof=1) / math.sqrt(count)
+        )
 
     return max(itertools.product(*_RIDGES), key=sure_gain)
 
