@@ -110,7 +110,7 @@ class CueMeter:
         cues = np.zeros((len(CUES), *own.shape), np.float32)
         cues[: -len(VIDEO_CUES)] = *_centre_cues(self.grid, fading, in_video), *moving
         gaze = self._readings.gaze
-        subtitle = gaze and find_subtitle(gaze[1])
+        subtitle = gaze and find_subtitle(*gaze)
         if gaze and in_video:
             video = self._video_cues.step(frame, gaze[0], motion, own, elapsed_s, fading)
             back = self._video_cues.lone_mover.amend(back)

@@ -1,7 +1,5 @@
 """The landscape as a source of saliency."""
 
-import math
-
 import numpy as np
 
 from ..._base.arrays import Floats
@@ -10,11 +8,8 @@ from ...video import Frame
 from .cues import TICK_S, CueMeter, Look
 from .dinov2 import DEFAULT_MODEL
 from .landscape import Landscape
-from .motion import warp
 from .networks import Readings
 from .weights import Weights
-
-_FADE_S = 0.06
 
 
 class Attention:
@@ -43,8 +38,9 @@ class Attention:
         self._landscape = Landscape(weights, centre_weight, focus)
         self.provenance = readings.provenance
         self.shares: Floats
-        self._look: Look
-        self._shown: tuple[float, Floats] | None = None
+        self._shown: Floats | None = None
+        self._shown_s = 0.0
+        self._fading: tuple[Floats | None, float]
 
     def look(self, frame: Frame, saliency: Floats | None = None) -> Look | None:
         """Renew `shares` and return the frame's measures, unless this tick has had its look.
@@ -52,18 +48,15 @@ class Attention:
         A `saliency` map of any size takes the place of all but the centre prior.
         """
         if look := self._meter.step(frame):
-            self._look, self.shares = look, self._landscape.step(look, saliency)
+            self.shares = self._landscape.step(look, saliency)
         return look
 
     def step(self, frame: Frame) -> Floats:
-        """Return each [row, column] cell's share of gaze, which moves smoothly between looks."""
-        fresh = self.look(frame)
-        look, shares = self._look, self.shares
-        if not fresh and look.elapsed_s:
-            ahead = min(frame.time_s - look.time_s, TICK_S) / look.elapsed_s
-            shares = warp(shares[None], -ahead * look.flow.transpose(2, 0, 1))[0]
-        if self._shown is not None and not (fresh and look.cut):
-            shown_s, shown = self._shown
-            shares = shares + math.exp((shown_s - frame.time_s) / _FADE_S) * (shown - shares)
-        self._shown = frame.time_s, shares
-        return np.asarray(shares / shares.sum())
+        """Return each [row, column] cell's share of gaze, fading evenly into each look's."""
+        if look := self.look(frame):
+            self._fading = (None if look.cut else self._shown), self._shown_s
+        earlier, since_s = self._fading
+        done = min((frame.time_s - since_s) / TICK_S, 1)
+        shown = self.shares if earlier is None else earlier + done * (self.shares - earlier)
+        self._shown, self._shown_s = shown, frame.time_s
+        return np.asarray(shown / shown.sum())

@@ -2,8 +2,7 @@
 
 import functools
 import json
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 from ..._base import checks
 from ..._base.records import from_record
@@ -54,12 +53,12 @@ class Weights:
             checks.number("a weight", weight, -_MOST_WEIGHT, _MOST_WEIGHT)
 
 
-@functools.cache
 def shipped_weights(source: str) -> Weights:
-    """Return the weights of one of FITTED_SOURCES."""
-    return from_record(Weights, _shipped()[source])
+    """Return the weights of one of FITTED_SOURCES, with cues that the caller may change."""
+    stored = _stored(source)
+    return replace(stored, cues=dict(stored.cues))
 
 
 @functools.cache
-def _shipped() -> Any:
-    return json.loads((DATA / "weights.json").read_bytes())
+def _stored(source: str) -> Weights:
+    return from_record(Weights, json.loads((DATA / "weights.json").read_bytes())[source])
