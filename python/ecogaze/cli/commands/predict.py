@@ -27,6 +27,4 @@ from ..simulation import SOURCE_NAMES, centre_weight
 def command(source: Path, output: Path, **settings: Any) -> None:
     """Predict where people will look in a video, a picture or a folder of pictures."""
     count = ecogaze.predict(source, output, **settings, progress=True)
-    click.echo(
-        f"{output}: the {settings['saliency']} of {source}, in {count:,} map{'s' * (count > 1)}"
-    )
+    click.echo(f"{output}: {count:,} {settings['saliency']} map{'s' * (count > 1)}")
