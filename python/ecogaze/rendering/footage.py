@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._base import checks
-from .._base.outputs import PathLike, check_outputs, whole_file
+from .._base.outputs import PathLike, check_outputs
 from .._data.gaze import Gaze
 from .._data.stimulus import Stimulus
 from .._data.trial import Trial
+from ..density.files import write_each
 from ..density.frames import coarse_maps
 from ..video import Video, open_video, write_video
 from ..video.canvas import Canvas
@@ -109,16 +110,12 @@ def heat_map(
         video = video.video if isinstance(video, Stimulus) else video
         _write(open_video(video, threads=writing.get("threads")), maps, paint_heat, path, writing)
         return
-    import cv2
-
     stimulus = open_stimulus(video)
     if not stimulus.is_still:
         raise ValueError(f"{path}: maps over a video need a video, such as .mp4")
     (values,) = maps
     check_outputs([path], [stimulus.video.path])
-    bgr = draw_heat_map(stimulus.video.frame(0), values)[..., ::-1]
-    with whole_file(path) as draft:
-        draft.write_bytes(cv2.imencode(".png", bgr)[1].tobytes())
+    write_each(lambda _: draw_heat_map(stimulus.video.frame(0), values), 1, path)
 
 
 def foveated_view(
