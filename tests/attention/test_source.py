@@ -124,6 +124,12 @@ def test_centre_weight_scales_the_prior():
         image_map(blank, "itti-koch", centre_weight=0)
 
 
+def test_frames_without_times_come_at_the_regular_rate():
+    frames, source = lone_object(30)[0], open_source("attention", (320, 240), 30)
+    found = [source.step(ecogaze.video.Frame.from_array(frame)) for frame in frames]
+    np.testing.assert_allclose(found, list(video_maps(frames, fps=30)), atol=1e-4)
+
+
 def test_a_source_pickles_between_frames():
     frames, source = busy_scene(12), open_source("attention", (160, 120), 30)
     for frame, wanted in zip(open_video(frames, fps=30), video_maps(frames, fps=30), strict=True):

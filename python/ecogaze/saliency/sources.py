@@ -82,7 +82,7 @@ def open_source(
     Returns
     -------
     Source
-        Its `step` takes a `video.Frame`, whose `time_s` must rise, and returns a map.
+        Its `step` takes a `video.Frame` and returns a map. Frames without times come at `fps`.
 
     Examples
     --------
