@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from . import runtime
 from ._base import checks
+from ._base.ahead import read_ahead
 from ._base.arrays import Floats
 from ._base.errors import FormatError
 from ._base.outputs import (
@@ -36,7 +37,7 @@ from .rendering import draw_heat_map, heat_map
 from .saliency.attention.weights import FITTED_SOURCES
 from .saliency.sources import Source, has_centre_prior, record_path, resized, source_for
 from .video import VIDEO_SUFFIXES, Frame, open_stimulus
-from .video.folders import list_files, read_ahead
+from .video.folders import list_files
 from .video.images import read_image
 
 # From a map and the size of its stimulus to what a file holds.

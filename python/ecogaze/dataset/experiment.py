@@ -9,6 +9,7 @@ from typing import Any, TypeVar, Unpack
 
 from .. import runtime
 from .._base import checks
+from .._base.ahead import read_ahead
 from .._base.errors import FormatError, naming
 from .._base.outputs import PathLike
 from .._base.progress import track
@@ -19,7 +20,6 @@ from .._data.trial import LeftOut, Trial
 from ..readers import Options
 from ..readers.options import ReadingKeywordsWithEye
 from ..readers.splitting import RecordedTrial
-from ..video.folders import read_ahead
 from . import layouts, parts, people
 from .clip import Clip
 from .places import Place, Stimuli, observer_of, stem_of

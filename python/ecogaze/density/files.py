@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import runtime
+from .._base.ahead import read_ahead
 from .._base.outputs import PathLike, check_suffix, whole_file, whole_folder
 from .._base.progress import track
 from .._data.clock import FrameClock
 from ..video import VIDEO_SUFFIXES, write_video
-from ..video.folders import read_ahead
 from .frames import FrameMaps
 from .single import marked, to_bytes
 

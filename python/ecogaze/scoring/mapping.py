@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import runtime
+from .._base.ahead import read_ahead
 from .._base.progress import track
 from ..dataset import Clip
-from ..video.folders import read_ahead
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -3,18 +3,11 @@
 import itertools
 import re
 import statistics
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import defaultdict
 from pathlib import Path
-from typing import TypeVar
 
 from .._base.errors import FormatError
 
-Key = TypeVar("Key")
-Item = TypeVar("Item")
-
-_MAX_READERS = 8
 _LONGEST_STEP = 1.75  # of the usual one
 
 
@@ -73,19 +66,3 @@ def _refuse_stray(folder: Path, paths: list[Path], names: tuple[str, ...]) -> No
             raise FormatError(
                 folder, f"holds {path.name}, which is not named as its frames are; move it away"
             )
-
-
-def read_ahead(read: Callable[[Key], Item], keys: Iterable[Key], threads: int) -> Iterator[Item]:
-    """Yield `read(key)` for each key in order, with a few read in advance by other threads."""
-    if threads == 1:
-        yield from map(read, keys)
-        return
-    readers = min(threads, _MAX_READERS)
-    with ThreadPoolExecutor(readers) as pool:
-        pending: deque[Future[Item]] = deque()
-        for key in keys:
-            pending.append(pool.submit(read, key))
-            if len(pending) > readers:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()

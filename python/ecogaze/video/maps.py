@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike
 
 from .. import runtime
 from .._base import checks
+from .._base.ahead import read_ahead
 from .._base.errors import FormatError
 from .._base.maps import Map
 from .._base.suffixes import MAP_SUFFIXES, STILL_SUFFIXES
 from .colour import Coding, grey_mix
 from .container import orientation_of
 from .decoding import VideoFile
-from .folders import list_frames, read_ahead
+from .folders import list_frames
 from .frame import Frame
 from .images import decode_image
 from .picture import Picture, is_array, is_one_picture, pixels_of

@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 
 from .. import runtime
 from .._base import checks
+from .._base.ahead import read_ahead
 from .._base.errors import FormatError
 from .._base.suffixes import IMAGE_SUFFIXES, STILL_SUFFIXES
 from .._data.clock import MAX_FRAMES, FrameClock
 from .decoding import VideoFile
-from .folders import list_frames, read_ahead
+from .folders import list_frames
 from .frame import Frame
 from .images import read_image
 from .picture import Picture, is_array, is_one_picture, pixels_of
