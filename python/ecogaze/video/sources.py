@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from .. import runtime
 from .._base import checks
-from .._base.ahead import read_ahead
+from .._base.ahead import ahead, read_ahead
 from .._base.errors import FormatError
 from .._base.suffixes import IMAGE_SUFFIXES, STILL_SUFFIXES
 from .._data.clock import MAX_FRAMES, FrameClock
@@ -25,6 +25,8 @@ from .images import read_image
 from .picture import Picture, is_array, is_one_picture, pixels_of
 
 MAX_FPS = 100_000
+# Enough to keep the decoder at work while a network reads a frame.
+_MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD = 32, 36_000_000
 
 
 class NoTimingError(ValueError):
@@ -70,7 +72,7 @@ class Video:
     def __iter__(self) -> Iterator[Frame]:
         source, threads = self._source, runtime.thread_count(self._threads)
         timed = (
-            source.pictures(threads)
+            ahead(source.pictures(threads), _frames_ahead(self.size, threads))
             if isinstance(source, VideoFile)
             else zip(source(threads), itertools.repeat(0.0))
         )
@@ -197,6 +199,11 @@ class _Timing(NamedTuple):
         count = max(1, math.ceil(frames - 1e-6))
         source = path.absolute() if path else picture
         return Video(picture.size, fps, count, path, partial(_repeated, source, count))
+
+
+def _frames_ahead(size: checks.Size, threads: int) -> int:
+    """Only for files: a pipe may never answer, and an iterator may reuse its array."""
+    return 0 if threads == 1 else min(_MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD // math.prod(size))
 
 
 def _from_path(path: Path, timing: _Timing) -> Video:
