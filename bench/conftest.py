@@ -1,31 +1,16 @@
-"""Times ecogaze and its peer in one run, so that the ratio holds on a noisy machine."""
+"""The fixtures that hold each benchmark to its target, and the saved run."""
 
+import dataclasses
 import json
-import time
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 
 import ecogaze
+import timing
 
 SAVED = Path(__file__).with_name("saved.json")
 _RESULTS = {}
-
-
-class Result(NamedTuple):
-    text: str
-    margin: float  # how many times better than the target
-
-
-def best_time(work, clock, budget_s=1.0):
-    """Return the shortest of as many runs as fit the budget; at least one."""
-    times, deadline = [], time.perf_counter() + budget_s
-    while not times or time.perf_counter() < deadline:
-        start = clock()
-        work()
-        times.append(clock() - start)
-    return min(times)
 
 
 @pytest.fixture(autouse=True)
@@ -41,36 +26,40 @@ def one_core():
 
 
 @pytest.fixture
-def versus(benchmark, request):
-    """Return a function that times `ours` and each of `peers`, and records their ratios.
+def judge(request):
+    """Return a function that records a result, and fails the benchmark if it misses its target."""
 
-    `peers` maps names to callables. `target` is the least wanted ratio of the fastest peer's time
-    to ours. `per` divides our time, where one call does the peer's job that many times.
+    def record(result, why):
+        _RESULTS[f"{request.path.stem}::{request.node.name}"] = result, why
+        if not result.margin >= 1:
+            pytest.fail(f"missed: {result}. {why}", pytrace=False)
+
+    return record
+
+
+@pytest.fixture
+def versus(judge):
+    """Return a function that times `ours` beside `peers`, which maps names to callables.
+
+    Ours must be `target` times as fast as the fastest peer, or take at most 1.3 times as long as
+    `reading`, a callable that only reads the input. `per` divides our time, where one call does the
+    peer's job that many times. `why` is the known reason for a miss, which still fails.
     """
 
-    def run(ours, peers, target=2.0, per=1):
-        once = best_time(ours, time.perf_counter, 0)
-        benchmark.pedantic(ours, rounds=max(1, min(200, int(1.0 / once))))
-        our_time = min(once, benchmark.stats.stats.min) / per
-        peer_times = {name: best_time(peer, time.perf_counter) for name, peer in peers.items()}
-        ratios = {name: peer_time / our_time for name, peer_time in peer_times.items()}
-        benchmark.extra_info.update(seconds=our_time, ratios=ratios, target=target)
-        listed = ", ".join(f"{peer} {ratio:.2f}x" for peer, ratio in ratios.items())
-        text = f"{our_time * 1e3:.4g} ms; {listed}; target {target:.3g}x"
-        _RESULTS[request.node.nodeid] = Result(text, min(ratios.values()) / target)
+    def run(ours, peers, target=2.0, per=1, *, reading=None, why=""):
+        judge(timing.race(ours, peers, target, per, reading), why)
 
     return run
 
 
 @pytest.fixture
-def figure(request):
-    """Return a function that records a figure which has a limit in place of a peer."""
+def figure(judge):
+    """Return a function that holds a value to a limit. Give a callable to let it measure again."""
 
-    def record(value, unit, at_most):
-        text = f"{value:.4g} {unit}; limit {at_most:g} {unit}"
-        _RESULTS[request.node.nodeid] = Result(text, at_most / value)
+    def run(value, unit, at_most, *, why=""):
+        judge(timing.gauge(value if callable(value) else lambda: value, unit, at_most), why)
 
-    return record
+    return run
 
 
 def pytest_addoption(parser):
@@ -80,12 +69,17 @@ def pytest_addoption(parser):
 def pytest_terminal_summary(terminalreporter, config):
     saved = json.loads(SAVED.read_text()) if SAVED.exists() else {}
     terminalreporter.section("against the peers (times faster), the targets and the saved run")
-    for name, result in _RESULTS.items():
-        verdict = "met" if result.margin >= 1 else "MISSED"
-        if name in saved:
+    for name, (result, why) in _RESULTS.items():
+        verdict = "met" if result.margin >= 1 else f"MISSED {why}".strip()
+        if saved.get(name, {}).get("margin"):
             verdict += f"; {result.margin / saved[name]['margin']:.2f}x the saved run"
-        terminalreporter.write_line(f"{name.partition('::')[2]}: {result.text} {verdict}")
+        terminalreporter.write_line(f"{name.partition('::')[2]}: {result} {verdict}")
     if config.getoption("--save"):
-        for name, result in _RESULTS.items():
-            saved[name] = {"text": result.text, "margin": float(f"{result.margin:.4g}")}
-        SAVED.write_text(json.dumps(saved, indent=1, sort_keys=True) + "\n")
+        if not config.option.keyword and all(Path(each).is_dir() for each in config.args):
+            saved.clear()  # a whole run also forgets the benchmarks that are gone
+        for name, (result, why) in _RESULTS.items():
+            saved[name] = dataclasses.asdict(result) | {"margin": result.margin, "why": why}
+        rounded = json.loads(
+            json.dumps(saved), parse_float=lambda text: float(f"{float(text):.4g}")
+        )
+        SAVED.write_text(json.dumps(rounded, indent=1, sort_keys=True) + "\n")
