@@ -49,6 +49,8 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 CONFIG REQUIRED)
 pybind11_add_module(_core MODULE NO_EXTRAS cpp/bindings/module.cpp)
 target_link_libraries(_core PRIVATE settings)
+# The bindings are compiled as one file, as most of the time for each would go to pybind11 itself.
+set_target_properties(_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 foreach(path IN LISTS vector_paths)
   add_library(${path} OBJECT)

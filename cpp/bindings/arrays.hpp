@@ -67,6 +67,13 @@ Array<T> array_from(std::vector<T>&& values) {
   return Array<T>(static_cast<py::ssize_t>(owned->size()), owned->data(), owner);
 }
 
+// A row for each struct of doubles.
+template <typename Row>
+Array<double> table_of(const std::vector<Row>& rows) {
+  return Array<double>({std::ssize(rows), Index{sizeof(Row) / sizeof(double)}},
+                       reinterpret_cast<const double*>(rows.data()));
+}
+
 // Runs `work`, which must not touch Python objects, while other Python threads go on.
 template <typename Work>
 auto without_gil(Work&& work) {

@@ -30,13 +30,6 @@ std::vector<Pixels> spans_of(const std::vector<PixelArray>& sets) {
   return spans;
 }
 
-// A row for each struct of doubles.
-template <typename Row>
-Array<double> table_of(const std::vector<Row>& rows) {
-  return Array<double>({std::ssize(rows), Index{sizeof(Row) / sizeof(double)}},
-                       reinterpret_cast<const double*>(rows.data()));
-}
-
 void bind_density(py::module_ module) {
   py::class_<Gaussian>(module, "Gaussian")
       .def(py::init<Index, Index, double>())

@@ -19,13 +19,6 @@ std::vector<Row> rows_of(const Array<double>& array) {
   return rows;
 }
 
-template <typename Row>
-Array<double> table_of(const std::vector<Row>& rows) {
-  Array<double> table({static_cast<Index>(rows.size()), kColumns<Row>});
-  std::memcpy(table.mutable_data(), rows.data(), rows.size() * sizeof(Row));
-  return table;
-}
-
 }  // namespace
 
 void bind_statistics(py::module_ area) {
@@ -36,7 +29,7 @@ void bind_statistics(py::module_ area) {
   area.def("refine_mixture", [](const Array<double>& bin_table, const Array<double>& start,
                                 int passes, double tolerance) {
     const auto bins = rows_of<Bin>(bin_table);
-    auto components = rows_of<Component>(start);
+    auto components = rows_of<StudentComponent>(start);
     const double bound =
         without_gil([&] { return refine_mixture(bins, components, passes, tolerance); });
     return py::make_tuple(bound, table_of(components));

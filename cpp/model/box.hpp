@@ -17,7 +17,7 @@ struct Range {
   }
 };
 
-struct Box {
+struct Cuboid {
   Range frames, rows, columns;
 
   // A volume of this box's shape in `memory`.
@@ -28,9 +28,9 @@ struct Box {
 };
 
 // Copies `part` between two volumes that hold the boxes `from_box` and `to_box` of a larger one.
-inline void copy_part(const Box& part, Volume<const float> from, const Box& from_box,
-                      Volume<float> to, const Box& to_box) {
-  const auto start = [&](auto volume, const Box& box, Index frame, Index row) {
+inline void copy_part(const Cuboid& part, Volume<const float> from, const Cuboid& from_box,
+                      Volume<float> to, const Cuboid& to_box) {
+  const auto start = [&](auto volume, const Cuboid& box, Index frame, Index row) {
     return &volume[frame - box.frames.begin](row - box.rows.begin,
                                              part.columns.begin - box.columns.begin);
   };
@@ -42,9 +42,10 @@ inline void copy_part(const Box& part, Volume<const float> from, const Box& from
   }
 }
 
-inline Volume<float> crop(Volume<const float> volume, const Box& box, std::vector<float>& memory) {
+inline Volume<float> crop(Volume<const float> volume, const Cuboid& box,
+                          std::vector<float>& memory) {
   const Volume<float> part = box.allocate(memory);
-  copy_part(box, volume, Box{}, part, box);
+  copy_part(box, volume, Cuboid{}, part, box);
   return part;
 }
 

@@ -12,9 +12,9 @@ constexpr float kFaintDeviations = 0.03f, kFaintLab = 0.05f;
 
 // The part of a foveated volume that can hold saliency. On a black background the picture ends
 // abruptly, and saliency then reaches beyond it.
-Box box_to_measure(Volume<const float> foveated, float faint, Index reach) {
-  const Box seen = ECOGAZE_DISPATCH(visible_box)(foveated, faint);
-  const Box lit = ECOGAZE_DISPATCH(visible_box)(foveated, 10 * faint);
+Cuboid box_to_measure(Volume<const float> foveated, float faint, Index reach) {
+  const Cuboid seen = ECOGAZE_DISPATCH(visible_box)(foveated, faint);
+  const Cuboid lit = ECOGAZE_DISPATCH(visible_box)(foveated, 10 * faint);
   if (lit.rows.size() <= 0) return lit;
   const auto cover = [&](Range faintly, Range clearly, Index limit) {
     const Range around = clearly.grown(reach, limit);
@@ -34,20 +34,20 @@ void for_each_observer(Volume<const float> volume, const Observers& observers, f
   require(observers.gaze.columns == 2, "gaze must be (observers, 2)");
   parallel_for(observers.gaze.rows, threads, [&](Index observer) {
     thread_local std::vector<float> foveated_memory, part_memory, result_memory;
-    const Box whole{{0, 3}, {0, volume.rows}, {0, volume.columns}};
+    const Cuboid whole{{0, 3}, {0, volume.rows}, {0, volume.columns}};
     const Volume<float> foveated = whole.allocate(foveated_memory);
     const double* gaze = observers.gaze.row(observer);
     foveate(volume, 1, {gaze[0], gaze[1], observers.sigma_x, observers.sigma_y}, foveated, 1);
 
     const Volume<float> map{maps[observer].data, 1, maps.rows, maps.columns};
     std::fill_n(map.data, map.size(), floor);
-    const Box read = prepare(foveated), written{{0, 1}, read.rows, read.columns};
+    const Cuboid read = prepare(foveated), written{{0, 1}, read.rows, read.columns};
     if (read.rows.size() > 0) {
       const Volume<float> result = written.allocate(result_memory);
       measure(crop(foveated, read, part_memory), result);
       copy_part(written, result, written, map, whole);
     }
-    const Summary summary = ECOGAZE_DISPATCH(summarise)(map.data, map.size());
+    const ValueSummary summary = ECOGAZE_DISPATCH(summarise)(map.data, map.size());
     ranges[observer] = summary.highest - summary.lowest;
   });
 }

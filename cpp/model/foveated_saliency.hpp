@@ -25,6 +25,6 @@ void foveated_static(Volume<const float> channels, const Observers& observers,
                      int threads);
 
 // The smallest box, over all frames, outside which no magnitude is above `faint`; may be empty.
-ECOGAZE_DECLARE_KERNEL(Box visible_box(Volume<const float> volume, float faint));
+ECOGAZE_DECLARE_KERNEL(Cuboid visible_box(Volume<const float> volume, float faint));
 
 }  // namespace ecogaze

@@ -4,8 +4,8 @@
 
 namespace ecogaze::ECOGAZE_PATH {
 
-Box visible_box(Volume<const float> volume, float faint) {
-  Box box{{0, volume.frames}, {volume.rows, 0}, {volume.columns, 0}};
+Cuboid visible_box(Volume<const float> volume, float faint) {
+  Cuboid box{{0, volume.frames}, {volume.rows, 0}, {volume.columns, 0}};
   const int columns = static_cast<int>(volume.columns);
   std::vector<int> in_column(columns);
   for (Index r = 0; r < volume.rows; ++r) {

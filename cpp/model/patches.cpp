@@ -22,7 +22,7 @@ float threshold_of(Plane<const float> map, const PatchRule& rule) {
     std::nth_element(values.begin(), rank, values.end());
     return *rank;
   }
-  const Summary summary = ECOGAZE_DISPATCH(summarise)(map.data, map.size());
+  const ValueSummary summary = ECOGAZE_DISPATCH(summarise)(map.data, map.size());
   const double above_lowest = std::max(0.f, summary.mean - summary.lowest);
   return static_cast<float>(
       std::min<double>(summary.highest, summary.lowest + rule.times_mean * above_lowest));

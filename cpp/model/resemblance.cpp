@@ -23,8 +23,8 @@ std::vector<Range> split(Range whole, Index longest) {
 template <typename Measure>
 void by_tiles(Volume<const float> volume, Index reach, Index frame_reach, Index first_frame,
               Volume<float> maps, int threads, Measure measure) {
-  const Box whole{{first_frame, first_frame + maps.frames}, {0, maps.rows}, {0, maps.columns}};
-  std::vector<Box> tiles;
+  const Cuboid whole{{first_frame, first_frame + maps.frames}, {0, maps.rows}, {0, maps.columns}};
+  std::vector<Cuboid> tiles;
   for (Range frames : split(whole.frames, kTileFrames)) {
     for (Range rows : split(whole.rows, kTileRows)) {
       for (Range columns : split(whole.columns, kTileColumns)) {
@@ -33,10 +33,11 @@ void by_tiles(Volume<const float> volume, Index reach, Index frame_reach, Index 
     }
   }
   parallel_for(tiles.size(), threads, [&](Index index) {
-    const Box& kept = tiles[index];
-    const Box read{kept.frames.grown(frame_reach, volume.frames),
-                   kept.rows.grown(reach, volume.rows), kept.columns.grown(reach, volume.columns)};
-    const Box computed{kept.frames, read.rows, read.columns};
+    const Cuboid& kept = tiles[index];
+    const Cuboid read{kept.frames.grown(frame_reach, volume.frames),
+                      kept.rows.grown(reach, volume.rows),
+                      kept.columns.grown(reach, volume.columns)};
+    const Cuboid computed{kept.frames, read.rows, read.columns};
     std::vector<float> input, output;
     const Volume<float> result = computed.allocate(output);
     measure(crop(volume, read, input), kept.frames.begin - read.frames.begin, result);

@@ -5,11 +5,11 @@
 
 namespace ecogaze {
 
-struct Summary {
+struct ValueSummary {
   float lowest, highest, mean, deviation;
 };
 
 // Of one or more finite values. The mean is exact for equal ones.
-ECOGAZE_DECLARE_KERNEL(Summary summarise(const float* values, Index count));
+ECOGAZE_DECLARE_KERNEL(ValueSummary summarise(const float* values, Index count));
 
 }  // namespace ecogaze

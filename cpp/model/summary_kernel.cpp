@@ -6,7 +6,7 @@
 
 namespace ecogaze::ECOGAZE_PATH {
 
-Summary summarise(const float* values, Index count) {
+ValueSummary summarise(const float* values, Index count) {
   const FlushDenormals flush;
   // Sums are taken from the first value, as maps often vary little on a high floor.
   const float origin = values[0];

@@ -167,7 +167,7 @@ std::vector<Bin> bin_values(std::span<const double> sorted, int most) {
   return bins;
 }
 
-double refine_mixture(std::span<const Bin> bins, std::span<Component> components, int passes,
+double refine_mixture(std::span<const Bin> bins, std::span<StudentComponent> components, int passes,
                       double tolerance) {
   std::vector<Posterior> posteriors;
   for (const auto& [count, location, scale, degrees] : components) {
@@ -185,7 +185,7 @@ double refine_mixture(std::span<const Bin> bins, std::span<Component> components
     if (std::abs(bound - before) < tolerance) break;
   }
   std::ranges::transform(posteriors, components.begin(), [](const Posterior& own) {
-    return Component{own.count, own.location, 1 / std::sqrt(own.precision()), own.degrees};
+    return StudentComponent{own.count, own.location, 1 / std::sqrt(own.precision()), own.degrees};
   });
   return bound;
 }

@@ -14,7 +14,7 @@ struct Bin {
   double count, mean, variance;
 };
 
-struct Component {
+struct StudentComponent {
   double count, location, scale, degrees;
 };
 
@@ -23,7 +23,7 @@ std::vector<Bin> bin_values(std::span<const double> sorted, int most);
 
 // Improves `components` until the bound gains less than `tolerance` in a pass, or for `passes`.
 // Returns the bound on the log evidence.
-double refine_mixture(std::span<const Bin> bins, std::span<Component> components, int passes,
+double refine_mixture(std::span<const Bin> bins, std::span<StudentComponent> components, int passes,
                       double tolerance);
 
 }  // namespace ecogaze
