@@ -2,6 +2,9 @@
 
 import errno
 import pickle
+import platform
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -44,6 +47,17 @@ def test_a_thread_limit_ends_with_its_block():
     with runtime.use_threads(7):
         assert (runtime.thread_count(), runtime.thread_count(3)) == (7, 3)
     assert runtime.thread_count() == before
+
+
+@pytest.mark.skipif(
+    (platform.system(), platform.machine()) != ("Linux", "x86_64"), reason="reads x86 flags"
+)
+def test_the_vector_paths_are_those_that_linux_finds():
+    flags = set(re.search(r"^flags\s*:(.*)", Path("/proc/cpuinfo").read_text(), re.M)[1].split())
+    avx2 = {"avx2", "fma", "bmi1", "bmi2", "popcnt"}
+    avx512 = avx2 | {"avx512f", "avx512bw", "avx512dq", "avx512vl"}
+    needs = {"baseline": set(), "avx2": avx2, "avx512": avx512}
+    assert list(runtime.vector_paths()) == [path for path in needs if needs[path] <= flags]
 
 
 def test_info_names_the_vector_path(cli, vector_path):
