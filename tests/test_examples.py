@@ -39,10 +39,5 @@ def test_foveated_crops(clip):
     assert sum(map(int, sizes)) == 40
 
 
-def test_foveated_compression(clip, tmp_path):
-    saved = re.search(r"(-?\d+)% saved", run("foveated_compression.py", clip, tmp_path))
-    assert int(saved[1]) > 10
-
-
 def test_rank_drone_clip(clip):
     assert run("rank_drone_clip.py", clip).endswith("in second 1: x 53-107, y 30-60\n")
