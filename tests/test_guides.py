@@ -2,18 +2,19 @@
 
 import inspect
 import re
+import runpy
 import textwrap
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-import ecogaze
-
 ROOT = Path(__file__).parents[1]
+REFERENCE = SimpleNamespace(**runpy.run_path(str(ROOT / "docs" / "make_reference.py")))
 BLOCKS = {
     f"{page.stem}_{number}": code
-    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S))
+    for page in REFERENCE.GUIDES
+    for number, code in enumerate(REFERENCE.python_blocks(page))
 }
 # What the pages take as given.
 GIVEN = """
@@ -70,21 +71,7 @@ def test_mypy_passes_the_pages_and_catches_misspelt_options(tmp_path, monkeypatc
     assert sum("Unexpected keyword argument" in line for line in errors) == len(MISSPELT)
 
 
-def called_functions():
-    modules = [ecogaze, *filter(inspect.ismodule, (getattr(ecogaze, n) for n in ecogaze.__all__))]
-    called = set(re.findall(r"(?:(\w+)\.)?(\w+)\(", "".join(BLOCKS.values())))
-    found = (
-        getattr(module, name, None)
-        for module in modules
-        for owner, name in called
-        if owner in ("", module.__name__.rpartition(".")[2])
-    )
-    return {
-        f"{each.__module__}.{each.__name__}": each for each in found if inspect.isfunction(each)
-    }
-
-
-CALLED = called_functions()
+CALLED = {name: f for name, f in REFERENCE.guides_calls().items() if inspect.isfunction(f)}
 
 
 @pytest.mark.parametrize("name", sorted(CALLED))
@@ -93,3 +80,12 @@ def test_a_call_in_the_guides_has_a_full_docstring(name):
     returns = inspect.signature(function).return_annotation is not None
     sections = set(re.findall(r"(\w+)\n-{3,}", inspect.getdoc(function)))
     assert {"Parameters", "Examples", *["Returns"] * returns} <= sections
+
+
+def test_the_reference_keeps_every_word_of_every_docstring():
+    page = "\n".join(REFERENCE.paragraphs()).replace("```pycon", "")
+    words = " ".join(re.findall(r"\w+", page))
+    for module in REFERENCE.modules():
+        for name, value in REFERENCE.definitions(module).items():
+            assert " ".join(re.findall(r"\w+", value.__doc__)) in words, name
+    assert page.index("# ecogaze.simulate\n") < page.index("## The other names")
