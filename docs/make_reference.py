@@ -144,7 +144,7 @@ def definition(name: str, value: Any, level: int) -> Iterator[str]:
     if inspect.isfunction(value) or inspect.isfunction(vars(value).get("__init__")):
         whole = call(name.rpartition(".")[2], value)
         lines = textwrap.fill(whole, WIDTH, subsequent_indent="    ", break_on_hyphens=False)
-        yield f"```py\n{lines}\n```"
+        yield f"```text\n{lines}\n```"
     yield markdown(value.__doc__)
     if inspect.isclass(value):
         yield from members(value)
