@@ -2,15 +2,19 @@
 
 import dataclasses
 import json
+import os
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 import ecogaze
 import timing
 
 SAVED = Path(__file__).with_name("saved.json")
 _RESULTS = {}
+
+os.environ["POLARS_MAX_THREADS"] = "1"  # read once, as Polars loads
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +24,7 @@ def one_core():
 
     before = cv2.getNumThreads()
     cv2.setNumThreads(1)
-    with ecogaze.runtime.use_threads(1):
+    with ecogaze.runtime.use_threads(1), threadpool_limits(1, "blas"):
         yield
     cv2.setNumThreads(before)
 

@@ -1,13 +1,19 @@
-"""Generated footage and the slow saliency measure, for the model's benchmarks."""
+"""Generated footage, points and recordings."""
 
-import importlib.util
+from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
-import pytest
+
+from ecogaze import Gaze
+from eye_movements import viewing
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+HD = (1280, 720)
+SMALL_AND_LARGE = {"320x240": (320, 240), "1080p": (1920, 1080)}
+# Observers, and seconds at 1000 Hz.
+RECORDINGS = {"10,000 samples": (1, 10), "a million samples": (20, 50)}
 
 
 def footage(size, frames, seed=0):
@@ -30,12 +36,27 @@ def footage(size, frames, seed=0):
         yield frame
 
 
-def numpy_self_resemblance():
-    """Return the reference measure in vectorised float64 NumPy, kept beside the project."""
-    path = SHARED / "yardsticks/self_resemblance.py"
-    if not path.exists():
-        pytest.skip("../shared is absent")
-    spec = importlib.util.spec_from_file_location(path.stem, path)
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module.self_resemblance
+def clustered(count, size, seed=1):
+    """Return whole (x, y) around four targets."""
+    random = np.random.default_rng(seed)
+    targets = random.uniform(0.2, 0.8, (4, 2)) * size
+    points = targets[random.integers(0, 4, count)] + random.normal(0, size[0] / 40, (count, 2))
+    return points.clip(0, np.subtract(size, 1)).astype(int)
+
+
+@cache
+def recording(observers, seconds, rate_hz=1000):
+    """Return numbered observers' fixations and saccades on a 720p frame."""
+    rows = slice(seconds * rate_hz)
+    parts = [viewing(rate_hz, 4 * seconds, seed)[0].take(rows) for seed in range(observers)]
+    columns = (np.concatenate([getattr(p, name) for p in parts]) for name in ("time_s", "x", "y"))
+    return Gaze(*columns, np.arange(observers).repeat(len(parts[0])), **parts[0].facts())
+
+
+def columns_of(gaze):
+    return gaze.observer, gaze.time_s, gaze.x, gaze.y
+
+
+def one_pass(gaze):
+    """Read each column once."""
+    return [column.max() for column in columns_of(gaze)]

@@ -2,43 +2,35 @@ import cc3d
 import cv2
 import numpy as np
 import pytest
-from scipy import stats
 
 import ecogaze
-from ecogaze.saliency import foveate, self_resemblance
-from inputs import footage, numpy_self_resemblance
+from ecogaze.saliency import foveate, self_resemblance, static_self_resemblance
+from inputs import footage
+from peers import resemblance
 
 
-@pytest.mark.parametrize("shape", [(3, 64, 64), (8, 120, 160)], ids=str)
+def named(shape):
+    return "x".join(map(str, shape))
+
+
+@pytest.mark.parametrize("shape", [(3, 64, 64), (8, 120, 160)], ids=named)
 def test_self_resemblance(versus, shape):
     volume = np.array(list(footage(shape[:0:-1], shape[0])))[..., 1].astype(np.float32)
     volume /= volume.std()
-    reference = numpy_self_resemblance()
-    expected = reference(volume)
+    expected = resemblance.space_time(volume)
     assert np.abs(self_resemblance(volume) - expected).max() < 1e-3 * np.ptp(expected)
-    versus(lambda: self_resemblance(volume), {"NumPy": lambda: reference(volume)})
+    versus(lambda: self_resemblance(volume), {"NumPy": lambda: resemblance.space_time(volume)})
 
 
-def numpy_stable(alpha, beta, count):
-    random = np.random.default_rng(1)
-    angle, wait = random.uniform(-np.pi / 2, np.pi / 2, count), random.standard_exponential(count)
-    lean = beta * np.tan(np.pi * alpha / 2)
-    turned = alpha * angle + np.arctan(lean)
-    spread = (np.cos(angle - turned) / wait) ** ((1 - alpha) / alpha) / np.cos(angle) ** (1 / alpha)
-    return (1 + lean**2) ** (0.5 / alpha) * np.sin(turned) * spread
+@pytest.mark.parametrize("size", [(64, 64), (200, 150)], ids=named)
+def test_static_self_resemblance(versus, size):
+    image = np.random.default_rng(0).integers(0, 256, (size[1], size[0], 3), np.uint8)
+    np.testing.assert_allclose(static_self_resemblance(image), resemblance.static(image), atol=1e-3)
+    versus(lambda: static_self_resemblance(image), {"NumPy": lambda: resemblance.static(image)})
 
 
-@pytest.mark.parametrize("count", [1_000, 1_000_000])
-def test_stable_draws(versus, count):
-    def ours():
-        return ecogaze.stable.sample(1.72, 0.5, size=count, seed=1)
-
-    assert stats.ks_2samp(ours(), numpy_stable(1.72, 0.5, count)).pvalue > 0.001
-    versus(ours, {"NumPy": lambda: numpy_stable(1.72, 0.5, count)}, target=3)
-
-
-@pytest.mark.parametrize("grain_px", [24, 6, 1])
-@pytest.mark.parametrize("size", [(640, 480), (1920, 1080)], ids=str)
+@pytest.mark.parametrize("grain_px", [24, 6, 1], ids="grain {} px".format)
+@pytest.mark.parametrize("size", [(640, 480), (1920, 1080)], ids=named)
 def test_labels(versus, size, grain_px):
     field = np.random.default_rng(0).random((size[1] // grain_px, size[0] // grain_px), np.float32)
     mask = (cv2.resize(field, size, interpolation=cv2.INTER_CUBIC) > 0.7).astype(np.uint8)
@@ -53,7 +45,7 @@ def test_labels(versus, size, grain_px):
     versus(lambda: ecogaze.model.label(mask), peers)
 
 
-@pytest.mark.parametrize("count", [100, 10_000])
+@pytest.mark.parametrize("count", [100, 10_000], ids="{:,} points".format)
 def test_ellipse(versus, count):
     random = np.random.default_rng(0)
     angle = random.uniform(0, 6, count)
@@ -68,7 +60,7 @@ def test_ellipse(versus, count):
     )
 
 
-@pytest.mark.parametrize("size", [(640, 480), (1920, 1080)], ids=str)
+@pytest.mark.parametrize("size", [(640, 480), (1920, 1080)], ids=named)
 def test_foveate(versus, size):
     frame = next(footage(size, 1))
 

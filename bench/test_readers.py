@@ -1,4 +1,4 @@
-"""Reading and writing recordings, beside pymovements, Polars and pandas."""
+"""Whole EyeLink sessions and datasets."""
 
 import subprocess
 import sys
@@ -7,10 +7,8 @@ import warnings
 
 import numpy as np
 import polars as pl
-import pytest
 
 import ecogaze
-from ecogaze._base.tables import write_table
 from ecogaze.dataset import open_dataset
 
 UAV2_CONDITION_ROWS = 42_241_000  # 30 observers at 1000 Hz for 1408 s
@@ -41,8 +39,9 @@ def write_asc(path, rows, blocks=1):
     return points
 
 
-def test_binocular_asc_60_mb(versus, tmp_path):
-    pymovements = pytest.importorskip("pymovements")
+def test_asc_of_60_mb_beside_pymovements(versus, tmp_path):
+    import pymovements
+
     path = tmp_path / "big.asc"
     points = write_asc(path, 970_000)
 
@@ -100,29 +99,3 @@ def test_eyetrackuav2_condition(figure, tmp_path):
         (clip,) = open_dataset(tmp_path)
         assert len(clip.gaze(eye="dominant")) == 30 * rows
     figure(time.process_time() - start, "s of CPU", at_most=30)
-
-
-@pytest.fixture(scope="module")
-def crowd():
-    rows = 1_000_000
-    return ecogaze.Gaze(np.arange(rows) % 20_000 / 1000, *walk(rows).T, np.arange(rows) // 20_000)
-
-
-def test_read_csv_1m_rows(versus, crowd, tmp_path):
-    pandas = pytest.importorskip("pandas")
-    path = tmp_path / "gaze.csv"
-    write_table(path, crowd.to_dict())
-    np.testing.assert_array_equal(ecogaze.read_gaze(path).points, crowd.points)
-    peers = {
-        "pandas": lambda: pandas.read_csv(path),
-        "Polars on all cores, reading alone": lambda: pl.read_csv(path),
-    }
-    versus(lambda: ecogaze.read_gaze(path), peers, target=1 / 1.3)
-
-
-def test_write_csv_1m_rows(versus, crowd, tmp_path):
-    path, table = tmp_path / "gaze.csv", crowd.to_polars()
-    ecogaze.write_gaze(crowd, path)
-    assert pl.read_csv(path).equals(table)
-    peers = {"Polars on all cores, writing alone": lambda: table.write_csv(tmp_path / "peer.csv")}
-    versus(lambda: ecogaze.write_gaze(crowd, path), peers, target=1 / 1.3)

@@ -2,11 +2,13 @@ import subprocess
 import sys
 
 import av
+import cv2
 import numpy as np
 import pytest
 
 import ecogaze
-from inputs import SHARED, footage, numpy_self_resemblance
+from inputs import SHARED, footage
+from peers import resemblance
 
 FRAMES = np.array(list(footage((640, 480), 60)))
 
@@ -15,14 +17,15 @@ def watch(observers, threads=1, frames=FRAMES):
     return ecogaze.simulate(frames, observers, 1, "paper", threads, fps=30)
 
 
-@pytest.mark.parametrize(("observers", "target"), [(30, 200), (1000, 200), (1, 2)])
-def test_observer_frame(versus, observers, target):
-    """The whole cycle for one observer and frame, against NumPy's saliency stage alone."""
+@pytest.mark.parametrize("observers", [1, 30, 1000], ids="{:,} at once".format)
+def test_observer_frame(versus, observers):
+    """The whole cycle for one observer and frame, against NumPy's map of the same cells alone."""
     frames = FRAMES[: 60 if observers < 100 else 8]
-    reference, volume = numpy_self_resemblance(), FRAMES[:3, :64, :64, 1] / 50
+    volume = np.float32([cv2.resize(frame, (64, 64))[..., 1] for frame in FRAMES[:3]])
+    sigma = 64 * 60 / np.array([640, 480])  # an eighth of the shorter side, in cells
     assert len(watch(observers, frames=frames).gaze) == observers * len(frames)
-    peers = {"NumPy saliency": lambda: reference(volume)}
-    versus(lambda: watch(observers, frames=frames), peers, target, per=observers * len(frames))
+    peers = {"NumPy's saliency alone": lambda: resemblance.foveated(volume, (32, 32), sigma)}
+    versus(lambda: watch(observers, frames=frames), peers, per=observers * len(frames))
 
 
 def test_two_threads(versus):

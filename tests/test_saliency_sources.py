@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import slow_saliency as slow
 from ecogaze import _core, saliency
 from ecogaze._base.grids import resizing
 from ecogaze.video import Frame
+from peers import saliency as slow
 
 SOURCES = [name for name in saliency.SOURCES if name != "deep"]
 CLASSIC = [
