@@ -31,17 +31,14 @@ def show(row, yardstick, *arguments):
 
 def write_clip(clip, number, given, source, folder):
     measured = measure_clip(clip, given, source)
-    attention, landscapes = attention_for(given, measured.setting), measured.landscapes(given)
+    attention = attention_for(given, measured.setting)
     frames = itertools.takewhile(lambda frame: frame.time_s < likeness.LONGEST_S, clip.video())
     times_s, maps = zip(*((frame.time_s, attention.step(frame)) for frame in frames), strict=True)
     (folder / "maps" / clip.group).mkdir(parents=True, exist_ok=True)
     np.save(folder / "maps" / clip.group / clip.name, maps)
     for seed in SEEDS:
-        x, y = (
-            measured.replay(given, landscapes, np.array(times_s), 100 * seed + number)
-            .reshape(-1, 2)
-            .T
-        )
+        prospects = measured.prospects(given, 100 * seed + number)
+        x, y = measured.replay(given, prospects, np.array(times_s)).reshape(-1, 2).T
         gaze = ecogaze.Gaze(
             np.tile(times_s, OBSERVERS), x, y, np.repeat(range(OBSERVERS), len(times_s))
         )

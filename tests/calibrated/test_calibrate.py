@@ -59,7 +59,7 @@ def test_it_learns_what_the_observers_do(cli, tmp_path):
 
 def test_a_clip_has_no_part_in_the_fit_that_scores_it(study, monkeypatch):
     def sign(clips, start):
-        return dataclasses.replace(start, deep_model=" ".join(clip.name for clip in clips))
+        return dataclasses.replace(start, deep_model=" ".join(each.clip.name for each in clips))
 
     monkeypatch.setattr("ecogaze.calibration.validation.fit_eye_movements", sign)
     clips = open_dataset(study)[:3]
@@ -71,7 +71,7 @@ def test_a_clip_has_no_part_in_the_fit_that_scores_it(study, monkeypatch):
 def test_a_replay_is_the_simulation(study):
     clip, usual = open_dataset(study)[0], default_parameters()
     watched, times_s = measure_clip(clip, usual), np.arange(FRAMES) / FPS
-    replayed = watched.replay(usual, watched.landscapes(usual), times_s, seed=3)
+    replayed = watched.replay(usual, watched.prospects(usual, seed=3), times_s)
     gaze = ecogaze.simulate(clip.video(), 30, 3, "calibrated").gaze
     np.testing.assert_allclose(replayed[..., 0].ravel(), gaze.x)
 

@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +19,7 @@ from ..dataset import Clip
 from ..likeness import LONGEST_S, Likeness, Panel
 from ..model.calibrated.forager import Viewers
 from ..model.calibrated.parameters import CalibratedParameters
+from ..model.calibrated.prospects import Prospect, Prospects
 from ..model.forager import Setting
 from ..saliency.attention.cues import TICK_S, CueMeter, Look
 from ..saliency.attention.landscape import Landscape
@@ -27,6 +28,7 @@ from ..saliency.attention.networks import Readings
 OBSERVERS = 30
 # Eyes lag the picture: a look is to explain the gaze of this span after it.
 _LAG_S = 0.25
+_LONGEST_SACCADE_S = 0.15  # a longer time between fixations hides something else
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,36 +51,32 @@ class MeasuredClip:
     fixations: events.Fixations
     whose: Whose
 
-    def landscapes(self, parameters: CalibratedParameters) -> list[Floats]:
-        """Return the landscape at each look, for the source that the clip was measured for."""
+    @property
+    def followed(self) -> NDArray[np.intp]:
+        """The fixations from which a saccade led straight to the next."""
+        found = self.fixations
+        straight = found.start_s[1:] - found.end_s[:-1] < _LONGEST_SACCADE_S
+        return np.flatnonzero(straight & (found.track[1:] == found.track[:-1]))
+
+    def prospects(self, parameters: CalibratedParameters, seed: int) -> Iterator[Prospect]:
+        """Yield each tick, on the landscape of the source that the clip was measured for."""
         weights = parameters.landscapes[str(self.setting.saliency)]
         landscape = Landscape(weights, parameters.centre_weight, parameters.focus)
-        return [landscape.step(look) for look in self.looks]
-
-    def look_at(self, times_s: Doubles) -> NDArray[np.intp]:
-        """Return the index of the latest look at each time."""
-        return np.searchsorted([look.time_s for look in self.looks[1:]], times_s, "right")
+        ticks = Prospects(parameters, self.setting, seed)
+        for look in self.looks:
+            yield from ticks.show(landscape.step(look), look)
 
     def replay(
-        self,
-        parameters: CalibratedParameters,
-        landscapes: Sequence[Floats],
-        times_s: Doubles,
-        seed: int,
+        self, parameters: CalibratedParameters, prospects: Iterable[Prospect], times_s: Doubles
     ) -> Doubles:
         """Return the (observers, times, 2) gaze that `simulate` gives at these rising times."""
-        viewers = Viewers(parameters, self.setting, seed, self.looks[0].time_s)
-        # A look settles the gaze up to its own time, and the last also that of its tick.
-        spans = np.split(times_s, times_s.searchsorted([look.time_s for look in self.looks[:-1]]))
-        paths = []
-        for landscape, look, span_s in zip(landscapes, self.looks, spans, strict=True):
-            viewers.show(landscape, look)
-            paths.append(viewers.trace(span_s)[0])
-        return np.concatenate(paths, axis=1)
+        viewers = Viewers(parameters, self.setting)
+        viewers.show(itertools.takewhile(lambda tick: tick.start_s <= times_s[-1], prospects))
+        return viewers.trace(times_s)[0]
 
     def score(self, parameters: CalibratedParameters, seed: int) -> Likeness:
         """Return the likeness of simulated observers to the people."""
-        paths = self.replay(parameters, self.landscapes(parameters), self.panel.ticks_s, seed)
+        paths = self.replay(parameters, self.prospects(parameters, seed), self.panel.ticks_s)
         return self.panel.score_paths(paths)
 
 

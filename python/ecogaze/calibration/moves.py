@@ -5,15 +5,17 @@ estimates from events are only near the mark. A few simulations show which way t
 """
 
 import dataclasses
+import itertools
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from .._base.arrays import Doubles
+from .._base.arrays import Doubles, mean_of_scored
 from ..likeness import LAGS_IN_TICKS
 from ..model.calibrated.parameters import CalibratedParameters
 from .measuring import MeasuredClip
+from .rehearsal import Rehearsal
 
 # In diagonals. Below the first, trackers' noise outweighs the eyes' own movement.
 _LENGTHS = np.geomspace(0.02, 0.45, 12)
@@ -21,52 +23,55 @@ _LENGTHS = np.geomspace(0.02, 0.45, 12)
 # `calm` is a logarithm already, and may change its sign.
 _STEPS = {
     "median_s": 0.2, "spread": 0.2, "short_deg": -0.4, "alpha": -0.2, "long_count": -0.5,
-    "calm": 0.7,
+    "calm": 0.4,
 }  # fmt: skip
-_SAME_FOR_ALL_CLIPS = 5  # the first knobs, whose slopes are pooled as one clip's are noisy
 _FARTHEST = 2.0
 _PRICE = 0.001  # of a knob's squared setting, in K-S distance
-_ROUNDS = 3
+# Each round tries every so-manyth clip. The early ones only have to come near.
+_STRIDES = (3, 1)
 
 
-def match_moves(clips: Sequence[MeasuredClip], start: CalibratedParameters) -> CalibratedParameters:
+def match_moves(clips: Sequence[Rehearsal], start: CalibratedParameters) -> CalibratedParameters:
     """Return the parameters near `start` with the least K-S distance between the moves."""
     from scipy.optimize import minimize
 
-    landscapes = [clip.landscapes(start) for clip in clips]
-    people = np.concatenate([_shares(clip, clip.panel.paths) for clip in clips])
-    known = np.isfinite(people[:, 0])
-    if not known.any():
+    people = np.array([_shares(each.clip, each.clip.panel.paths) for each in clips])
+    if not (usable := np.isfinite(people[:, 0, 0])).any():
         return start
+    clips, people = list(itertools.compress(clips, usable)), people[usable]
+    # One clip's slopes are noisy, and they differ little between clips.
+    shared = mean_of_scored([_slopes(each) for each in clips])
+    # `calm` stretches a clip's fixations as `median_s` does, by as much as the clip is ordered.
+    orders = [np.mean([tick.order for tick in each.ticks(start).prospects]) for each in clips]
+    by_calm = np.multiply.outer(orders, shared[0] * (_STEPS["calm"] / _STEPS["median_s"]))
+    slopes = np.stack(np.broadcast_arrays(*shared, by_calm))  # [knob, clip, lag, length]
 
-    def gaps_at(knobs: Doubles, seed: int) -> Doubles:
-        """Return [clip and lag, length] shares of moves up to each length, less the people's."""
+    def distance(tried: Doubles, at_zero: Doubles, slopes: Doubles) -> float:
+        return float(np.abs(at_zero + slopes @ tried).max(axis=1).mean() + _PRICE * tried @ tried)
+
+    knobs, bounds = np.zeros(len(_STEPS)), [(-_FARTHEST, _FARTHEST)] * len(_STEPS)
+    for stride in _STRIDES:
         turned = _turned(start, knobs)
-        simulated = [
-            _shares(clip, clip.replay(turned, seen, clip.panel.ticks_s, seed + index))
-            for index, (clip, seen) in enumerate(zip(clips, landscapes, strict=True))
+        gaps = [_shares(each.clip, each.paths(turned)) for each in clips[::stride]] - people[
+            ::stride
         ]
-        gaps: Doubles = np.concatenate(simulated) - people
-        return gaps
-
-    knobs = np.zeros(len(_STEPS))
-    gaps = gaps_at(knobs, seed=0)
-    slopes = np.array([gaps_at(probe, seed=0) - gaps for probe in np.eye(len(knobs))])
-    for lag in range(len(LAGS_IN_TICKS)):
-        pooled = slopes[:_SAME_FOR_ALL_CLIPS, lag :: len(LAGS_IN_TICKS)]
-        count = max(known[lag :: len(LAGS_IN_TICKS)].sum(), 1)
-        pooled[:] = np.nansum(pooled, axis=1, keepdims=True) / count
-
-    def distance(tried: Doubles, at_zero: Doubles) -> float:
-        expected = (at_zero + np.tensordot(tried, slopes, 1))[known]
-        return float(np.abs(expected).max(axis=1).mean() + _PRICE * tried @ tried)
-
-    bounds = [(-_FARTHEST, _FARTHEST)] * len(knobs)
-    for done in range(_ROUNDS):
-        gaps = gaps_at(knobs, seed=done * len(clips)) if done else gaps
-        at_zero = gaps - np.tensordot(knobs, slopes, 1)
-        knobs = minimize(distance, knobs, args=(at_zero,), method="SLSQP", bounds=bounds).x
+        known = np.isfinite(gaps[..., 0])
+        steep = np.moveaxis(slopes[:, ::stride], 0, -1)[known]
+        linear = gaps[known] - steep @ knobs, steep
+        knobs = minimize(distance, knobs, args=linear, method="SLSQP", bounds=bounds).x
     return _turned(start, knobs)
+
+
+def _slopes(each: Rehearsal) -> Doubles:
+    """Return [knob, lag, length] changes in the shares, for all knobs but `calm`.
+
+    No recording has a part in the given parameters, so all folds share the slopes there.
+    """
+    if each.slopes is None:
+        probes = np.eye(len(_STEPS), k=-1)  # the first turns nothing
+        shares = [_shares(each.clip, each.paths(_turned(each.given, probe))) for probe in probes]
+        each.slopes = np.subtract(shares[1:], shares[0])
+    return each.slopes
 
 
 def _turned(given: CalibratedParameters, knobs: Doubles) -> CalibratedParameters:

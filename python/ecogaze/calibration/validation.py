@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import runtime
 from .._base import checks
+from .._base.ahead import read_ahead
 from .._base.grids import grid_of, resizing
 from .._base.outputs import PathLike
 from .._base.progress import track
@@ -23,6 +24,7 @@ from ..saliency.attention.dinov2 import DEFAULT_SHA256, find_checkpoint
 from ..saliency.attention.weights import Weights
 from .measuring import MeasuredClip, measure_clip
 from .motor import fit_eye_movements
+from .rehearsal import Rehearsal
 from .weights import Examples, fit_weights
 
 MOST_SECONDS = 600.0
@@ -149,19 +151,23 @@ def calibrate(
     if len({clip.name for clip in listed}) < len(listed):
         raise ValueError("two clips have the same name; give the folder that holds them all")
 
+    def measure(source: str) -> list[MeasuredClip]:
+        def alone(clip: Clip) -> MeasuredClip:
+            with runtime.use_threads(max(runtime.thread_count() // len(listed), 1)):
+                return measure_clip(clip, start, source, seconds, condition)
+
+        each = read_ahead(alone, listed, runtime.thread_count())
+        return list(track(each, progress, source, len(listed), "clip"))
+
     with runtime.use_threads(threads):
-        measured = {
-            source: [
-                measure_clip(clip, start, source, seconds, condition)
-                for clip in track(listed, progress, source, unit="clip")
-            ]
-            for source in sources
-        }
+        measured = {source: measure(source) for source in sources}
         most = min(math.ceil(_MOST_EXAMPLES / len(listed)), _MOST_EXAMPLES_OF_ONE)
         examples = {
             source: [Examples(clip.moments, start.landscapes[source], most) for clip in each]
             for source, each in measured.items()
         }
+
+        rehearsals = [Rehearsal(clip, start, n) for n, clip in enumerate(measured["attention"])]
 
         def fit(used: Sequence[int]) -> CalibratedParameters:
             weights = start.landscapes
@@ -170,7 +176,7 @@ def calibrate(
             fitted = dataclasses.replace(
                 start, landscape=weights["attention"], deep_landscape=weights["deep"]
             )
-            return fit_eye_movements([measured["attention"][i] for i in used], fitted)
+            return fit_eye_movements([rehearsals[i] for i in used], fitted)
 
         fold_of = assign_folds(measured["attention"], folds)
         # No clip is in fold -1, so the last fit has them all.

@@ -1,12 +1,12 @@
 """The calibrated model: the paper's cycle, on a landscape and with eyes fitted to people."""
 
-import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..._base.arrays import Doubles, Floats
-from ...saliency.attention.cues import ROUNDING_S, TICK_S, Look
+from ...saliency.attention.cues import Look
 from ...saliency.attention.source import Attention
 from ...saliency.attention.weights import FITTED_SOURCES, Weights
 from ...saliency.sources import has_centre_prior
@@ -15,10 +15,8 @@ from ..forager import Moment, Setting
 from ..shift import coordinates, reflect
 from .crowd import Course, Crowd, Decision
 from .parameters import CalibratedParameters
+from .prospects import Prospect, Prospects
 from .saccades import Cells
-
-# Of a longer wait between two frames, only the last minute is played out.
-_MOST_TICKS = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,31 +45,24 @@ class CalibratedStages:
 
 
 class Viewers:
-    """A crowd on its own clock of ticks, whatever the times at which pictures come."""
+    """A crowd, and its course since the look before the last."""
 
-    def __init__(
-        self, parameters: CalibratedParameters, setting: Setting, seed: int, start_s: float
-    ) -> None:
-        self._crowd = Crowd(parameters, setting, seed, start_s)
-        self._size, self._start_s, self._ticks = setting.size, start_s, 0
-        self._seen: tuple[Floats, Look] | None = None
+    def __init__(self, parameters: CalibratedParameters, setting: Setting) -> None:
+        self._parameters, self._setting, self._size = parameters, setting, setting.size
+        self._crowd: Crowd | None = None
         self._courses: list[Course] = []
 
-    def show(self, landscape: Floats, look: Look) -> Decision:
-        """Plan every tick up to the look's. Those before it go by what was seen before."""
-        last = math.floor((look.time_s - self._start_s + ROUNDING_S) / TICK_S)
+    def show(self, prospects: Iterable[Prospect]) -> Decision:
+        """Plan these ticks, and return the stages of the last."""
         self._courses = self._courses[-1:]
-        for tick in range(max(self._ticks, last - _MOST_TICKS), last):
-            assert self._seen is not None
-            waiting = self._crowd.plan(self._start_s + tick * TICK_S, *self._seen, fresh=False)
-            self._courses.append(waiting.course)
-        decision = self._crowd.plan(self._start_s + last * TICK_S, landscape, look)
-        self._courses.append(decision.course)
-        self._ticks, self._seen = last + 1, (landscape, look)
+        for prospect in prospects:
+            self._crowd = self._crowd or Crowd(self._parameters, self._setting, prospect)
+            decision = self._crowd.plan(prospect)
+            self._courses.append(decision.course)
         return decision
 
     def trace(self, times_s: Doubles) -> tuple[Doubles, Cells]:
-        """Return positions (observers, times, 2) and actions, since the look before the last."""
+        """Return positions (observers, times, 2) and actions."""
         observers = len(self._courses[0].origin)
         points = np.empty((observers, len(times_s)), np.complex128)
         actions = np.empty(points.shape, np.intp)
@@ -112,18 +103,19 @@ class CalibratedForager:
         self._attention = attention_for(parameters, setting)
         is_own = setting.saliency is None or setting.saliency in FITTED_SOURCES
         self.source = self._attention if is_own else setting.source("attention")
-        self._viewers: Viewers
+        self._viewers = Viewers(parameters, setting)
+        self._prospects: Prospects
         self._latest: tuple[Look, Decision] | None = None
 
     def step(self, moment: Moment) -> CalibratedStages:
         """Move every observer on to this frame's time."""
         frame = moment.frame
         if self._latest is None:
-            seed = moment.streams.seed
-            self._viewers = Viewers(self._parameters, self._setting, seed, frame.time_s)
+            self._prospects = Prospects(self._parameters, self._setting, moment.streams.seed)
         given = None if self.source is self._attention else self.source.step(frame)
         if look := self._attention.look(frame, given):
-            self._latest = look, self._viewers.show(self._attention.shares, look)
+            ticks = self._prospects.show(self._attention.shares, look)
+            self._latest = look, self._viewers.show(ticks)
         assert self._latest is not None
         position, action = self._viewers.at(frame.time_s - moment.elapsed_s, frame.time_s)
         return CalibratedStages(*self._latest, action, position)
