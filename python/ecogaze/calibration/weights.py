@@ -44,15 +44,10 @@ class Examples:
         self._levels = np.log([Landscape(start).step(look).ravel() for look in looks])
         self._grid = grid_of(looks[0].cues)
 
-        maps = []
-        for look in looks:
-            assert look.features is not None
-            shares = [1.0] if start.still_features is None else [1 - look.still, look.still]
-            maps.append(np.concatenate([look.cues, *(share * look.features for share in shares)]))
-        values = np.stack(maps, axis=1).reshape(len(maps[0]), len(looks), -1)
         where = (np.exp(self._levels) + self._gaze) / 2
-        values -= np.vecdot(values, where)[..., None]
-        values[np.abs(values) < 1e-6] = 0  # what has faded away would give slow denormals
+        values = np.stack(
+            [_centred(*each, start) for each in zip(looks, where, strict=True)], axis=1
+        )
         self._values = values.reshape(len(values), -1)
         self.curvature: Doubles = (
             self._values * where.ravel() @ self._values.T / len(looks)
@@ -71,6 +66,17 @@ class Examples:
         value = np.log(totals).sum() - np.vdot(self._gaze, levels) - np.vdot(pull, excess)
         slopes = excess - 2 * shares * (pull - np.vecdot(pull, shares)[:, None])
         return float(value) / len(levels), self._values @ slopes.ravel() / len(levels)
+
+
+def _centred(look: Look, where: Floats, start: Weights) -> Floats:
+    """Return [weight, cell] measures that the weights multiply, less their mean under `where`."""
+    assert look.features is not None
+    shares = [1.0] if start.still_features is None else [1 - look.still, look.still]
+    maps = np.concatenate([look.cues, *(share * look.features for share in shares)])
+    values: Floats = maps.reshape(len(maps), -1)
+    values -= np.vecdot(values, where)[:, None]
+    values *= np.abs(values) >= 1e-6  # what has faded away would give slow denormals
+    return values
 
 
 def fit_weights(clips: Sequence[Examples], start: Weights) -> Weights:
