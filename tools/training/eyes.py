@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ecogaze.calibration.measuring import MeasuredClip
 from ecogaze.calibration.motor import fit_eye_movements
-from ecogaze.calibration.rehearsal import Rehearsal
+from ecogaze.calibration.replays import Replays
 from ecogaze.model import CalibratedParameters
 from ecogaze.model.calibrated.parameters import FixationParameters, SaccadeParameters
 
@@ -17,4 +17,4 @@ _SACCADE = SaccadeParameters(catching_up=3, lead_s=0.04)
 def fit_eyes(clips: Sequence[MeasuredClip]) -> CalibratedParameters:
     """Return the parameters with their eye movements fitted to these clips."""
     start = CalibratedParameters(fixation=_FIXATION, saccade=_SACCADE)
-    return fit_eye_movements([Rehearsal(clip, start, n) for n, clip in enumerate(clips)], start)
+    return fit_eye_movements([Replays(clip, start, n) for n, clip in enumerate(clips)], start)

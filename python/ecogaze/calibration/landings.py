@@ -15,7 +15,7 @@ from ..model.calibrated.prospects import cell_deg
 from ..model.calibrated.saccades import Cells, ShiftLaws
 from ..saliency.attention.cues import TICK_S, landscape_grid
 from .measuring import MeasuredClip
-from .rehearsal import Rehearsal
+from .replays import Replays
 
 _MOST_MOMENTS, _TICKS_PER_MOMENT = 240, 5
 _RETURN_SIGMA_CELLS = 1.0
@@ -63,7 +63,7 @@ class _ObservedSaccades:
         return likelihood
 
 
-def _saccades_of(each: Rehearsal, given: CalibratedParameters, most: int) -> _ObservedSaccades:
+def _saccades_of(each: Replays, given: CalibratedParameters, most: int) -> _ObservedSaccades:
     clip, ticks = each.clip, each.ticks(given)
     landscapes, rows = ticks.landscapes, clip.followed
     span = ticks.start_s[1:].searchsorted(clip.fixations.start_s[rows + 1], "right")
@@ -89,7 +89,7 @@ def _saccades_of(each: Rehearsal, given: CalibratedParameters, most: int) -> _Ob
     )  # fmt: skip
 
 
-def fit_saccades(clips: Sequence[Rehearsal], start: CalibratedParameters) -> CalibratedParameters:
+def fit_saccades(clips: Sequence[Replays], start: CalibratedParameters) -> CalibratedParameters:
     """Return `start` with the laws, the returns and the saccades' prior counts fitted."""
     most = math.ceil(_MOST_MOMENTS / len(clips))
     sets = [_saccades_of(each, start, most) for each in clips if len(each.clip.followed)]

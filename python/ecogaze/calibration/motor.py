@@ -15,7 +15,7 @@ from ..model.calibrated.parameters import (
 from .landings import fit_saccades
 from .measuring import MeasuredClip
 from .moves import match_moves
-from .rehearsal import Rehearsal
+from .replays import Replays
 
 Stage = TypeVar("Stage", FixationParameters, SaccadeParameters)
 
@@ -27,16 +27,16 @@ _MAD_TO_SIGMA = 1.4826
 
 
 def fit_eye_movements(
-    rehearsals: Sequence[Rehearsal], start: CalibratedParameters
+    replays: Sequence[Replays], start: CalibratedParameters
 ) -> CalibratedParameters:
     """Return `start` with its fixations, saccades and actions moved towards people's."""
-    clips = [each.clip for each in rehearsals]
+    clips = [each.clip for each in replays]
     saccades = sum(len(clip.followed) for clip in clips)
     if saccades < FEWEST_SACCADES:
         raise ValueError(
             f"calibration needs {FEWEST_SACCADES} saccades in each fit, but found {saccades}"
         )
-    some = rehearsals[:: math.ceil(len(clips) / _MOST_CLIPS)]
+    some = replays[:: math.ceil(len(clips) / _MOST_CLIPS)]
     timed = dataclasses.replace(start, fixation=_fit_fixation(clips, start))
     fitted = match_moves(some, fit_saccades(some, timed))
     trust = len(clips) / (len(clips) + _CLIPS_FOR_HALF_WAY)

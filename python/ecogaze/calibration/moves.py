@@ -15,7 +15,7 @@ from .._base.arrays import Doubles, mean_of_scored
 from ..likeness import LAGS_IN_TICKS
 from ..model.calibrated.parameters import CalibratedParameters
 from .measuring import MeasuredClip
-from .rehearsal import Rehearsal
+from .replays import Replays
 
 # In diagonals. Below the first, trackers' noise outweighs the eyes' own movement.
 _LENGTHS = np.geomspace(0.02, 0.45, 12)
@@ -31,7 +31,7 @@ _PRICE = 0.001  # of a knob's squared setting, in K-S distance
 _STRIDES = (3, 1)
 
 
-def match_moves(clips: Sequence[Rehearsal], start: CalibratedParameters) -> CalibratedParameters:
+def match_moves(clips: Sequence[Replays], start: CalibratedParameters) -> CalibratedParameters:
     """Return the parameters near `start` with the least K-S distance between the moves."""
     from scipy.optimize import minimize
 
@@ -62,7 +62,7 @@ def match_moves(clips: Sequence[Rehearsal], start: CalibratedParameters) -> Cali
     return _turned(start, knobs)
 
 
-def _slopes(each: Rehearsal) -> Doubles:
+def _slopes(each: Replays) -> Doubles:
     """Return [knob, lag, length] changes in the shares, for all knobs but `calm`.
 
     No recording has a part in the given parameters, so all folds share the slopes there.

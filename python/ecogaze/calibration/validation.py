@@ -24,7 +24,7 @@ from ..saliency.attention.dinov2 import DEFAULT_SHA256, find_checkpoint
 from ..saliency.attention.weights import Weights
 from .measuring import MeasuredClip, measure_clip
 from .motor import fit_eye_movements
-from .rehearsal import Rehearsal
+from .replays import Replays
 from .weights import Examples, fit_weights
 
 MOST_SECONDS = 600.0
@@ -167,7 +167,7 @@ def calibrate(
             for source, each in measured.items()
         }
 
-        rehearsals = [Rehearsal(clip, start, n) for n, clip in enumerate(measured["attention"])]
+        replays = [Replays(clip, start, n) for n, clip in enumerate(measured["attention"])]
 
         def fit(used: Sequence[int]) -> CalibratedParameters:
             weights = start.landscapes
@@ -176,7 +176,7 @@ def calibrate(
             fitted = dataclasses.replace(
                 start, landscape=weights["attention"], deep_landscape=weights["deep"]
             )
-            return fit_eye_movements([rehearsals[i] for i in used], fitted)
+            return fit_eye_movements([replays[i] for i in used], fitted)
 
         fold_of = assign_folds(measured["attention"], folds)
         # No clip is in fold -1, so the last fit has them all.

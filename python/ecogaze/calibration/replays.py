@@ -23,7 +23,7 @@ class Ticks:
     prospects: list[Prospect]
 
 
-class Rehearsal:
+class Replays:
     """A clip on which eye movements near the `given` ones are tried, always with one seed.
 
     Attributes
