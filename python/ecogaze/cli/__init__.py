@@ -39,6 +39,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command, turning bad input into one line on standard error and a non-zero exit."""
     # OpenCV would print its own account of a damaged TIFF; it reads this when it is loaded.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+    # NumPy's own threads would spin beside ours, whatever --threads says, on small matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         with _tidy_termination():
             status = group.main(arguments, "ecogaze", standalone_mode=False)
