@@ -3,8 +3,10 @@
 from functools import cache
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
+import pytest
 
 from ecogaze import Gaze
 from eye_movements import viewing
@@ -14,6 +16,20 @@ HD = (1280, 720)
 SMALL_AND_LARGE = {"320x240": (320, 240), "1080p": (1920, 1080)}
 # Observers, and seconds at 1000 Hz.
 RECORDINGS = {"10,000 samples": (1, 10), "a million samples": (20, 50)}
+
+
+def shared(name):
+    """Return the path of real input, without which the benchmark skips."""
+    if not (SHARED / name).exists():
+        pytest.skip("../shared is absent")
+    return SHARED / name
+
+
+def decode(path):
+    """Only decode a video, on one thread, and return how many frames it has."""
+    with av.open(path) as container:
+        container.streams.video[0].thread_count = 1
+        return sum(1 for _ in container.decode(video=0))
 
 
 def footage(size, frames, seed=0):

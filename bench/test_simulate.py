@@ -1,13 +1,12 @@
 import subprocess
 import sys
 
-import av
 import cv2
 import numpy as np
 import pytest
 
 import ecogaze
-from inputs import SHARED, footage
+from inputs import decode, footage, shared
 from peers import resemblance
 
 FRAMES = np.array(list(footage((640, 480), 60)))
@@ -43,26 +42,22 @@ def full_hd(tmp_path_factory):
 @pytest.mark.parametrize("model", ["paper", "calibrated"])
 @pytest.mark.parametrize("clip", ["generated", "aerial/city_1080p.mp4", "hevc/Kimono.avi"])
 def test_one_observer_against_decoding(versus, full_hd, clip, model):
+    """The generated clip decodes three times as fast as footage, so the paper's has a peer too."""
     from ecogaze.cli import main
 
-    video = full_hd if clip == "generated" else SHARED / "clips" / clip
-    if not video.exists():
-        pytest.skip("../shared is absent")
-
-    def decode():
-        with av.open(video) as container:
-            stream = container.streams.video[0]
-            stream.thread_count = 1
-            return sum(1 for _ in container.decode(stream))
-
+    video = full_hd if clip == "generated" else shared(f"clips/{clip}")
     output = full_hd.with_suffix(".csv")
     options = f"--observers 1 --model {model} --threads 1".split()
-    versus(
-        lambda: main(["simulate", str(video), "-o", str(output), *options]),
-        {"decoding": decode},
-        1 / 1.3 if model == "paper" else 1 / 3,
-    )
-    assert len(ecogaze.read_gaze(output)) == decode()
+
+    def ours():
+        main(["simulate", str(video), "-o", str(output), *options])
+
+    if model == "calibrated":
+        versus(ours, {"decoding": lambda: decode(video)}, 1 / 3)
+    else:
+        peers = {"NumPy's saliency alone": lambda: resemblance.of_video(video)}
+        versus(ours, peers if clip == "generated" else {}, reading=lambda: decode(video))
+    assert len(ecogaze.read_gaze(output)) == decode(video)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

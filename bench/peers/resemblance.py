@@ -2,6 +2,7 @@
 
 import itertools
 
+import av
 import cv2
 import numpy as np
 
@@ -107,3 +108,13 @@ def static(rgb):
         cosine = summed(np.einsum("k...,k...->...", cells, near)) / (lengths * length)
         total += np.exp(((cosine - 1) / 0.07**2).clip(min=-80))
     return 1 / total[6:-6, 6:-6]
+
+
+def of_video(path):
+    """Decode a file, and return each frame's map for a fovea at the centre."""
+    with av.open(path) as container:
+        container.streams.video[0].thread_count = 1
+        frames = container.decode(video=0)
+        cells = [f.reformat(64, 64, "gray", threads=1).to_ndarray() for f in frames]
+    volume = np.float32(cells[:1] * 2 + cells)
+    return [foveated(volume[n : n + 3], (32, 32), np.array([4.5, 8])) for n in range(len(cells))]
