@@ -1,11 +1,12 @@
 """The maps of a video, a picture or a folder of pictures, written to files."""
 
 import json
+import os
 import tempfile
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,7 @@ from ._base.outputs import (
 from ._base.progress import track
 from ._base.suffixes import IMAGE_SUFFIXES
 from ._base.version import __version__
+from ._data.clock import FrameClock
 from ._data.stimulus import Stimulus
 from .density.files import is_folder, write_each
 from .density.single import to_bytes
@@ -36,34 +38,45 @@ from .model.parameters import choose_parameters, with_centre_weight
 from .rendering import draw_heat_map, heat_map
 from .saliency.attention.weights import FITTED_SOURCES
 from .saliency.sources import Source, has_centre_prior, record_path, resized, source_for
-from .video import VIDEO_SUFFIXES, Frame, open_stimulus
+from .video import VIDEO_SUFFIXES, Frame, Gap, Video, open_video
 from .video.folders import list_files
 from .video.images import read_image
+from .video.sources import StillError
 
 # From a map and the size of its stimulus to what a file holds.
 _Storing = Callable[[Floats, checks.Size], NDArray[Any]]
 
 
+class MapCount(int):
+    """How many maps `predict` made. Its `gaps` are what `skip_damaged` passed over."""
+
+    gaps: tuple[Gap, ...] = ()
+
+
 def predict(
-    source: PathLike,
+    source: PathLike | IO[bytes],
     output: PathLike,
     saliency: str = "attention",
     *,
     overlay: PathLike | None = None,
     size: checks.Size | None = None,
     fps: float | None = None,
+    from_s: float | None = None,
+    to_s: float | None = None,
+    skip_damaged: bool = False,
     arrays: bool = False,
     centre_weight: float | None = None,
     parameters: CalibratedParameters | PathLike | None = None,
     threads: int | None = None,
     progress: bool = False,
-) -> int:
+) -> MapCount:
     """Write maps of where people will look, and a record of their making at ``output``.json.
 
     Parameters
     ----------
     source
         A video, a picture or a folder of pictures. With `fps`, a folder holds a video's frames.
+        A video may also be a binary file object, such as a pipe.
     output
         A .npy file gets float32 [frame, row, column] on the source's small grid. A .png file, a
         video or a folder gets grey pictures of the stimulus's size, each with its peak at 255. The
@@ -76,18 +89,21 @@ def predict(
         The (width, height) of the maps in `output`, in pixels.
     fps
         The frame rate of a folder of frames, or in place of a video's own.
+    from_s, to_s, skip_damaged
+        As for `open_video`. The record then has ``first_frame`` and ``first_time_s``, which are
+        those of the first map. A frame that was lost repeats the map before it.
     arrays
         Fill a folder with [row, column] .npy files, which keep the small shares that 8 bits lose.
     centre_weight, parameters
         For "attention" and "deep": the centre prior's strength, 1 as fitted and 0 for none; and
         the result of `calibrate`, or its file.
     threads, progress
-        How many cores to use, by default all; and whether to show a bar on a terminal.
+        How many cores to use, by default all; and whether to show a progress bar.
 
     Returns
     -------
-    int
-        How many frames or pictures there were.
+    MapCount
+        An int: how many frames or pictures there were.
 
     Examples
     --------
@@ -106,10 +122,31 @@ def predict(
 
     path, drawn = Path(output), None if overlay is None else Path(overlay)
     target = None if size is None else checks.frame_size(size)
-    stimulus = None if Path(source).is_dir() and fps is None else open_stimulus(source, fps)
-    pictures = [Path(source)] * stimulus.is_still if stimulus else _pictures_in(Path(source))
-    if pictures and fps is not None:
-        raise ValueError(f"{source} is a picture, and has no use for fps (--fps)")
+    file = Path(source) if isinstance(source, str | os.PathLike) else None
+    stimulus, pictures = None, []
+    if file is not None and file.is_dir() and fps is None:
+        pictures = _pictures_in(file)
+    else:
+        try:
+            video = open_video(
+                source,
+                fps,
+                threads=threads,
+                from_s=from_s,
+                to_s=to_s,
+                skip_damaged=skip_damaged,
+                copy_in=None if drawn is None else drawn.parent,
+            )
+            stimulus = Stimulus(video.size, video.fps, None, video.pixel_aspect, video=video)
+        except StillError as still:
+            if file is None:
+                raise ValueError("a picture cannot be piped in; name its file") from None
+            stimulus, pictures = Stimulus(still.video.size, is_still=True), [file]
+    for name, value in {"fps": fps, "from_s": from_s, "to_s": to_s}.items():
+        if pictures and value is not None:
+            what = "a picture" if stimulus else "a folder of pictures (give --fps for frames)"
+            flag = name.replace("_", "-")
+            raise ValueError(f"{source} is {what}, and has no use for {name} (--{flag})")
     if arrays and not is_folder(path):
         raise ValueError(f"arrays (--arrays) are for a folder, which {output} is not")
     inputs = [source, parameters, *pictures]
@@ -122,16 +159,18 @@ def predict(
 
     with runtime.use_threads(threads):
         opened = open_source(stimulus or Stimulus((64, 64), is_still=True))
-        if stimulus and not pictures:
-            count = _of_video(stimulus, opened, stored, path, drawn, progress)
+        if pictures:
+            count = MapCount(_of_pictures(pictures, open_source, stored, path, drawn, progress))
         else:
-            count = _of_pictures(pictures, open_source, stored, path, drawn, progress)
+            count = MapCount(_of_video(video, opened, stored, path, drawn, progress))
+            count.gaps = video.gaps
     record = {
         "maps": count,
         "saliency": saliency,
         **getattr(opened, "provenance", {}),
         "centre_weight": centre_weight,
         "has_centre_prior": has_centre_prior(opened) and centre_weight != 0,
+        **({} if pictures else _describe_reading(video)),
         "version": __version__,
     }
     with side_files(output, inputs) as free, whole_file(free(record_path(output))) as draft:
@@ -175,37 +214,50 @@ def _check_outputs(
 
 
 def _of_video(
-    stimulus: Stimulus,
+    video: Video,
     source: Source,
     stored: _Storing,
     path: Path,
     overlay: Path | None,
     progress: bool,
 ) -> int:
-    video, shown = stimulus.video, stimulus.known_size
     path.parent.mkdir(parents=True, exist_ok=True)
     # The small maps wait on disk, so that both outputs can read them and memory stays bounded.
     with tempfile.TemporaryFile(dir=path.parent) as spool:
-        for frame in track(video, progress, "predicting", video.frame_count):
+        for frame in track(video, progress, "predicting", video.expected_frames):
             spool.write((last := source.step(frame)).tobytes())
         spool.flush()
-        maps = np.memmap(spool, np.float32, "r", shape=(frame.index + 1, *last.shape))
+        clock = video.clock()
+        maps = np.memmap(spool, np.float32, "r", shape=(len(clock), *last.shape))
+        # A frame that was lost keeps the map before it, so that a map's place tells its frame.
+        seen = clock.frame_numbers
+        numbers = np.arange(seen[0], seen[-1] + 1)
+        latest = np.searchsorted(seen, numbers, "right") - 1
         if path.suffix.lower() == ".png":
             mean = maps.mean(axis=0, dtype=float).astype(np.float32)
-            write_each(lambda _: stored(mean, shown), 1, path)
+            write_each(lambda _: stored(mean, video.size), 1, path)
         else:
-            clock = video.clock() if path.suffix.lower() in VIDEO_SUFFIXES else None
             write_each(
-                lambda n: stored(maps[n], shown),
-                len(maps),
+                lambda n: stored(maps[latest[n]], video.size),
+                len(numbers),
                 path,
-                clock,
-                stimulus.pixel_aspect,
+                FrameClock(np.append(np.interp(numbers, seen, clock.start_s), clock.duration_s)),
+                video.pixel_aspect,
+                names=[f"{number:06}" for number in numbers] if is_folder(path) else None,
                 progress=progress,
             )
         if overlay is not None:
             heat_map(video, maps, overlay, progress=progress)
-        return len(maps)
+        return len(numbers)
+
+
+def _describe_reading(video: Video) -> dict[str, Any]:
+    """Return where in the video the maps belong, unless they are of all of it."""
+    if not (record := video.record()):
+        return {}
+    clock = video.clock()
+    first = {"first_frame": int(clock.frame_numbers[0]), "first_time_s": float(clock.edges_s[0])}
+    return first | {"fps": video.fps} | record
 
 
 def _of_pictures(

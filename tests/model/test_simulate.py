@@ -106,8 +106,8 @@ def test_bad_options_are_named(options, cause):
 def test_a_refused_frame_leaves_the_simulator_as_it_was():
     simulator = Simulator(SIZE, 30, 4, 1)
     stream(simulator, VIDEO[:5])
-    with pytest.raises(ValueError, match="is 160x60"):
-        simulator.step(VIDEO[5, :60])
+    with pytest.raises(ValueError, match="must be .row, column"):
+        simulator.step(VIDEO[5:7])
     with pytest.raises(ValueError, match="must not fall"):
         simulator.step(VIDEO[5], time_s=0)
     with pytest.raises(ValueError, match="every frame or with none"):

@@ -101,7 +101,6 @@ def test_an_iterator_is_read_lazily_and_only_once():
         (FRAMES[0], {"fps": 30, "duration_s": 1e12}, ValueError, "duration_s"),
         (FRAMES[:0], {"fps": 1}, ValueError, "no frames"),
         (FRAMES / 255, {"fps": 1}, TypeError, "uint8"),
-        ([FRAMES[0], FRAMES[0, :8]], {"fps": 1}, ValueError, "frame 1 is 96x8"),
         (7, {"fps": 1}, TypeError, "int"),
     ],
 )

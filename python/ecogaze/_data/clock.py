@@ -19,6 +19,7 @@ class FrameClock:
     """The times of a video's frames: frame i is shown from ``edges_s[i]`` until ``edges_s[i + 1]``.
 
     A clock that is not `is_of_video` is the caller's own, and may pick a part of longer gaze.
+    `numbers` are the frames' own in the video, if it is of a span or some were lost.
 
     Examples
     --------
@@ -28,6 +29,7 @@ class FrameClock:
 
     edges_s: NDArray[np.float64]
     is_of_video: bool = field(default=False, repr=False)
+    numbers: NDArray[np.int64] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         edges = read_only(self.edges_s, np.float64)
@@ -48,6 +50,11 @@ class FrameClock:
     def start_s(self) -> NDArray[np.float64]:
         """When each frame appears."""
         return self.edges_s[:-1]
+
+    @property
+    def frame_numbers(self) -> NDArray[np.int64]:
+        """Each frame's number in the video."""
+        return np.arange(len(self)) if self.numbers is None else self.numbers
 
     @property
     def duration_s(self) -> float:

@@ -91,6 +91,5 @@ class Stimulus(StimulusFacts):
     def clock(self) -> FrameClock | None:
         """Return the frames' times; None if only the gaze can tell how long it was shown."""
         if self.video is not None and not self.is_still:
-            is_countable = self.video.path or self.video.frame_count
-            return self.video.clock() if is_countable else None
+            return self.video.clock() if self.video.has_clock else None
         return FrameClock.regular(self.fps, self.frames) if self.fps and self.frames else None

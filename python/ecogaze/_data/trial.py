@@ -112,7 +112,9 @@ class Trial:
             self._restore_onsets()
         if self._clock is not None and not (in_time := self._in_time()).all():
             # A tracker may run on long after the video, if the caller has said which part is meant.
-            is_picked = "start_s" in gaze.metadata or not (clock is None or clock.is_of_video)
+            is_picked = "start_s" in gaze.metadata or (
+                not self._clock.is_of_video and (clock or shown.video) is not None
+            )
             self._refuse_other_span(self._clock, in_time, is_picked)
 
     def __repr__(self) -> str:
@@ -127,7 +129,8 @@ class Trial:
         if self.stimulus.is_still:
             return FrameClock(np.array([0, last_s + max(_last_step_s(self.gaze), 1e-3)]))
         fps, first_s = self.stimulus.known_fps, self.gaze.time_s.min(initial=last_s)
-        if first_s > max(_LATEST_START_S, last_s - first_s):
+        is_of_span = "from_s" in self.gaze.metadata
+        if first_s > max(_LATEST_START_S, last_s - first_s) and not is_of_span:
             self._refuse(
                 f"the gaze starts at {first_s:g} s, as if on the tracker's own clock; {_SAY_START}"
             )
@@ -243,6 +246,7 @@ class Trial:
             frames, own_frames = clock.frame_of(gaze.time_s), gaze.columns["frame"]
             if own_frames.dtype.kind not in "iu" or "start_s" in gaze.metadata:
                 return
+            frames = np.where(frames < 0, -1, clock.frame_numbers[frames])
             for row in np.flatnonzero(
                 (frames >= 0) & (np.abs(own_frames - frames) > 1 + SAME_RATE * frames)
             )[-1:]:
@@ -281,7 +285,11 @@ class Trial:
         shares = np.bincount(codes, in_time) / np.bincount(codes)
         for code in np.flatnonzero(shares < 0.5):
             time_s, seen_s = (self.gaze.time_s[rows & (codes == code)] for rows in (True, in_time))
-            if is_picked and len(seen_s) and np.ptp(seen_s) >= _WHOLE_VIEWING * clock.start_s[-1]:
+            if (
+                is_picked
+                and len(seen_s)
+                and np.ptp(seen_s) >= _WHOLE_VIEWING * np.ptp(clock.start_s)
+            ):
                 continue
             whose = f"the gaze of observer {names[code]}" if names[1:] else "the gaze"
             share = f"only {shares[code]:.0%}" if len(seen_s) else "none"

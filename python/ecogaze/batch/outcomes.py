@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from .._base.tables import Columns, Tabular
+from ..video import Gap
 
 
 @dataclass(frozen=True)
@@ -20,12 +21,15 @@ class Outcome:
         "done" now, "kept" from an earlier run, or "failed" for the reason in `error`.
     output
         The video's own gaze file, if it has one.
+    gaps
+        What `skip_damaged` passed over in making that.
     """
 
     name: str
     status: Literal["done", "kept", "failed"]
     output: Path | None = None
     error: str | None = None
+    gaps: tuple[Gap, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,7 +45,8 @@ class Batch(Tabular):
 
     def table(self) -> Columns:
         """Return a row of text for each video."""
-        return Columns.of_rows({k: str(v or "") for k, v in vars(o).items()} for o in self.outcomes)
+        names = ("name", "status", "output", "error")
+        return Columns.of_rows({n: str(getattr(o, n) or "") for n in names} for o in self.outcomes)
 
 
 def failure(name: str, error: BaseException) -> Outcome:

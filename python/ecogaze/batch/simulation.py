@@ -10,12 +10,15 @@ from typing import Any, TypedDict, Unpack
 
 from .. import model, runtime, saliency
 from .._base import checks
+from .._base.addresses import refuse_url
 from .._base.outputs import PathLike, check_outputs, put_in_place
 from .._base.progress import track
 from .._base.suffixes import FOOTAGE_SUFFIXES, IMAGE_SUFFIXES
-from .._data.gaze_file import sidecar_path, write_gaze
+from .._data.gaze_file import find_sidecar, sidecar_path, write_gaze
 from ..saliency.attention.dinov2 import DEFAULT_MODEL
+from ..video import Gap
 from ..video.folders import list_files
+from ..video.span import WHOLE
 from .executors import choose_executor
 from .fingerprints import RECORDS, job_fingerprint
 from .outcomes import Batch, Outcome, failure
@@ -30,6 +33,9 @@ class SimulationKeywords(TypedDict, total=False):
     model: str | None
     fps: float | None
     duration_s: float | None
+    from_s: float | None
+    to_s: float | None
+    skip_damaged: bool
     parameters: Any
     saliency: Any
     rate_hz: float | None
@@ -101,7 +107,8 @@ def simulate(
         try:
             for name, output, future in track(jobs, progress, "simulating", len(jobs), "video"):
                 try:
-                    outcomes.append(Outcome(name, "done" if future.result() else "kept", output))
+                    is_new, gaps = future.result()
+                    outcomes.append(Outcome(name, "done" if is_new else "kept", output, gaps=gaps))
                 except Exception as error:
                     outcomes.append(failure(name, error))
         finally:
@@ -112,6 +119,7 @@ def simulate(
 
 def _videos_in(given: PathLike) -> Sequence[PathLike]:
     """Return a folder's video files, unless it has more images and so is itself a video."""
+    refuse_url(given)
     if not Path(given).is_dir():
         return [given]
     footage = list_files(Path(given), FOOTAGE_SUFFIXES)
@@ -127,7 +135,8 @@ def _settled(settings: SimulationKeywords) -> dict[str, Any]:
     del full["source"], full["threads"], full["progress"]
     for name in ("fps", "duration_s", "rate_hz", "px_per_degree"):
         full[name] = None if full[name] is None else checks.positive(name, full[name])
-    source = full["saliency"]
+    WHOLE.narrowed(full["from_s"], full["to_s"])
+    refuse_url(source := full["saliency"])
     if not isinstance(source, str | os.PathLike):
         source = None
     elif source not in saliency.SOURCES and os.path.exists(source):  # noqa: PTH110
@@ -142,24 +151,27 @@ def _settled(settings: SimulationKeywords) -> dict[str, Any]:
     return {**full, "model": None, "parameters": probe.parameters}
 
 
-def _simulate_one(video: Path, output: Path, settings: dict[str, Any], threads: int) -> bool:
-    """Make sure of one gaze file, and tell whether that took a simulation."""
+def _simulate_one(
+    video: Path, output: Path, settings: dict[str, Any], threads: int
+) -> tuple[bool, tuple[Gap, ...]]:
+    """Make sure of one gaze file; return whether that took a simulation, and its gaps."""
     deep_model = getattr(settings["parameters"], "deep_model", DEFAULT_MODEL)
     job = job_fingerprint((video, settings), [settings["saliency"]], deep_model)
     if is_done(output, job):
         write_receipt(output, video, job)  # the video may have moved
-        return False
+        _, record = find_sidecar(output) or (None, {})
+        return False, tuple(Gap(**gap) for gap in record.get("gaps", ()))
     sidecar = sidecar_path(output)
     check_outputs([output, sidecar], [video])
     with runtime.use_threads(threads):
-        gaze = model.simulate(video, **settings).gaze
+        run = model.simulate(video, **settings)
     # What a killed run leaves half written lies out of sight, and is cleared here.
     drafts = output.parent / RECORDS / f"{output.stem}.drafts"
     shutil.rmtree(drafts, ignore_errors=True)
-    write_gaze(gaze, drafts / output.name)
+    write_gaze(run.gaze, drafts / output.name)
     claim(output, video)
     put_in_place(sidecar_path(drafts / output.name), sidecar)
     put_in_place(drafts / output.name, output)
     drafts.rmdir()
     write_receipt(output, video, job)
-    return True
+    return True, run.gaps

@@ -14,8 +14,7 @@ import click
 
 from .._base.version import __version__
 from . import commands
-
-_SIGNALLED = 128  # plus the signal's number is the exit status, as in a shell
+from .live import SIGNALLED
 
 
 class _Commands(click.Group):
@@ -50,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except click.ClickException as error:
         _fail(error.format_message(), error.exit_code)
     except click.Abort:
-        _fail("interrupted", _SIGNALLED + signal.SIGINT)
+        _fail("interrupted", SIGNALLED + signal.SIGINT)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except (ValueError, ImportError) as error:
@@ -75,7 +74,7 @@ def _tidy_termination() -> Iterator[None]:
 
     def stop(number: int, _frame: object) -> None:
         signal.signal(number, signal.SIG_IGN)  # `timeout` sends two, and the tidying must finish
-        _fail("terminated", _SIGNALLED + number)
+        _fail("terminated", SIGNALLED + number)
 
     signal.signal(signal.SIGTERM, stop)
     try:

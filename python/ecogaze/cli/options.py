@@ -9,10 +9,29 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from .._base.addresses import refuse_url
 from .._base.outputs import Writer, writing_as
 
-INPUT = click.Path(exists=True, path_type=Path)
-PATH = click.Path(path_type=Path)
+
+class _Local(click.Path):
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        if not self.allow_dash:
+            refuse_dash(value)
+        refuse_url(value)
+        return super().convert(value, param, ctx)
+
+
+def refuse_dash(name: object) -> None:
+    """Refuse ``-`` where a file is needed."""
+    if name == "-":
+        raise click.UsageError(
+            "this needs a file, not -; only the video of simulate and predict can be piped in"
+        )
+
+
+INPUT = _Local(exists=True, path_type=Path)
+INPUT_OR_PIPE = _Local(exists=True, allow_dash=True, path_type=Path)
+PATH = _Local(path_type=Path)
 
 Decorator = Callable[[Any], Any]
 
@@ -88,6 +107,15 @@ def batch_executor() -> Any:
 video = click.option("--video", type=INPUT, help="The video or picture that was seen.")
 size = click.option("--size", type=SIZE, help="Frame size in pixels, where no file gives it.")
 fps = click.option("--fps", type=float, help="Frame rate, in place of any file's own.")
+span = several(
+    click.option("--from-s", type=float, help="Start at this time of the video."),
+    click.option("--to-s", type=float, help="Stop before this time of the video."),
+)
+skip_damaged = click.option(
+    "--skip-damaged",
+    is_flag=True,
+    help="Go on past lost packets, a cut-off end and a change of size, and report the gaps.",
+)
 px_per_degree = click.option("--px-per-degree", type=float, help="Stimulus pixels per degree.")
 eye = click.option("--eye", help="left, right, binocular, dominant, non-dominant or both.")
 seed = click.option("--seed", type=int, help="Makes the result repeatable.")

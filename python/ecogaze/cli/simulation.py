@@ -26,6 +26,8 @@ simulation_options = options.several(
     centre_weight,
     click.option("--rate-hz", type=float, help="Sample gaze at this rate, not once a frame."),
     click.option("--duration-s", type=float, help="How long a still image is shown."),
+    options.span,
+    options.skip_damaged,
     options.fps,
     options.px_per_degree,
     options.threads,

@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 
 from .. import saliency as sources
 from .._base import checks
+from .._base.addresses import refuse_url
 from .._base.arrays import Doubles, Floats
 from .._base.outputs import PathLike
 from .._base.progress import track
 from .._base.version import __version__
 from .._data.gaze import Gaze
-from ..saliency.sources import were_made_with_centre_prior
-from ..video import Frame, Video, open_maps, open_video
+from ..saliency.sources import record_of
+from ..video import Frame, Gap, Video, open_maps, open_video
 from .action import ACTIONS
 from .forager import Parameters, Stages
 from .parameters import choose_parameters, to_record, with_centre_weight
@@ -39,12 +40,15 @@ class Run:
         A row for each observer and frame, by observer, with ``frame`` and ``action`` columns.
     seed, parameters, version
         What repeats it; they are also in ``gaze.metadata``.
+    gaps
+        What `skip_damaged` passed over; they are in ``gaze.metadata`` too.
     """
 
     gaze: Gaze
     seed: int
     parameters: Parameters
     version: str = __version__
+    gaps: tuple[Gap, ...] = ()
 
 
 class Viewing:
@@ -70,12 +74,16 @@ class Viewing:
         fps: float | None = None,
         *,
         duration_s: float | None = None,
+        from_s: float | None = None,
+        to_s: float | None = None,
+        skip_damaged: bool = False,
         saliency: Any = None,
         parameters: Parameters | PathLike | None = None,
         px_per_degree: float | None = None,
         centre_weight: float | None = None,
         progress: bool = False,
     ) -> None:
+        refuse_url(saliency)
         named = isinstance(saliency, sources.Source) or (
             isinstance(saliency, str) and saliency in sources.SOURCES
         )
@@ -85,9 +93,11 @@ class Viewing:
                 f"saliency {os.fspath(saliency)!r} is neither a file nor one of {names}"
             )
         parameters = choose_parameters(model, parameters)
-        if centre_weight is None and were_made_with_centre_prior(saliency):
+        if centre_weight is None and record_of(saliency).get("has_centre_prior") is True:
             parameters = with_centre_weight(parameters, 0.0)
-        self.video: Video = open_video(source, fps=fps, duration_s=duration_s, threads=threads)
+        self.video: Video = open_video(
+            source, fps, duration_s, threads, from_s=from_s, to_s=to_s, skip_damaged=skip_damaged
+        )
         self.simulator = Simulator(
             self.video.size,
             self.video.fps,
@@ -106,16 +116,18 @@ class Viewing:
         self.last_map: Floats | None = None
 
     def __iter__(self) -> Iterator[tuple[Frame, Stages]]:
-        frames = track(self.video, self._progress, "simulating", self.video.frame_count)
-        for frame, given in _with_maps(frames, self._maps):
+        frames = track(self.video, self._progress, "simulating", self.video.expected_frames)
+        for frame, given in _with_maps(frames, self._maps, self.video):
             self.simulator.step(frame, saliency=given)
             self.last_map = given
             assert self.simulator.stages is not None
             yield frame, self.simulator.stages
 
 
-def _with_maps(frames: Iterable[Frame], source: Any) -> Iterator[tuple[Frame, Floats | None]]:
-    """Pair each frame with the user's map for it, if any. A lone map serves every frame."""
+def _with_maps(
+    frames: Iterable[Frame], source: Any, video: Video
+) -> Iterator[tuple[Frame, Floats | None]]:
+    """Pair each frame with the user's map of its number, if any. A lone map serves every frame."""
     if source is None:
         yield from zip(frames, itertools.repeat(None))
         return
@@ -124,12 +136,19 @@ def _with_maps(frames: Iterable[Frame], source: Any) -> Iterator[tuple[Frame, Fl
     if len(first_two) == 1:
         yield from zip(frames, itertools.repeat(first_two[0]))
         return
-    maps = itertools.chain(first_two, stream)
+    first = checks.whole_number("first_frame", record_of(source).get("first_frame", 0), 0)
+    maps, count = enumerate(itertools.chain(first_two, stream), 1), 0
     for frame in frames:
-        if (given := next(maps, None)) is None:
-            raise ValueError(f"the video has more frames than its {frame.index} saliency maps")
-        yield frame, given
-    if next(maps, None) is not None:
+        if frame.index < first:
+            raise ValueError(f"the saliency maps start at frame {first:,}; give their --from-s")
+        for count, given in maps:
+            if first + count > frame.index:
+                yield frame, given
+                break
+        else:
+            counted = f", which count from frame {first:,}" * bool(video.span.from_s)
+            raise ValueError(f"the video has more frames than its {count} saliency maps{counted}")
+    if not video.record().keys() - {"from_s"} and next(maps, None) is not None:
         raise ValueError(f"there are more saliency maps than the video's {frame.index + 1} frames")
 
 
@@ -142,6 +161,9 @@ def simulate(
     fps: float | None = None,
     *,
     duration_s: float | None = None,
+    from_s: float | None = None,
+    to_s: float | None = None,
+    skip_damaged: bool = False,
     parameters: Parameters | PathLike | None = None,
     saliency: Any = None,
     rate_hz: float | None = None,
@@ -156,23 +178,28 @@ def simulate(
     Parameters
     ----------
     source
-        A video file, a still image, a folder of frames, a uint8 array or an iterable of frames.
+        A video file, a binary file object such as a pipe, a still image, a folder of frames, a
+        uint8 array or an iterable of frames.
     fps
         Needed where the source has no rate of its own.
     duration_s
         How long a still image is shown.
+    from_s, to_s
+        Watch only this span. ``time_s`` and ``frame`` still count from the video's first frame.
+    skip_damaged
+        Go on past lost packets, a cut-off end and a change of size. Lost frames get no rows.
     saliency
         A `saliency.Source` or the name of one, or your own maps: a video, a folder of images or
-        arrays, with one map for each frame or one for all.
+        arrays, with one map for each frame of the whole video or one for all.
     rate_hz
         Sample gaze at this rate, as a tracker would, and not once a frame.
     progress
-        Show a bar on a terminal.
+        Show a bar on a terminal or in a notebook.
 
     Returns
     -------
     Run
-        Its `gaze` is in stimulus pixels from the top left, and in seconds from the first frame.
+        Its `gaze` is in the first frame's pixels from the top left, and in seconds from that frame.
 
     Examples
     --------
@@ -188,6 +215,9 @@ def simulate(
         threads,
         fps,
         duration_s=duration_s,
+        from_s=from_s,
+        to_s=to_s,
+        skip_damaged=skip_damaged,
         saliency=saliency,
         progress=progress,
         parameters=parameters,
@@ -196,7 +226,7 @@ def simulate(
     )
     simulator, video = viewing.simulator, viewing.video
     per_frame = 1 if rate_hz is None else checks.positive("rate_hz", rate_hz, 10_000) / video.fps
-    expected_rows = simulator.setting.observers * (video.frame_count or 0) * per_frame
+    expected_rows = simulator.setting.observers * (video.expected_frames or 0) * per_frame
     _check_rows(expected_rows)
     # Untouched memory costs nothing, and a result that cannot fit fails now, not at the end.
     np.empty((int(expected_rows), _BYTES_PER_ROW), np.uint8)
@@ -208,24 +238,30 @@ def simulate(
             )
     else:
         _sample_between_frames(viewing, rate_hz, rows)
-    return Run(rows.to_gaze(), simulator.seed, simulator.parameters)
+    return Run(rows.to_gaze(video.record()), simulator.seed, simulator.parameters, gaps=video.gaps)
 
 
 def _sample_between_frames(viewing: Viewing, rate_hz: float, rows: "_Rows") -> None:
     """Each step tells where gaze was during the frame before, so the last is shown twice."""
-    simulator = viewing.simulator
+    simulator, video = viewing.simulator, viewing.video
 
-    def add_samples(frame: int, end_s: float) -> None:
-        times_s = np.arange(rows.samples, math.ceil(end_s * rate_hz - 1e-6)) / rate_hz
-        rows.add(times_s.tolist(), [frame] * len(times_s), *simulator.trace(times_s))
+    def add_samples(shown: Frame, end_s: float) -> None:
+        limits_s = shown.time_s, min(end_s, video.span.to_s)
+        times_s = np.arange(*(math.ceil(each * rate_hz - 1e-6) for each in limits_s)) / rate_hz
+        rows.add(times_s.tolist(), [shown.index] * len(times_s), *simulator.trace(times_s))
 
+    last = None
     for frame, _ in viewing:
-        add_samples(frame.index - 1, frame.time_s)
-    video = viewing.video
-    # Only a file's rate can vary, and having been read it knows when its last frame ends.
-    end_s = frame.time_s + 1 / video.fps if video.path is None else float(video.clock().edges_s[-1])
+        if last is None:
+            add_samples(frame, frame.time_s)  # none, but a model that has no samples says so now
+        else:
+            # Nobody saw the frames that were lost.
+            is_next = frame.index == last.index + 1
+            add_samples(last, frame.time_s if is_next else last.time_s + 1 / video.fps)
+        last = frame
+    end_s = video.clock().duration_s
     simulator.step(frame.rgb(), end_s, viewing.last_map)
-    add_samples(frame.index, end_s)
+    add_samples(frame, end_s)
 
 
 class _Rows:
@@ -247,7 +283,7 @@ class _Rows:
         self._positions.frombytes(positions.swapaxes(0, 1).tobytes())
         self._actions.frombytes(actions.T.astype(np.int8).tobytes())
 
-    def to_gaze(self) -> Gaze:
+    def to_gaze(self, reading: dict[str, Any]) -> Gaze:
         """Return the samples, one observer after another."""
         simulator = self._simulator
         setting, observers = simulator.setting, simulator.setting.observers
@@ -276,6 +312,7 @@ class _Rows:
                     if setting.centre_weight is None
                     else {"centre_weight": setting.centre_weight}
                 ),
+                **reading,
                 "parameters": to_record(simulator.parameters),
                 "version": __version__,
             },

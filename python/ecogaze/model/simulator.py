@@ -13,6 +13,7 @@ from .._data.stimulus import Stimulus
 from ..saliency.attention.weights import FITTED_SOURCES
 from ..saliency.sources import SOURCES, Source, has_centre_prior
 from ..video import Frame, as_map
+from ..video.arrivals import AnyFrame, Arrivals, picture_of
 from .forager import ContinuousForager, Moment, Parameters, Setting, Stages
 from .parameters import choose_parameters, new_forager, with_centre_weight
 from .streams import Streams
@@ -29,7 +30,7 @@ class Simulator:
     Parameters
     ----------
     size, fps
-        The frames' (width, height) and rate.
+        The first frame's (width, height), and the usual rate.
     observers
         How many. An observer's path does not depend on how many others there are.
     seed
@@ -100,7 +101,8 @@ class Simulator:
         self.stages: Stages | None = None
         self.frames_seen = 0
         self._threads = None if threads is None else runtime.thread_count(threads)
-        self._channels = checks.one_of("channels", channels, ("rgb", "bgr"))
+        self._arrivals = Arrivals(rate, checks.one_of("channels", channels, ("rgb", "bgr")))
+        self._scale = np.ones(2)
         self._forager = new_forager(self.parameters, self.setting)
         self._time_s = 0.0
         self._given: _GivenMaps | None = None
@@ -112,7 +114,7 @@ class Simulator:
 
     def step(
         self,
-        frame: Frame | ArrayLike,
+        frame: AnyFrame,
         time_s: float | None = None,
         saliency: ArrayLike | None = None,
     ) -> Doubles:
@@ -121,25 +123,28 @@ class Simulator:
         Parameters
         ----------
         frame
-            A uint8 array, [row, column] or [row, column, channel], or a video's `Frame`.
+            A uint8 array, [row, column] or [row, column, channel], a PyAV frame, or a video's
+            `Frame`. Its size may differ from the first one's: it is then taken as the same view,
+            and the result is in its own pixels, while `stages` stay in those of `size`.
         time_s
-            When an array is shown, if frames do not come at the regular rate.
+            When it is shown, in seconds. By default a `Frame` has its own time, a PyAV frame its
+            stamp counted from the first, and any other comes at the regular rate.
         saliency
             Your own [row, column] map for this frame, of any size; with every frame or with none.
         """
-        shown = self._as_frame(frame, time_s)
-        elapsed_s = shown.time_s - self._time_s if self.frames_seen else 0.0
-        if elapsed_s < 0:
-            raise ValueError(f"time_s must not fall, but {shown.time_s:g} follows {self._time_s:g}")
+        if not self.frames_seen:
+            self._check_first_size(frame)
         self._take_map(None if saliency is None else as_map(saliency))
+        shown = self._arrivals.take(frame, time_s)
+        elapsed_s = shown.time_s - self._time_s if self.frames_seen else 0.0
         streams = Streams(self.seed, self.setting.observers, self.frames_seen)
         self.stages = None  # a large crowd's maps should not be held twice
         with runtime.use_threads(self._threads):
             moment = Moment(shown, min(elapsed_s, _LONGEST_STEP_S), streams)
             self.stages = self._forager.step(moment)
         self.frames_seen += 1
-        self._time_s = shown.time_s
-        return self.stages.position.copy()
+        self._time_s, self._scale = shown.time_s, np.divide(shown.size, self.setting.size)
+        return self.stages.position * self._scale
 
     def trace(self, times_s: ArrayLike) -> tuple[Doubles, NDArray[np.intp]]:
         """Return gaze between the last two frames, for a model that moves in continuous time.
@@ -151,19 +156,13 @@ class Simulator:
                 f"the {self.parameters.model} model moves once a frame, so it has no samples "
                 "between frames; use the calibrated model"
             )
-        return self._forager.trace(np.atleast_1d(np.asarray(times_s, np.float64)))
+        positions, actions = self._forager.trace(np.atleast_1d(np.asarray(times_s, np.float64)))
+        return positions * self._scale, actions
 
-    def _as_frame(self, frame: Frame | ArrayLike, time_s: float | None) -> Frame:
-        if not isinstance(frame, Frame):
-            regular_s = self.frames_seen / self.setting.stimulus.known_fps
-            shown_s = regular_s if time_s is None else checks.number("time_s", time_s)
-            frame = Frame.from_array(frame, self.frames_seen, shown_s, self._channels)
-        elif time_s is not None:
-            raise ValueError("time_s is for arrays; a video's frame has its own time")
-        if frame.size != self.setting.size:
-            got, needed = ("x".join(map(str, size)) for size in (frame.size, self.setting.size))
-            raise ValueError(f"frame {self.frames_seen} is {got}, but the size is {needed}")
-        return frame
+    def _check_first_size(self, frame: AnyFrame) -> None:
+        if (size := picture_of(frame).size) != self.setting.size:
+            got, needed = ("x".join(map(str, each)) for each in (size, self.setting.size))
+            raise ValueError(f"frame 0 is {got}, but the size is {needed}")
 
     def _take_map(self, saliency: Floats | None) -> None:
         if (saliency is None) != (self._given is None):

@@ -198,7 +198,7 @@ def _write(
             raise ValueError(f"there are more maps than the video's {count:,} frames")
 
     check_outputs([path], [video.path])
-    clock = None if video.path is None else video.clock()
+    clock = video.clock() if video.has_clock else None
     write_video(
         path, canvases(), video.fps, clock=clock, pixel_aspect=video.pixel_aspect, **writing
     )

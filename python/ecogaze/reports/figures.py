@@ -18,7 +18,7 @@ def new_figure(
     rows: int = 1, columns: int = 1, *, height_in: float = 3.2, **subplot_options: Any
 ) -> tuple["Figure", list["Axes"]]:
     """Return a figure as wide as the page and its axes, row by row; `height_in` is per row."""
-    from matplotlib.figure import Figure
+    from ._figure import Figure
 
     figure = Figure(figsize=(9.6, height_in * rows), layout="constrained")
     panels = list(figure.subplots(rows, columns, squeeze=False, **subplot_options).flat)

@@ -14,6 +14,7 @@ from .._base.outputs import PathLike
 from .._base.progress import track
 from .._data.stimulus import Stimulus
 from ..video import Frame, open_video
+from ..video.arrivals import AnyFrame, Arrivals, picture_of
 from .attention.source import Attention
 from .attention.weights import FITTED_SOURCES, MOST_CENTRE_WEIGHT, shipped_weights
 from .graph_based import GraphBased
@@ -44,15 +45,26 @@ def record_path(maps: PathLike) -> Path:
     return Path(f"{Path(maps)}.json")
 
 
-def were_made_with_centre_prior(maps: object) -> bool:
-    """Return whether `maps` is the path of some that `predict` wrote with a centre prior."""
+def record_of(maps: object) -> dict[str, Any]:
+    """Return what `predict` said of its maps, if `maps` is the path of such."""
     try:
-        return (
-            isinstance(maps, str | os.PathLike)
-            and json.loads(record_path(maps).read_bytes())["has_centre_prior"] is True
-        )
-    except (KeyError, OSError, TypeError, ValueError):
-        return False
+        is_path = isinstance(maps, str | os.PathLike)
+        return dict(json.loads(record_path(maps).read_bytes())) if is_path else {}  # type: ignore[arg-type]
+    except (OSError, TypeError, ValueError):
+        return {}
+
+
+class NamedSource:
+    """One of SOURCES, for frames of any kind and size; `open_source` makes one."""
+
+    def __init__(self, source: Source, arrivals: Arrivals) -> None:
+        self._source, self._arrivals = source, arrivals
+        self.has_centre_prior = has_centre_prior(source)
+        self.provenance = getattr(source, "provenance", {})
+
+    def step(self, frame: AnyFrame, time_s: float | None = None) -> Floats:
+        """Return the map of a frame, with arguments as for `Simulator.step`; arrays are RGB."""
+        return self._source.step(self._arrivals.take(frame, time_s))
 
 
 _CLASSIC: dict[str, Callable[[checks.Size, float], Source]] = {
@@ -67,7 +79,7 @@ SOURCES = (*FITTED_SOURCES, *_CLASSIC)
 
 def open_source(
     name: str, size: checks.Size, fps: float, *, centre_weight: float | None = None
-) -> Source:
+) -> NamedSource:
     """Return a source of saliency for one video, to be shown its frames in order.
 
     Parameters
@@ -81,19 +93,20 @@ def open_source(
 
     Returns
     -------
-    Source
-        Its `step` takes a `video.Frame` and returns a map. Frames without times come at `fps`.
+    NamedSource
+        A `Source` whose `step` takes an array, a PyAV frame or a `video.Frame`, and returns a map.
+        Frames without times come at `fps`. The map's grid stays the same if their size changes.
 
     Examples
     --------
     >>> import numpy as np
     >>> source = open_source("attention", (160, 120), fps=30)
-    >>> source.step(Frame.from_array(np.zeros((120, 160, 3), np.uint8))).shape
+    >>> source.step(np.zeros((120, 160, 3), np.uint8)).shape
     (30, 40)
     """
-    return source_for(
-        name, Stimulus(checks.frame_size(size), checks.positive("fps", fps)), centre_weight
-    )
+    stimulus = Stimulus(checks.frame_size(size), checks.positive("fps", fps))
+    source = source_for(name, stimulus, centre_weight)
+    return NamedSource(source, Arrivals(fps, may_restart=name in _CLASSIC))
 
 
 def source_for(name: str, stimulus: Stimulus, centre_weight: float | None = None) -> Source:
@@ -116,6 +129,9 @@ def video_maps(
     *,
     size: checks.Size | None = None,
     fps: float | None = None,
+    from_s: float | None = None,
+    to_s: float | None = None,
+    skip_damaged: bool = False,
     centre_weight: float | None = None,
     progress: bool = False,
 ) -> Iterator[Floats]:
@@ -124,15 +140,17 @@ def video_maps(
     Parameters
     ----------
     video
-        A video file, a folder of frames, a uint8 array or an iterable of frames.
+        Anything that `open_video` takes; to learn its times and gaps, pass the opened video.
     name, centre_weight
         As for `open_source`.
     size
         The maps' (width, height); by default the source's own small grid.
     fps
         Needed where the video has no rate of its own.
+    from_s, to_s, skip_damaged
+        As for `open_video`.
     progress
-        Show a bar on a terminal.
+        Show a bar on a terminal or in a notebook.
 
     Returns
     -------
@@ -147,10 +165,10 @@ def video_maps(
     >>> np.stack(list(video_maps(frames, "itti-koch", fps=30))).shape
     (5, 30, 40)
     """
-    opened = open_video(video, fps=fps)
+    opened = open_video(video, fps, from_s=from_s, to_s=to_s, skip_damaged=skip_damaged)
     source = open_source(name, opened.size, opened.fps, centre_weight=centre_weight)
     target = None if size is None else checks.frame_size(size)
-    frames = track(opened, progress, name, opened.frame_count)
+    frames = track(opened, progress, name, opened.expected_frames)
     return (resized(source.step(frame), target, name) for frame in frames)
 
 
@@ -166,7 +184,7 @@ def image_map(
     Parameters
     ----------
     image
-        An image file, or a uint8 RGB or grey array.
+        An image file, a uint8 RGB or grey array, or a PyAV frame.
     name, centre_weight
         As for `open_source`.
     size
@@ -192,7 +210,7 @@ def image_map(
         if others:
             raise ValueError(f"{image} has more than one frame; use video_maps")
     else:
-        frame = Frame.from_array(image)
+        frame = Frame(picture_of(image))
     target = frame.size if size is None else checks.frame_size(size)
     source = source_for(name, Stimulus(frame.size, is_still=True), centre_weight)
     return resized(source.step(frame), target, name)

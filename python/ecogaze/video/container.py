@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from .._base import checks
 from .._base.errors import FormatError
+from .inputs import Input
 from .picture import UPRIGHT, Orientation
+from .truncation import has_index_last
 
 if TYPE_CHECKING:
     import av
@@ -22,41 +24,28 @@ _REFERRING_FORMATS = {"concat", "dash", "hls", "imf", "mlv", "vobsub", "webm_das
 _REFERRING_FORMATS |= {"avisynth", "vapoursynth", "lavfi", "rtp", "rtsp", "sap", "sdp"}
 _LIST_STARTS = (b"#EXTM3U", b"ffconcat", b"<?xml", b"<MPD", b"v=0")
 _IS_A_LIST = "is a playlist or other text, not a video; join its parts into one file"
+_INDEX_IS_LAST = (
+    "is an MP4 with its index at the end, which cannot be read from a pipe; name the file, or send "
+    "MPEG-TS, Matroska or fragmented MP4"
+)
+# FFmpeg would watch 5 s of a stream before it gives the first frame.
+_LIVE_PROBE_US = 500_000
 # Decoders check their padded size, so the exact limit is checked apart.
 _DECODER_LIMITS = {"max_pixels": str(checks.MAX_FRAME_PIXELS * 9 // 8)}
 
 
 @contextmanager
-def open_stream(path: Path, probe: bool = True) -> Iterator["av.VideoStream"]:
+def open_stream(source: Input, probe: bool = True) -> Iterator["av.VideoStream"]:
     """Yield a file's video stream, whose decoder is set to one thread.
 
     Without `probe`, FFmpeg decodes no frame in advance, and knows only what the header says.
     """
-    import av
-
-    if path.stat().st_size == 0 or not path.is_file():
-        raise FormatError(path, "is empty" if path.is_file() else "is not a regular file")
-    # A name is never a URL or a pattern.
-    options = {"protocol_whitelist": "file", "pattern_type": "none", **_DECODER_LIMITS}
-    options["format_whitelist"] = ",".join(av.formats_available - _REFERRING_FORMATS)
-    if not probe:
-        options |= {"probesize": "32", "skip_frame": "all"}
-    try:
-        container = av.open(f"file:{path}", options=options, metadata_errors="replace")
-    except PermissionError as error:
-        raise PermissionError(error.errno, error.strerror, str(path)) from None
-    except av.FFmpegError as error:
-        with path.open("rb") as file:
-            if file.read(64).lstrip(b"\xef\xbb\xbf \r\n").startswith(_LIST_STARTS):
-                raise FormatError(path, _IS_A_LIST) from None
-        reason = f"is not a video or image, or is cut short; read 0 frames ({error.strerror})"
-        raise FormatError(path, reason) from None
-    with container:
-        stream = _main_stream(path, container)
+    with source.opened() as opened, _open_container(source, opened, probe) as container:
+        stream = _main_stream(source.name, container)
         if (decoder := stream.codec_context) is None:
-            raise FormatError(path, "is in a codec that FFmpeg cannot decode; read 0 frames")
+            raise FormatError(source.name, "is in a codec that FFmpeg cannot decode; read 0 frames")
         if decoder.width and decoder.height:
-            checks.frame_size((decoder.width, decoder.height), f"{path}: the frame")
+            checks.frame_size((decoder.width, decoder.height), f"{source.name}: the frame")
         decoder.thread_count = 1
         decoder.options = dict(_DECODER_LIMITS)
         if is_image(stream) or not has_stamps(stream):
@@ -65,7 +54,31 @@ def open_stream(path: Path, probe: bool = True) -> Iterator["av.VideoStream"]:
         yield stream
 
 
-def _main_stream(path: Path, container: "av.container.InputContainer") -> "av.VideoStream":
+def _open_container(source: Input, opened: Any, probe: bool) -> "av.container.InputContainer":
+    import av
+
+    # A name is never a URL or a pattern, and a file object leads to no file.
+    protocols = "file" if isinstance(opened, str) else "none"
+    options = {"protocol_whitelist": protocols, "pattern_type": "none", **_DECODER_LIMITS}
+    options["format_whitelist"] = ",".join(av.formats_available - _REFERRING_FORMATS)
+    if not probe:
+        options |= {"probesize": "32", "skip_frame": "all"}
+    if source.is_live:
+        options["analyzeduration"] = str(_LIVE_PROBE_US)
+        if has_index_last(source.read_at(0, 1 << 15)):
+            raise FormatError(source.name, _INDEX_IS_LAST)
+    try:
+        return av.open(cast(str, opened), "r", options=options, metadata_errors="replace")
+    except PermissionError as error:
+        raise PermissionError(error.errno, error.strerror, str(source.name)) from None
+    except av.FFmpegError as error:
+        if source.read_at(0, 64).lstrip(b"\xef\xbb\xbf \r\n").startswith(_LIST_STARTS):
+            raise FormatError(source.name, _IS_A_LIST) from None
+        reason = f"is not a video or image, or is cut short; read 0 frames ({error.strerror})"
+        raise FormatError(source.name, reason) from None
+
+
+def _main_stream(path: Path | str, container: "av.container.InputContainer") -> "av.VideoStream":
     """Return the stream that a player would show: the default one, or else the first."""
     from av.stream import Disposition
 

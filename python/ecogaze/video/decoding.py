@@ -1,137 +1,113 @@
-"""Video files: their pictures and times, or an error that says how far they read."""
+"""Video files and streams: their frames, or an error that says how far they read."""
 
-from collections.abc import Generator, Iterator
-from contextlib import closing
-from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+import itertools
+import math
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 
-from .._base import checks
-from .._base.errors import FormatError
+from .._base.ahead import ahead
 from .._data.clock import FrameClock
 from .container import format_of, is_image, open_stream, orientation_of, stated_rate
-from .packets import Packets, indexed_frames
+from .frame import Frame
+from .gaps import Ends
+from .inputs import Input
+from .packets import indexed_frames
 from .picture import Picture
-from .timeline import StampOrder, Timeline
+from .reading import Reading
+from .skipping import NoEntryError
 from .truncation import may_end_inside_frame
-
-if TYPE_CHECKING:
-    import av
 
 # Each thread holds frames of its own, and more than this gain little.
 _MAX_DECODER_THREADS = 8
+# Enough to keep the decoder at work while a network reads a frame.
+_MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD = 32, 36_000_000
 
 
 class VideoFile:
-    """What a file's header and first picture say. Nothing stays open between passes."""
+    """What a file's header and first picture say. Nothing stays open between passes.
 
-    def __init__(self, path: Path) -> None:
-        self.path = path.absolute()
-        with open_stream(path) as stream:
-            self.is_image = is_image(stream)
+    `skip_damaged` is as for `Reading`.
+    """
+
+    def __init__(self, source: Input, skip_damaged: bool | None = None) -> None:
+        self.input, self.skip_damaged = source, skip_damaged
+        with open_stream(source) as stream:
+            self.is_image, self._format = is_image(stream), format_of(stream)
             self.fps = stated_rate(stream)
             self.frame_count = indexed_frames(stream)
             # A plain MP4's index holds all that later passes need.
-            self._probe = format_of(stream) != "mov" or self.frame_count is None
+            self._probe = self._format != "mov" or self.frame_count is None or source.is_live
             self._reorder_depth = stream.codec_context.reorder_depth
             stream.codec_context.options["skip_loop_filter"] = "all"  # its pixels are not used
             aspect = float(stream.sample_aspect_ratio or 1)
-            with closing(Reading(path, stream, self.fps).frames()) as frames:
-                first, _ = next(frames)
+            with closing(Reading(source, stream, self.fps, skip_damaged).frames()) as frames:
+                first = next(frames).frame
+            # A stream that was joined in the middle says these only with its first whole frame.
+            self.fps = self.fps or stated_rate(stream)
             self._orientation = orientation_of(first)
             self.size = Picture.from_decoded(first, self._orientation).size
         self.pixel_aspect = 1 / aspect if self._orientation.transposed else aspect
-        self._clock: FrameClock | None = None
 
-    def pictures(self, threads: int) -> Iterator[tuple[Picture, float]]:
-        """Yield each picture with its time."""
-        with open_stream(self.path, self._probe) as stream:
-            if format_of(stream) == "mpegts" and may_end_inside_frame(self.path, stream.id):
+    def only_picture(self) -> Picture | None:
+        """Return the picture, if there is just one."""
+        with open_stream(self.input) as stream:
+            reading = Reading(self.input, stream, self.fps, self.skip_damaged)
+            first, *others = itertools.islice(reading.frames(), 2)
+        return None if others else Picture.from_decoded(first.frame, self._orientation)
+
+    def frames(
+        self,
+        threads: int,
+        ends: Ends | None = None,
+        is_early: Callable[[int, float], bool] | None = None,
+    ) -> Generator[Frame]:
+        """Yield each frame. Those for whose number and time `is_early` holds may be left out."""
+        self.input.begin_pass(self._format)
+        depth = min(_MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD // math.prod(self.size))
+        is_ahead = threads > 1 and self.input.can_give_up
+        frames = ahead(self._from_entry(threads, ends, is_early), depth * is_ahead)
+        try:
+            for frame in frames:  # noqa: UP028 - that would wait for the thread before `finally`
+                yield frame
+        finally:
+            with self.input.giving_up():
+                frames.close()
+
+    def _from_entry(
+        self, threads: int, ends: Ends | None, is_early: Callable[[int, float], bool] | None
+    ) -> Generator[Frame]:
+        if is_early is not None and not self.input.is_live:
+            with suppress(NoEntryError):
+                yield from self._frames(threads, ends, is_early)
+                return
+        yield from self._frames(threads, ends, None)
+
+    def clock_of_packets(self) -> FrameClock | None:
+        """Return the times that `frames` gives, if they can be told without decoding."""
+        if self.skip_damaged or self.input.is_live:
+            return None
+        with open_stream(self.input, self._probe) as stream:
+            return Reading(self.input, stream, self.fps).clock_of_packets(self.frame_count)
+
+    def _frames(
+        self, threads: int, ends: Ends | None, is_early: Callable[[int, float], bool] | None
+    ) -> Generator[Frame]:
+        source = self.input
+        with open_stream(source, self._probe) as stream:
+            if self.skip_damaged:
+                threads = 1  # what a decoder's threads make of damage depends on their timing
+            elif self._format == "mpegts" and (
+                source.is_live or may_end_inside_frame(source.read_at, source.size, stream.id)
+            ):
                 threads = 1  # only the decoder can tell, and with threads it may keep quiet
             stream.codec_context.reorder_depth = self._reorder_depth
             stream.codec_context.thread_type = "AUTO"
             stream.codec_context.thread_count = min(threads, _MAX_DECODER_THREADS)
-            reading = Reading(self.path, stream, self.fps)
-            for frame, time_s in reading.frames(self.frame_count):
-                yield Picture.from_decoded(frame, self._orientation), time_s
-            self._clock = reading.timeline.clock()
-
-    def clock(self, threads: int) -> FrameClock:
-        """Return the times that `pictures` gives, without decoding if the packets tell them."""
-        if self._clock is None:
-            with open_stream(self.path, self._probe) as stream:
-                reading = Reading(self.path, stream, self.fps)
-                self._clock = reading.clock_of_packets(self.frame_count)
-        if self._clock is None:
-            for _ in self.pictures(threads):
-                pass
-        assert self._clock is not None
-        return self._clock
-
-
-class Reading:
-    """One reading of a stream from its start."""
-
-    def __init__(self, path: Path, stream: "av.VideoStream", fps: float | None) -> None:
-        self._path, self._fps, self._decoder = path, fps, stream.codec_context
-        self._packets = Packets(path, stream)
-        # There, the joint of two whole files is marked as corrupt too.
-        self._may_be_joined = format_of(stream) == "mpegts"
-        self.timeline = Timeline(float(stream.time_base or 1), fps or 1.0)
-
-    def frames(self, expected: int | None = None) -> Generator[tuple["av.VideoFrame", float]]:
-        """Yield each frame with its time; there is at least one."""
-        import av
-
-        order = StampOrder()
-        try:
-            for frame in self._decode(order):
-                if frame.is_corrupt:
-                    self._fail("is damaged")
-                if not self.timeline.times_s:
-                    checks.frame_size((frame.width, frame.height), f"{self._path}: the frame")
-                stamp = order.stamp_of(frame.pts, self._decoder.has_b_frames)
-                yield frame, self.timeline.add(stamp, frame.duration)
-        except av.FFmpegError as error:
-            self._fail(f"cannot be decoded ({error.strerror})")
-        # With threads, a decoder's error can get lost, and only the missing frame shows it.
-        count, due = len(self.timeline.times_s), max(expected or 0, self._packets.frames_due())
-        if count < due:
-            self._fail(f"has {due:,} frames, but some cannot be decoded")
-        if self._packets.is_cut_short() or not count:
-            self._fail("holds no frame that can be decoded")
-        if self._packets.saw_corrupt and not self.timeline.is_regular:
-            self._fail("is damaged, and frames are missing")
-
-    def clock_of_packets(self, expected: int | None) -> FrameClock | None:
-        """Return the clock, or None if only decoding can tell it, or how far the file reads."""
-        import av
-
-        packets = self._packets
-        try:
-            if not all(packets.may_tell_times and not packets.saw_corrupt for _ in packets):
-                return None
-        except av.FFmpegError:
-            return None
-        stamps, last_duration = packets.frame_stamps() or ([], 0)
-        if len(stamps) < (expected or 1) or packets.is_cut_short():
-            return None
-        for stamp in stamps:
-            self.timeline.add(stamp, last_duration)
-        return self.timeline.clock()
-
-    def _decode(self, order: StampOrder) -> Iterator["av.VideoFrame"]:
-        for packet in self._packets:
-            if packet.is_corrupt and not self._may_be_joined:
-                self._fail("is damaged")
-            if not packet.is_discard:
-                order.add_packet(packet.pts)
-            yield from self._decoder.decode(packet)
-        yield from self._decoder.decode(None)
-
-    def _fail(self, reason: str) -> NoReturn:
-        times_s = self.timeline.times_s
-        read = f"read {len(times_s):,} frame{'' if len(times_s) == 1 else 's'}"
-        if times_s and self._fps:
-            read += f", up to {times_s[-1]:.2f} s"
-        cause = "is cut short" if self._packets.is_cut_short() else reason
-        raise FormatError(self._path, f"{cause}; {read}")
+            reading = Reading(source, stream, self.fps, self.skip_damaged)
+            for each in reading.frames(self.frame_count, ends, is_early):
+                picture = Picture.from_decoded(each.frame, self._orientation)
+                if self.skip_damaged:
+                    # A part that was lost shows what the decoder's buffer held before, so which
+                    # buffers are free must not depend on how long the caller keeps frames.
+                    picture = picture.copied()
+                yield Frame(picture, each.number, each.time_s, is_patched=each.is_patched)

@@ -20,6 +20,10 @@ class Frame:
     ----------
     index, time_s
         Both count from 0 at the first frame.
+    is_timed
+        False if it was given no time, so that whatever is shown it takes it at the regular rate.
+    is_patched
+        Whether it was damaged, and the decoder made up a part; only with `skip_damaged`.
 
     Examples
     --------
@@ -31,16 +35,18 @@ class Frame:
     picture: Picture = field(repr=False)
     index: int = 0
     time_s: float = 0.0
+    is_timed: bool = field(default=True, repr=False)
+    is_patched: bool = field(default=False, repr=False)
 
     @classmethod
     def from_array(
-        cls, array: ArrayLike, index: int = 0, time_s: float = 0.0, channels: str = "rgb"
+        cls, array: ArrayLike, index: int = 0, time_s: float | None = None, channels: str = "rgb"
     ) -> "Frame":
         """Borrow a uint8 [row, column] or [row, column, channel] array.
 
         `channels` is "rgb" or "bgr". A fourth channel is ignored.
         """
-        return cls(Picture.from_array(array, channels), index, time_s)
+        return cls(Picture.from_array(array, channels), index, time_s or 0.0, time_s is not None)
 
     @property
     def size(self) -> Size:

@@ -9,8 +9,9 @@ from .._base import checks
 from .._base.errors import FormatError
 from .._base.suffixes import TIFF_SUFFIXES
 from .container import open_stream, orientation_of
-from .decoding import Reading
+from .inputs import FileInput
 from .picture import Picture
+from .reading import Reading
 
 if TYPE_CHECKING:
     import av
@@ -35,9 +36,9 @@ def decode_image(path: Path) -> "av.VideoFrame":
     """Return the one picture in a file, as it is stored."""
     if path.suffix.lower() in TIFF_SUFFIXES:
         return _decode_tiff(path)
-    with open_stream(path) as stream:
-        frames = Reading(path, stream, None).frames()
-        first, _ = next(frames)
+    with open_stream(source := FileInput(path)) as stream:
+        frames = Reading(source, stream, None).frames()
+        first = next(frames).frame
         if next(frames, None) is not None:
             raise FormatError(path, _NOT_STILL)
         return first

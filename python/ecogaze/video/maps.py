@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from .. import runtime
 from .._base import checks
+from .._base.addresses import refuse_url
 from .._base.ahead import read_ahead
 from .._base.errors import FormatError
 from .._base.maps import Map
@@ -20,6 +21,7 @@ from .decoding import VideoFile
 from .folders import list_frames
 from .frame import Frame
 from .images import decode_image
+from .inputs import FileInput
 from .picture import Picture, is_array, is_one_picture, pixels_of
 from .sources import load_array
 
@@ -73,13 +75,14 @@ def open_maps(source: Any, threads: int | None = None) -> Iterator[Map]:
 
 
 def _from_path(path: Path, threads: int) -> Iterator[Map]:
+    refuse_url(path)
     if path.is_dir():
         return read_ahead(_read_map, list_frames(path, MAP_SUFFIXES), threads)
     if path.suffix.lower() == ".npy":
         return _named(path, open_maps(load_array(path)))
     if path.suffix.lower() in STILL_SUFFIXES:
         return iter([_read_map(path)])
-    return (_grey(picture) for picture, _ in VideoFile(path).pictures(threads))
+    return (_grey(frame.picture) for frame in VideoFile(FileInput(path)).frames(threads))
 
 
 def _read_map(path: Path) -> Map:

@@ -2,13 +2,13 @@
 
 from array import array
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
 from .container import format_of, has_stamps
-from .truncation import ends_in_zeros, is_cut_short
+from .inputs import Input
+from .truncation import ends_in_zeros
 
 if TYPE_CHECKING:
     import av
@@ -24,24 +24,27 @@ _STAMPED_FORMATS = {"mov", "matroska", "avi", "asf", "flv", "ivf", "yuv4mpegpipe
 # These state their duration in a header. A last frame may be held for longer than its packet says.
 _TIMED_FORMATS = {"matroska", "avi", "flv"}
 _DURATION_SLACK_S = 1.0
+_LATEST = 1000
 
 
 class Packets:
     """One pass over a stream's packets. Its other methods answer for those read so far."""
 
-    def __init__(self, path: Path, stream: "av.VideoStream") -> None:
-        self._path, self._stream, self._container = path, stream, cast(Any, stream.container)
+    def __init__(self, source: Input, stream: "av.VideoStream") -> None:
+        self._input, self._stream, self._container = source, stream, cast(Any, stream.container)
         self._format = format_of(stream)
         self._skipped_size = _largest_skipped_frame(stream)
         self._stamps, self._durations = array("q"), array("q")
         self._is_stamped = self._format in _STAMPED_FORMATS
         self._ends_early = False
+        self._ends: dict[int, int] = {}
+        self._end_byte = 0
         self.saw_corrupt = False
 
     def __iter__(self) -> Iterator["av.Packet[Any]"]:
+        """Yield the packets. After an error of FFmpeg's, iterating again goes on behind it."""
         stamped, index = has_stamps(self._stream), self._stream.index
-        ends: dict[int, int] = {}
-        end_byte = 0
+        ends = self._ends
         for packet in self._container.demux():
             if not packet.size:
                 continue
@@ -52,17 +55,27 @@ class Packets:
             if self._format == "avi" or not stamped:
                 # AVI only numbers its packets, and FFmpeg's guesses from there are often wrong.
                 packet.pts = packet.dts if stamped else None
-            self._note(packet, is_first=not end_byte)
-            end_byte = (packet.pos or 0) + packet.size
+            self._note(packet, is_first=not self._end_byte)
+            self._end_byte = (packet.pos or 0) + packet.size
             yield packet
         streams = self._container.streams
         ends_s = [float(end * (streams[i].time_base or 0)) for i, end in ends.items()]
-        self._ends_early = self._promises_more(max(ends_s, default=0), end_byte)
+        self._ends_early = self._promises_more(max(ends_s, default=0), self._end_byte)
 
     @property
     def may_tell_times(self) -> bool:
         """Whether each packet has been one frame, with a stamp."""
         return self._is_stamped and self._skipped_size is not None
+
+    @property
+    def are_frames(self) -> bool:
+        """Whether each packet has been one frame."""
+        return self._skipped_size is not None
+
+    def frames_between(self, after: float, before: float) -> int:
+        """Return how many of the latest packets are frames with a stamp between these."""
+        stamps = np.array(self._stamps[-_LATEST:])
+        return int(np.count_nonzero((stamps > after) & (stamps < before))) * self.are_frames
 
     def frame_stamps(self) -> tuple[list[int], int] | None:
         """Return the frames' stamps in order and the last one's duration, if those are sure."""
@@ -80,7 +93,7 @@ class Packets:
 
     def is_cut_short(self) -> bool:
         """Tell whether the file ends before it should."""
-        return self._ends_early or is_cut_short(self._path, self._format)
+        return self._ends_early or self._input.is_cut_short(self._format)
 
     def _note(self, packet: "av.Packet[Any]", is_first: bool) -> None:
         self.saw_corrupt |= packet.is_corrupt
@@ -95,7 +108,7 @@ class Packets:
             self._durations.append(packet.duration or 0)
 
     def _promises_more(self, end_s: float, end_byte: int) -> bool:
-        size, entries = self._path.stat().st_size, self._stream.index_entries
+        size, entries = self._input.size, self._stream.index_entries
         if self._format == "yuv4mpegpipe":
             return end_byte < size
         if self._format == "dv":
@@ -106,7 +119,7 @@ class Packets:
         if missing_s <= 2.5 / (self._stream.guessed_rate or 1):
             return False
         # A download that stopped may have left a file of the full length.
-        return ends_in_zeros(self._path) or (
+        return ends_in_zeros(self._input.read_at, size) or (
             self._format in _TIMED_FORMATS and missing_s > _DURATION_SLACK_S
         )
 

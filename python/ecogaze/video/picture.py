@@ -94,6 +94,33 @@ class Picture:
         rows, columns = self.planes[0].shape[:2]
         return (rows, columns) if self.orientation.transposed else (columns, rows)
 
+    def copied(self) -> "Picture":
+        """Return a decoder's picture in memory of its own."""
+        import av
+
+        source = self.decoded
+        assert source is not None
+        copy = av.VideoFrame(source.width, source.height, source.format.name)
+        for tag in ("colorspace", "color_range", "color_primaries", "color_trc"):
+            setattr(copy, tag, getattr(source, tag))
+        planes = planes_of(copy, self.coding)
+        for plane, stored in zip(planes, self.planes, strict=True):
+            plane[...] = stored
+        return Picture(planes, self.coding, self.orientation, copy)
+
+    def stretched(self, size: checks.Size) -> "Picture":
+        """Return the picture at another upright (width, height)."""
+        import cv2
+
+        width, height = size[::-1] if self.orientation.transposed else size
+        if (source := self.decoded) is not None:
+            options = {"width": width, "height": height, "dst_color_range": source.color_range}
+            scaled = convert(source, source.format.name, **options)
+            return Picture(planes_of(scaled, self.coding), self.coding, self.orientation, scaled)
+        method = cv2.INTER_AREA if width < self.size[0] else cv2.INTER_LINEAR
+        pixels = cv2.resize(self.planes[0], (width, height), interpolation=method)
+        return Picture((pixels,), self.coding, self.orientation)
+
     def shrunk(self, size: checks.Size, grey: bool) -> NDArray[np.float32]:
         """Return the upright area average; it is computed once, and is read-only."""
         key = (*size, grey)

@@ -3,8 +3,8 @@
 import itertools
 import math
 import os
-from collections.abc import Callable, Iterable, Iterator, Sized
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Sized
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,19 +14,23 @@ from numpy.typing import NDArray
 
 from .. import runtime
 from .._base import checks
-from .._base.ahead import ahead, read_ahead
+from .._base.addresses import refuse_url
+from .._base.ahead import read_ahead
 from .._base.errors import FormatError
+from .._base.outputs import PathLike
 from .._base.suffixes import IMAGE_SUFFIXES, STILL_SUFFIXES
-from .._data.clock import MAX_FRAMES, FrameClock
+from .._data.clock import MAX_FRAMES
+from .arrivals import Arrivals, is_decoded, picture_of, rate_of
 from .decoding import VideoFile
 from .folders import list_frames
 from .frame import Frame
 from .images import read_image
+from .inputs import FileInput, Input, input_of, is_file_object
 from .picture import Picture, is_array, is_one_picture, pixels_of
+from .reading import OFFER
+from .video import Findings, Video
 
 MAX_FPS = 100_000
-# Enough to keep the decoder at work while a network reads a frame.
-_MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD = 32, 36_000_000
 
 
 class NoTimingError(ValueError):
@@ -36,71 +40,7 @@ class NoTimingError(ValueError):
 class StillError(NoTimingError):
     """The source is a picture, which `video` shows for one frame."""
 
-    video: "Video"
-
-
-@dataclass(frozen=True, eq=False)
-class Video:
-    """Frames that are read one at a time, by iterating; `open_video` makes one.
-
-    It can be iterated any number of times, unless its source is an iterator.
-
-    Attributes
-    ----------
-    size
-        (width, height) in stored pixels, after rotation.
-    fps
-        The frame rate; where that varies, each frame's `time_s` tells more.
-    pixel_aspect
-        A pixel's width over its height, when shown.
-    frame_count
-        None where only reading tells it; ``len(video.clock())`` is always exact.
-    path
-        The file or folder, if any.
-    """
-
-    size: checks.Size
-    fps: float
-    frame_count: int | None
-    path: Path | None
-    # A file, or a function from a number of threads to the pictures.
-    _source: VideoFile | Callable[[int], Iterable[Picture]] = field(repr=False)
-    pixel_aspect: float = 1.0
-    _threads: int | None = field(default=None, repr=False)
-    _own_times: bool = field(default=False, repr=False)
-
-    def __iter__(self) -> Iterator[Frame]:
-        source, threads = self._source, runtime.thread_count(self._threads)
-        timed = (
-            ahead(source.pictures(threads), _frames_ahead(self.size, threads))
-            if isinstance(source, VideoFile)
-            else zip(source(threads), itertools.repeat(0.0))
-        )
-        for index, (picture, own_time_s) in enumerate(timed):
-            if picture.size != self.size:
-                sizes = (*picture.size, *self.size)
-                reason = "frame {} is {}x{}, but the first is {}x{}".format(index, *sizes)
-                raise ValueError(reason) if self.path is None else FormatError(self.path, reason)
-            yield Frame(picture, index, own_time_s if self._own_times else index / self.fps)
-
-    def frame(self, index: int) -> Frame:
-        """Return one frame, by reading up to it."""
-        wanted, count = checks.whole_number("frame", index, 0), 0
-        for count, frame in enumerate(self, 1):  # noqa: B007
-            if frame.index == wanted:
-                return frame
-        raise ValueError(f"there is no frame {wanted:,}: the video has {count:,}")
-
-    def clock(self) -> FrameClock:
-        """Return the times that iteration gives; a file is decoded only if nothing else tells."""
-        if isinstance(self._source, VideoFile):
-            own = self._source.clock(runtime.thread_count(self._threads))
-            clock = own if self._own_times else FrameClock.regular(self.fps, len(own))
-        elif self.frame_count is None:
-            raise ValueError("an iterator's frames cannot be counted in advance; pass a list")
-        else:
-            clock = FrameClock.regular(self.fps, self.frame_count)
-        return FrameClock(clock.edges_s, is_of_video=True)
+    video: Video
 
 
 def open_video(
@@ -109,6 +49,10 @@ def open_video(
     duration_s: float | None = None,
     threads: int | None = None,
     *,
+    from_s: float | None = None,
+    to_s: float | None = None,
+    skip_damaged: bool | None = False,
+    copy_in: PathLike | None = None,
     default_fps: float | None = None,
     default_duration_s: float | None = None,
 ) -> Video:
@@ -117,14 +61,24 @@ def open_video(
     Parameters
     ----------
     source
-        A path; a uint8 array [frame, row, column] or [frame, row, column, channel], also as a .npy
-        file; an iterable of uint8 frames or image paths; or a `Video`.
+        A path; a binary file object, such as a pipe; a uint8 array [frame, row, column] or [frame,
+        row, column, channel], also as a .npy file; an iterable of uint8 frames, PyAV frames or
+        image paths; or a `Video`. An iterable's frames are stretched to the first one's size.
     fps
-        Needed where the source has no rate. For a video file it replaces the file's own times.
+        Needed where the source has no rate. For a video file it replaces the file's own times;
+        PyAV frames keep theirs.
     duration_s
         How long a still image, as a file or an array, is shown.
     threads
         For decoding. By default, all cores.
+    from_s, to_s
+        Read only the frames that appear from `from_s` until before `to_s`. Their numbers and times
+        still count from the video's first frame.
+    skip_damaged
+        Go on past lost packets, a cut-off end and a change of size, which `Video.gaps` then lists.
+        None is as False, but the error does not name this option.
+    copy_in
+        A folder for a temporary copy of a pipe, so that it can be read more than once.
     default_fps, default_duration_s
         These count only where the source needs one and none is given.
 
@@ -146,17 +100,19 @@ def open_video(
     """
     timing = _Timing(fps, duration_s, default_fps, default_duration_s)
     if isinstance(source, str | os.PathLike):
-        video = _from_path(Path(source), timing)
+        video = _from_path(Path(source), timing, skip_damaged)
     elif isinstance(source, Video):
-        video, rate = source, timing.moving_rate("the video", source.fps)
-        if rate != source.fps:
-            video = replace(source, fps=rate, _own_times=False)
+        video = _from_video(source, timing, skip_damaged)
     elif is_array(source):
         video = _from_array(pixels_of(source), timing)
+    elif is_file_object(source):
+        video = _from_input(input_of(source, copy_in), None, timing, skip_damaged)
     elif isinstance(source, Iterable):
-        video = _from_frames(source, timing.moving_rate("a sequence of frames"))
+        video = _from_frames(source, timing, "a sequence of frames")
     else:
         raise TypeError(f"source must be a path, an array or frames, got {type(source).__name__}")
+    if (span := video.span.narrowed(from_s, to_s)) != video.span:
+        video = replace(video, span=span, _found=Findings())
     return video if threads is None else replace(video, _threads=runtime.thread_count(threads))
 
 
@@ -201,28 +157,42 @@ class _Timing(NamedTuple):
         return Video(picture.size, fps, count, path, partial(_repeated, source, count))
 
 
-def _frames_ahead(size: checks.Size, threads: int) -> int:
-    """Only for files: a pipe may never answer, and an iterator may reuse its array."""
-    return 0 if threads == 1 else min(_MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD // math.prod(size))
-
-
-def _from_path(path: Path, timing: _Timing) -> Video:
+def _from_path(path: Path, timing: _Timing, skip_damaged: bool | None) -> Video:
+    refuse_url(path)
     if path.is_dir():
         paths = list_frames(path, IMAGE_SUFFIXES)
         fps, size = timing.moving_rate(f"the folder {path}"), read_image(paths[0]).size
-        return Video(size, fps, len(paths), path, partial(read_ahead, read_image, paths))
+        frames = partial(_of_folder, paths, skip_damaged)
+        return Video(size, fps, len(paths), path, frames, _skip_damaged=skip_damaged)
     if path.suffix.lower() == ".npy":
-        frames = load_array(path)
-        if frames.dtype != np.uint8:
-            raise FormatError(path, f"frames must be uint8, got {frames.dtype}")
-        return replace(_from_array(frames, timing), path=path)
+        array = load_array(path)
+        if array.dtype != np.uint8:
+            raise FormatError(path, f"frames must be uint8, got {array.dtype}")
+        return replace(_from_array(array, timing), path=path)
     if path.suffix.lower() in STILL_SUFFIXES:
         return timing.still(read_image(path), path)
-    file = VideoFile(path)
-    if (file.is_image or timing.duration_s is not None) and len(file.clock(1)) == 1:
-        return timing.still(read_image(path), path)
-    fps, own_times = timing.moving_rate(path, file.fps), timing.fps is None and bool(file.fps)
-    return Video(file.size, fps, file.frame_count, path, file, file.pixel_aspect, None, own_times)
+    return _from_input(FileInput(path), path, timing, skip_damaged)
+
+
+def _from_input(
+    source: Input, path: Path | None, timing: _Timing, skip_damaged: bool | None
+) -> Video:
+    file = VideoFile(source, skip_damaged)
+    if (file.is_image or timing.duration_s is not None) and (picture := file.only_picture()):
+        return timing.still(picture, path)
+    fps = timing.moving_rate(source.name, file.fps)
+    own_times = timing.fps is None and bool(file.fps)
+    video = Video(file.size, fps, file.frame_count, path, file, file.pixel_aspect)
+    return replace(video, _own_times=own_times, _skip_damaged=skip_damaged)
+
+
+def _from_video(video: Video, timing: _Timing, skip_damaged: bool | None) -> Video:
+    if skip_damaged and not video._skip_damaged and isinstance(video._source, VideoFile):
+        raise ValueError("the video is open already; give skip_damaged to open_video")
+    rate = timing.moving_rate("the video", video.fps)
+    if rate == video.fps:
+        return video
+    return replace(video, fps=rate, _own_times=False, _found=Findings())
 
 
 def _from_array(array: NDArray[Any], timing: _Timing) -> Video:
@@ -230,38 +200,57 @@ def _from_array(array: NDArray[Any], timing: _Timing) -> Video:
         return timing.still(Picture.from_array(array), None)
     if array.ndim not in (3, 4):
         raise ValueError(f"frames must be [frame, row, column(, channel)], got shape {array.shape}")
-    return _from_frames(array, timing.moving_rate("an array of frames"))
+    return _from_frames(array, timing, "an array of frames")
 
 
-def _from_frames(frames: Iterable[Any], fps: float) -> Video:
+def _from_frames(frames: Iterable[Any], timing: _Timing, name: str) -> Video:
     rest = iter(frames)
     first = list(itertools.islice(rest, 1))
+    fps = timing.moving_rate(name, rate_of(first[0]) if first else None)
     if not first:
         raise ValueError("there are no frames")
-    size = _as_picture(first[0]).size
+    size, own_times = _as_picture(first[0]).size, is_decoded(first[0])
     if isinstance(frames, Sized) and not isinstance(frames, Iterator):
-        return Video(size, fps, len(frames), None, partial(_as_pictures, frames))
-    return Video(size, fps, None, None, partial(_once, [itertools.chain(first, rest)]))
+        count, source = len(frames), partial(_of_items, frames, fps)
+    else:
+        count, source = None, partial(_once, [itertools.chain(first, rest)], fps)
+    return Video(size, fps, count, None, source, _own_times=own_times)
 
 
 def _as_picture(frame: Any) -> Picture:
-    if isinstance(frame, Frame):
-        return frame.picture
     if isinstance(frame, str | os.PathLike):
+        refuse_url(frame)
         return read_image(Path(frame))
-    return Picture.from_array(frame)
+    return picture_of(frame)
 
 
-def _as_pictures(frames: Iterable[Any], _threads: int) -> Iterator[Picture]:
-    return map(_as_picture, frames)
+def _of_items(items: Iterable[Any], fps: float, _threads: int, _first: int) -> Iterator[Frame]:
+    arrivals = Arrivals(fps)
+    for item in items:
+        yield arrivals.take(item if is_decoded(item) else Frame(_as_picture(item), is_timed=False))
 
 
-def _once(unread: list[Iterable[Any]], threads: int) -> Iterator[Picture]:
+def _once(unread: list[Iterable[Any]], fps: float, threads: int, first: int) -> Iterator[Frame]:
     if not unread:
         raise ValueError("the frames came from an iterator, which has been used up; pass a list")
-    return _as_pictures(unread.pop(), threads)
+    return _of_items(unread.pop(), fps, threads, first)
 
 
-def _repeated(still: Picture | Path, count: int, _threads: int) -> Iterator[Picture]:
+def _of_folder(
+    paths: list[Path], skip_damaged: bool | None, threads: int, first: int
+) -> Iterator[Frame]:
+    def read(index: int) -> Frame | None:
+        try:
+            return Frame(read_image(paths[index]), index)
+        except FormatError as error:
+            if skip_damaged:
+                return None
+            raise FormatError(error.path, error.reason + OFFER * (skip_damaged is False)) from None
+
+    yield from filter(None, read_ahead(read, range(first, len(paths)), threads))
+
+
+def _repeated(still: Picture | Path, count: int, _threads: int, first: int) -> Iterator[Frame]:
     """A file is read anew, so that thousands of stimuli take no memory, and pickle."""
-    return itertools.repeat(read_image(still) if isinstance(still, Path) else still, count)
+    picture = read_image(still) if isinstance(still, Path) else still
+    return (Frame(picture, index) for index in range(first, count))

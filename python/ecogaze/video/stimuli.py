@@ -32,7 +32,7 @@ def open_stimulus(
     if source is None or isinstance(source, Stimulus):
         return source or Stimulus()
     try:
-        video = open_video(source, fps, default_fps=default_fps)
+        video = open_video(source, fps, skip_damaged=None, default_fps=default_fps)
     except StillError as still:
         return Stimulus(still.video.size, is_still=True, video=still.video)
     return Stimulus(video.size, video.fps, None, video.pixel_aspect, video=video)

@@ -1,12 +1,7 @@
 """From the stamps in a file to seconds from the first frame."""
 
 import math
-from array import array
 from collections import deque
-
-import numpy as np
-
-from .._data.clock import FrameClock
 
 
 class Timeline:
@@ -14,38 +9,50 @@ class Timeline:
 
     Containers round stamps to their tick, often a millisecond. For as long as the stamps are
     those of a constant rate, so rounded, the times are exactly ``index / fps``.
+
+    Attributes
+    ----------
+    index, time_s
+        Of the latest frame; the index is -1 before the first.
     """
 
     def __init__(self, tick_s: float, fps: float) -> None:
-        self.times_s = array("d")
+        self.index, self.time_s = -1, 0.0
         self._tick_s, self._fps = tick_s, fps
         self._rounding_s = min(1.001 * tick_s, 0.25 / fps)
         self.is_regular = True
-        self._origin: tuple[int, float] | None = None
+        self._origin: tuple[float, float] | None = None
         self._last_duration_s = 0.0
 
-    def add(self, stamp: int | None, duration: int | None) -> float:
-        """Return the next frame's time. Both arguments are in ticks."""
-        index = len(self.times_s)
-        time_s = -math.inf
-        if stamp is not None and self._origin is not None:
-            time_s = (stamp - self._origin[0]) * self._tick_s + self._origin[1]
-        if time_s <= (self.times_s[-1] if index else 0):
+    def add(self, stamp: float | None, duration: int | None, after_loss: bool = False) -> float:
+        """Return the next frame's time. `stamp` and `duration` are in ticks.
+
+        `after_loss` says that a long wait means lost frames, which count, and not a varying rate.
+        """
+        time_s = self.time_of(stamp)
+        if time_s <= self.time_s:
             # The first frame, one without a stamp, or a clock that starts again in joined files.
-            time_s = self.times_s[-1] + 1 / self._fps if index else 0.0
+            time_s = self.time_s + 1 / self._fps if self.index >= 0 else 0.0
             if stamp is not None:
                 self._origin = (stamp, time_s)
-        self.is_regular = self.is_regular and abs(time_s - index / self._fps) <= self._rounding_s
-        self.times_s.append(index / self._fps if self.is_regular else time_s)
+        self.index += max(1, round((time_s - self.time_s) * self._fps)) if after_loss else 1
+        self.is_regular &= abs(time_s - self.index / self._fps) <= self._rounding_s
+        self.time_s = self.index / self._fps if self.is_regular else time_s
         self._last_duration_s = (duration or 0) * self._tick_s
-        return self.times_s[-1]
+        return self.time_s
 
-    def clock(self) -> FrameClock:
-        """Return the clock of the frames so far."""
+    def time_of(self, stamp: float | None) -> float:
+        """Return when a stamp is on the clock so far; minus infinity if that is unknown."""
+        if stamp is None or self._origin is None:
+            return -math.inf
+        return (stamp - self._origin[0]) * self._tick_s + self._origin[1]
+
+    @property
+    def end_s(self) -> float:
+        """When the latest frame ends."""
         if self.is_regular and self._last_duration_s < 1.5 / self._fps:
-            return FrameClock.regular(self._fps, len(self.times_s))
-        end_s = self.times_s[-1] + (self._last_duration_s or 1 / self._fps)
-        return FrameClock(np.append(self.times_s, end_s))
+            return (self.index + 1) / self._fps
+        return self.time_s + (self._last_duration_s or 1 / self._fps)
 
 
 class StampOrder:
@@ -60,6 +67,14 @@ class StampOrder:
         self._latest = -math.inf
         self._only_rose = True
         self._started = False
+        self._latest_own = -math.inf
+        self._came_in_order = True
+
+    def note_loss(self, stamp: int | None) -> None:
+        """Note damage, after which a packet, such as that of `stamp`, may give no frame."""
+        self._only_rose &= not (self._came_in_order and self._started)
+        if stamp is not None and stamp in self._unused:
+            self._unused.remove(stamp)
 
     def add_packet(self, stamp: int | None) -> None:
         """Note a packet that goes to the decoder."""
@@ -72,6 +87,9 @@ class StampOrder:
     def stamp_of(self, own: int | None, decoder_reorders: bool) -> int | None:
         """Return the stamp of the next frame out of the decoder, which carries `own`."""
         started, self._started = self._started, True
+        if own is not None:
+            self._came_in_order &= own > self._latest_own
+            self._latest_own = own
         if self._only_rose and decoder_reorders and started and self._unused:
             return self._unused.popleft()
         while self._unused and own is not None and self._unused[0] <= own:

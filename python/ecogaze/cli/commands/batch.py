@@ -11,6 +11,7 @@ import click
 import ecogaze
 
 from .. import options
+from ..live import tell_gaps
 from ..simulation import simulation_options
 
 # The commands that a batch can run over a dataset, and what they write if -o names a folder.
@@ -47,9 +48,13 @@ def command(videos: Sequence[str], output: Path, scheduler: str | None, **settin
     ecogaze batch score ... -o DIR        with the arguments of `ecogaze score` on a dataset
     ecogaze batch study ... -o DIR        with the arguments of `ecogaze study`
     """
+    for video in videos:
+        options.refuse_dash(video)
     settings["force"] = options.is_forced()
     with _executor_at(scheduler) as executor:
         batch = ecogaze.batch.simulate(videos, output, executor=executor, progress=True, **settings)
+    for outcome in batch.outcomes:
+        tell_gaps(outcome.name, outcome.gaps)
     for outcome in batch.failed:
         click.echo(f"ecogaze: {outcome.name}: {outcome.error}", err=True)
     _summarise(output, batch)

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import ecogaze
 from ..._base.outputs import check_outputs
 from ..._base.suffixes import is_picture
 from .. import options
+from ..live import tell_gaps
 from ..notes import tell
 from ..recording import recording_options
 
@@ -44,6 +46,8 @@ _OPTIONS_OF = {
 @click.option("--frame", type=int, help="The frame to show.  [default: 0; stages: 10]")
 @click.option("--parameters", type=options.INPUT, help="A parameter file of the paper model.")
 @click.option("--duration-s", type=float, help="How long a still image is shown.")
+@options.span
+@options.skip_damaged
 @options.seed
 @options.threads
 @recording_options
@@ -54,6 +58,9 @@ def command(
     style: str | None,
     observer: str | None,
     duration_s: float | None,
+    from_s: float | None,
+    to_s: float | None,
+    skip_damaged: bool,
     threads: int | None,
     reading: dict[str, Any],
     **styling: Any,
@@ -80,18 +87,25 @@ def command(
     check_outputs([output], [video, given.get("parameters"), *recordings])
     timing: Any = {"fps": reading.get("fps"), "duration_s": duration_s, "threads": threads}
 
+    seen: Any = video
+    with suppress(ecogaze.video.NoTimingError):  # the gaze or --duration-s tells that
+        seen = ecogaze.open_video(video, timing["fps"], threads=threads, skip_damaged=skip_damaged)
+
     if gaze_file is None:
+        options.refuse_typed(("from_s", "to_s"), f"--style {style}")
         rendering.check_figure_path(output)
         given |= options.given(reading, ("fps", "px_per_degree"), f"--style {style}")
         draw = rendering.stage_panel if style == "stages" else rendering.order_plot
         number = click.INT(observer or "0")
-        rendering.save_figure(draw(video, observer=number, **timing | given, progress=True), output)
+        rendering.save_figure(draw(seen, observer=number, **timing | given, progress=True), output)
         click.echo(output)
         return
 
-    trial = ecogaze.open_trial(gaze_file, video, **reading)
+    trial = ecogaze.open_trial(gaze_file, seen, **reading)
     tell(trial.notes)
     gaze, shown = trial.gaze, video if trial.stimulus.is_still else trial.stimulus.video
+    if from_s is not None or to_s is not None:
+        gaze = _during(gaze, from_s, to_s)
     if observer is not None or style == "foveated":
         gaze = _one_observer(gaze, observer)
     if style == "scanpaths":
@@ -101,16 +115,29 @@ def command(
         else:
             source = rendering.open_watched(shown, gaze, **timing)
         rendering.save_figure(rendering.scanpath_plot(gaze, source, **given), output)
-    elif style == "foveated":
-        source = rendering.open_watched(shown, gaze, **timing)
-        rendering.foveated_view(source, gaze, output, **given, threads=threads, progress=True)
     else:
-        source = rendering.open_watched(shown, gaze, **timing)
-        rendering.overlay(source, gaze, output, style, **given, threads=threads, progress=True)
+        whole = rendering.open_watched(shown, gaze, **timing)
+        source = ecogaze.open_video(whole, from_s=from_s, to_s=to_s)
+        given |= {"threads": threads, "progress": True}
+        if style == "foveated":
+            rendering.foveated_view(source, gaze, output, **given)
+        else:
+            rendering.overlay(source, gaze, output, style, **given)
+    tell_gaps(video, getattr(source, "gaps", ()))
     names = gaze.observers
     click.echo(
         f"{output}: " + (f"{len(names):,} observers" if names[1:] else f"observer {names[0]}")
     )
+
+
+def _during(gaze: "ecogaze.Gaze", from_s: float | None, to_s: float | None) -> "ecogaze.Gaze":
+    from ...video.span import WHOLE
+
+    span, time_s = WHOLE.narrowed(from_s, to_s), gaze.time_s
+    if not (rows := (time_s >= span.from_s - 1e-6) & (time_s < span.to_s - 1e-6)).any():
+        limits = f"{time_s.min():g} to {time_s.max():g} s"
+        raise ValueError(f"the gaze is from {limits}, with none between --from-s and --to-s")
+    return gaze.take(rows)
 
 
 def _one_observer(gaze: "ecogaze.Gaze", wanted: str | None) -> "ecogaze.Gaze":

@@ -5,6 +5,7 @@ import click
 
 import ecogaze
 
+from ..._base.addresses import refuse_url
 from ..._base.outputs import check_outputs
 from .. import map_options, options
 from ..notes import tell
@@ -44,6 +45,8 @@ def command(
     """
     from ..._data.trial import merged
 
+    options.refuse_dash(prediction)
+    refuse_url(prediction)
     scoring = ecogaze.scoring
     video, condition, threads = (settings.pop(name) for name in ("video", "condition", "threads"))
     unused = {"video": video} if recording.is_dir() else {"condition": condition}

@@ -1,7 +1,5 @@
 """The landscape as a source of saliency."""
 
-import dataclasses
-
 import numpy as np
 
 from ..._base.arrays import Floats
@@ -41,7 +39,7 @@ class Attention:
         self.provenance = readings.provenance
         self.shares: Floats
         self._shown: Floats | None = None
-        self._shown_s, self._fps = 0.0, stimulus.fps
+        self._shown_s = 0.0
         self._fading: tuple[Floats | None, float]
 
     def look(self, frame: Frame, saliency: Floats | None = None) -> Look | None:
@@ -55,9 +53,6 @@ class Attention:
 
     def step(self, frame: Frame) -> Floats:
         """Return each [row, column] cell's share of gaze, fading evenly into each look's."""
-        if self._shown is not None and self._fps and frame.index == frame.time_s == 0:
-            # A frame that was given no time comes at the regular rate.
-            frame = dataclasses.replace(frame, time_s=self._shown_s + 1 / self._fps)
         if look := self.look(frame):
             self._fading = (None if look.cut else self._shown), self._shown_s
         earlier, since_s = self._fading
