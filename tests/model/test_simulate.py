@@ -106,7 +106,7 @@ def test_bad_options_are_named(options, cause):
 def test_a_refused_frame_leaves_the_simulator_as_it_was():
     simulator = Simulator(SIZE, 30, 4, 1)
     stream(simulator, VIDEO[:5])
-    with pytest.raises(ValueError, match="must be .row, column"):
+    with pytest.raises(ValueError, match="a frame must be"):
         simulator.step(VIDEO[5:7])
     with pytest.raises(ValueError, match="must not fall"):
         simulator.step(VIDEO[5], time_s=0)

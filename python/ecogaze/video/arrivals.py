@@ -75,7 +75,7 @@ class Arrivals:
             self._check_step(frame, frame is given and frame.picture.decoded is not None)
             self._last_timed = self._count, frame.time_s
         elif is_decoded(given) and given.pts is not None and given.time_base:
-            self._stamps = self._stamps or _Stamps(float(given.time_base), self._fps, frame.time_s)
+            self._stamps = self._stamps or _Stamps(given, self._fps, frame.time_s)
             own_s = max(self._stamps.time_of(given), self._time_s)
             frame, self._last_timed = dataclasses.replace(frame, time_s=own_s), (self._count, own_s)
         self._count, self._time_s = self._count + 1, frame.time_s
@@ -111,9 +111,13 @@ class Arrivals:
 class _Stamps:
     """The times of PyAV's frames, the first of which is at `start_s`."""
 
-    def __init__(self, tick_s: float, fps: float, start_s: float) -> None:
+    def __init__(self, first: "av.VideoFrame", fps: float, start_s: float) -> None:
+        tick_s = float(first.time_base or 1)
+        # AVI only numbers its packets, so that the stamps of reordered frames are shuffled.
+        self._by_packet = first.duration == 1 and first.dts not in (None, first.pts)
         self._timeline, self._tick_s, self._start_s = Timeline(tick_s, fps), tick_s, start_s
 
     def time_of(self, frame: "av.VideoFrame") -> float:
-        stamp = (frame.pts or 0) * (float(frame.time_base or 1) / self._tick_s)
+        own = frame.dts if self._by_packet else frame.pts
+        stamp = None if own is None else own * (float(frame.time_base or 1) / self._tick_s)
         return self._start_s + self._timeline.add(stamp, frame.duration)

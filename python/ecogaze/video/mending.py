@@ -55,3 +55,15 @@ def is_stray(
         return any(0 < each < step for each in later)
     # If the others stay behind too, the clock has started again.
     return sum(each > 0 for each in later) >= len(later) / 2
+
+
+def is_before_jump(
+    stamp: int | None, period: float, coming: Lookahead[tuple[Item, int | None]]
+) -> bool:
+    """Tell whether many frames are missing after this one.
+
+    What is left of a frame before a long loss can join the key frame after it, which then has the
+    earlier one's stamp.
+    """
+    later = [own for _, own in coming.peek(1) if own is not None]
+    return stamp is not None and bool(later) and later[0] - stamp > _WITNESSES * period

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
@@ -45,7 +46,7 @@ class Packets:
         """Yield the packets. After an error of FFmpeg's, iterating again goes on behind it."""
         stamped, index = has_stamps(self._stream), self._stream.index
         ends = self._ends
-        for packet in self._container.demux():
+        for packet in self._demux():
             if not packet.size:
                 continue
             end = (packet.pts or packet.dts or 0) + (packet.duration or 0)
@@ -94,6 +95,11 @@ class Packets:
     def is_cut_short(self) -> bool:
         """Tell whether the file ends before it should."""
         return self._ends_early or self._input.is_cut_short(self._format)
+
+    def _demux(self) -> Iterator["av.Packet[Any]"]:
+        # At the end, PyAV trips over a stream that began later, as one with a damaged name does.
+        with suppress(IndexError):
+            yield from self._container.demux()
 
     def _note(self, packet: "av.Packet[Any]", is_first: bool) -> None:
         self.saw_corrupt |= packet.is_corrupt

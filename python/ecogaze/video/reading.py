@@ -11,9 +11,9 @@ from .._data.clock import FrameClock
 from .container import format_of, has_stamps, is_image
 from .gaps import Ends
 from .inputs import Input
-from .mending import Lookahead, is_stray
+from .mending import Lookahead, is_before_jump, is_stray
 from .packets import Packets
-from .skipping import NoEntryError, skip_early
+from .skipping import Stamped, entered, skip_early
 from .timeline import StampOrder, Timeline
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ OFFER = "; --skip-damaged (skip_damaged=True) goes on past that"
 
 # Damage shows in the stamps within this many frames, which a decoder may hold back.
 _REACH = 20
+_PATIENCE_S = 2
 _MOST_FAILED_READS = 100  # in a row
 
 
@@ -79,11 +80,10 @@ class Reading:
         self._ends = ends or self._ends
         packets, entry = self._demux(), None
         if is_early is not None:
-            reorders = bool(self._decoder.reorder_depth)
-            packets, entry = skip_early(packets, self._packets, self._timeline, is_early, reorders)
+            packets, entry = skip_early(packets, self._packets, self._timeline, is_early)
         try:
             stamped = self._decode(packets)
-            yield from self._timed(stamped if entry is None else _entered(stamped, entry))
+            yield from self._timed(stamped if entry is None else entered(stamped, entry))
             self._check_end(expected or 0)
         except FormatError:
             # A stream that was stopped ends anywhere.
@@ -124,16 +124,18 @@ class Reading:
             self._ends.is_cut = not self._input.is_stopped
             self._damage("is cut short")
 
-    def _decode(
-        self, packets: Iterator["av.Packet[Any]"]
-    ) -> Iterator[tuple["av.VideoFrame", int | None]]:
+    def _decode(self, packets: Iterator["av.Packet[Any]"]) -> Iterator[Stamped]:
         """Yield the frames as the decoder gives them, with their stamps."""
         import av
 
-        coming = Lookahead(packets)
+        coming, fruitless = Lookahead(packets), 0
         for packet in itertools.chain(coming, [None]):
             if packet is not None:
                 self._take(packet, coming)
+            fruitless += 1
+            if self._skips and self._decoded and fruitless > _PATIENCE_S * (self._fps or 30):
+                # H.265 waits for a key frame, which some streams never send again.
+                self._decoder.flags |= av.codec.context.Flags.output_corrupt
             try:
                 frames = self._decoder.decode(packet)
             except av.FFmpegError as error:
@@ -143,7 +145,7 @@ class Reading:
             for frame in frames:
                 if frame.is_corrupt:
                     self._damage("is damaged")
-                self._decoded += 1
+                self._decoded, fruitless = self._decoded + 1, 0
                 yield frame, self._order.stamp_of(frame.pts, self._decoder.has_b_frames)
 
     def _take(self, packet: "av.Packet[Any]", coming: Lookahead["av.Packet[Any]"]) -> None:
@@ -157,15 +159,18 @@ class Reading:
             self._damage("is damaged")
             self._patched.add(packet.pts)
 
-    def _timed(self, stamped: Iterator[tuple["av.VideoFrame", int | None]]) -> Iterator[Decoded]:
+    def _timed(self, stamped: Iterator[Stamped]) -> Iterator[Decoded]:
         timeline, coming = self._timeline, Lookahead(stamped)
         last: float | None = None
         for frame, stamp in coming:
             if timeline.index < 0:
                 checks.frame_size((frame.width, frame.height), f"{self._input.name}: the frame")
                 self._begin(stamp)
+            is_patched = frame.is_corrupt or (frame.pts is not None and frame.pts in self._patched)
             if self._skips and last is not None:
-                if is_stray(stamp, last, self._period, coming, self._is_near_damage()):
+                if is_stray(stamp, last, self._period, coming, self._is_near_damage()) or (
+                    is_patched and frame.key_frame and is_before_jump(stamp, self._period, coming)
+                ):
                     self._suspect()
                     continue
                 is_late = stamp is not None and stamp - last > 1.5 * self._period
@@ -177,7 +182,6 @@ class Reading:
             self._unstamped_losses = 0
             time_s = timeline.add(stamp, frame.duration, self._is_near_damage())
             last = stamp if stamp is not None or last is None else last + self._period
-            is_patched = frame.is_corrupt or (frame.pts is not None and frame.pts in self._patched)
             yield Decoded(frame, timeline.index, time_s, is_patched)
         if self._skips and last is not None and self._damaged_at is not None:
             self._ends.frames_after = self._packets.frames_between(last, math.inf)
@@ -233,17 +237,3 @@ class Reading:
         cause = "is cut short" if self._packets.is_cut_short() else reason
         offer = OFFER if self._offers and is_curable else ""
         raise FormatError(self._input.name, f"{cause}; {read}{offer}")
-
-
-def _entered(
-    stamped: Iterator[tuple["av.VideoFrame", int | None]], entry: int
-) -> Iterator[tuple["av.VideoFrame", int | None]]:
-    """Yield the frames from the key frame of that stamp. Those that lead up to it are counted."""
-    try:
-        first = next((each for each in stamped if (each[0].pts or 0) >= entry), None)
-    except FormatError:
-        first = None
-    if first is None or first[0].pts != entry or first[0].is_corrupt or not first[0].key_frame:
-        raise NoEntryError
-    yield first
-    yield from stamped
