@@ -13,8 +13,11 @@ from numpy.typing import ArrayLike, NDArray
 from . import rendering
 from ._base.outputs import PathLike, Writer, check_outputs, writing_as
 from ._data.gaze_file import is_simulation, sidecar_path, write_gaze
+from ._demo_experiment import write_experiment
 from .model import Simulator, simulate
 from .video import open_video, write_video
+
+__all__ = ["FPS", "SIZE", "run_demo", "scene_frames", "write_experiment"]
 
 SIZE = WIDTH, HEIGHT = 960, 540
 FPS = 30

@@ -18,3 +18,12 @@ def test_the_demo_can_be_run_again(cli, tmp_path, monkeypatch):
     assert cli("demo", "-o", tmp_path, "--model", "none").status == 1
     assert not any(tmp_path.iterdir())
     assert [cli("demo", "-o", tmp_path, "--model", "paper").status for _ in range(2)] == [0, 0]
+
+
+def test_the_made_up_experiment_replaces_only_itself(cli, tmp_path):
+    command = "demo", "--experiment", "-o", tmp_path / "study"
+    assert "--seed does not apply" in cli(*command, "--seed", 2).err
+    assert [len(cli(*command).out.splitlines()) for _ in range(2)] == [10, 10]
+    (tmp_path / "study" / "p01.asc").write_text("mine")
+    assert "needs a new or empty folder" in cli(*command).err
+    assert (tmp_path / "study" / "p01.asc").read_text() == "mine"

@@ -1,18 +1,13 @@
-"""Make up a small experiment: an EyeLink file for each participant, three stimuli and their areas.
+"""A made-up experiment to try the analyses on."""
 
-Everybody starts in the middle, follows the ball or finds the logo, and blinks once a trial. The
-tracker loses p04 for much of the time.
-
-Usage: python make_experiment.py FOLDER
-"""
-
-import sys
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from ecogaze.video import write_video
+from ._base.arrays import Doubles
+from ._base.outputs import PathLike, whole_folder
+from .video import write_video
 
 WIDTH, HEIGHT, FPS, RATE_HZ, SHOWN_S = 640, 360, 25, 500, 3
 # Where the target is at the start and at the end.
@@ -32,9 +27,9 @@ poster,logo,,80,40,140,100,box
 """
 
 
-def target_at(stimulus: str, time_s: np.ndarray) -> np.ndarray:
+def target_at(stimulus: str, time_s: Doubles) -> Doubles:
     start, end = np.array(TARGETS[stimulus])
-    return start + np.multiply.outer(time_s / SHOWN_S, end - start)
+    return np.asarray(start + np.multiply.outer(time_s / SHOWN_S, end - start))
 
 
 def draw(stimulus: str, path: Path) -> None:
@@ -42,7 +37,7 @@ def draw(stimulus: str, path: Path) -> None:
     ground = np.full((HEIGHT, WIDTH, 3), 90, np.uint8)
     frames = [cv2.circle(ground.copy(), centre, 24, (40, 200, 40), -1) for centre in centres]
     if path.suffix == ".png":
-        cv2.imwrite(str(path), frames[0])
+        path.write_bytes(cv2.imencode(".png", frames[0])[1].tobytes())
     else:
         write_video(path, frames, FPS)
 
@@ -77,7 +72,19 @@ def trial_lines(
     ]
 
 
-def main(folder: Path) -> None:
+def write_experiment(folder: PathLike) -> list[Path]:
+    """Fill a new folder with a made-up experiment, and return its files.
+
+    Six participants, each with an EyeLink file, see two videos and a picture. Everybody starts in
+    the middle, follows the ball or finds the logo, and blinks once a trial. The tracker loses p04
+    for much of the time. ``areas.csv`` has the areas of interest.
+    """
+    with whole_folder(folder) as draft:
+        _fill(draft)
+    return sorted(Path(folder).rglob("*.*"))
+
+
+def _fill(folder: Path) -> None:
     (folder / "stimuli").mkdir(parents=True)
     for stimulus in TARGETS:
         draw(stimulus, folder / "stimuli" / stimulus)
@@ -92,7 +99,3 @@ def main(folder: Path) -> None:
         for number, stimulus in enumerate(random.permutation(list(TARGETS)), 1):
             lines += trial_lines(number, stimulus, 1.2 if participant == 4 else 0.1, random)
         (folder / f"p{participant:02}.asc").write_text("\n".join(lines) + "\n")
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1]))
