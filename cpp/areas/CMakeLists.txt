@@ -1,1 +1,1 @@
-ecogaze_sources(SOURCES shapes.cpp stays.cpp BINDINGS areas.cpp)
+ecogaze_sources(SOURCES shapes.cpp stays.cpp KERNELS shapes_kernel.cpp BINDINGS areas.cpp)

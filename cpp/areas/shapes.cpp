@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <vector>
 
 namespace ecogaze {
 namespace {
@@ -10,18 +11,6 @@ namespace {
 // Files hold times to a microsecond, so a key frame's own rounded time must still belong to it.
 constexpr double kRounding = 1e-6;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-struct Sides {
-  double left, top, right, bottom;
-
-  bool hold(double x, double y) const {
-    return (x >= left) & (x < right) & (y >= top) & (y < bottom);
-  }
-  bool are_near(double x, double y, const Probes& probes) const {
-    return (x >= left - probes.margin_x) & (x <= right + probes.margin_x) &
-           (y >= top - probes.margin_y) & (y <= bottom + probes.margin_y);
-  }
-};
 
 double squared(double value) { return value * value; }
 
@@ -54,18 +43,6 @@ bool in_box(const Sides& box, double x, double y, const Probes& probes) {
   const double down = std::max({box.top - y, y - box.bottom, 0.0}) / probes.margin_y;
   return squared(across) + squared(down) <= 1;
 }
-
-// The shape between two key frames.
-struct Leg {
-  double from = kInfinity, until = -kInfinity, origin = 0;
-  Sides sides{}, speed{};
-
-  Sides at(double time) const {
-    const double gone = std::max(time - origin, 0.0);
-    return {sides.left + gone * speed.left, sides.top + gone * speed.top,
-            sides.right + gone * speed.right, sides.bottom + gone * speed.bottom};
-  }
-};
 
 Leg leg_at(double time, Plane<const double> keys) {
   constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
@@ -104,6 +81,30 @@ bool in_polygon(Plane<const double> corners, double x, double y, const Probes& p
   return inside;
 }
 
+// Gaze stays on a few rows for long, so each row keeps the run in which its last point fell.
+void mark_pixels(const Probes probes, std::span<const std::int64_t> frame,
+                 std::span<const std::int64_t> edges, Index width, Index height) {
+  struct Run {
+    std::int64_t first = 0, end = 0;
+    bool is_covered = false;
+  };
+  constexpr Index kKept = 1024;
+  std::vector<Run> runs(kKept);
+  const Sides whole{0, 0, static_cast<double>(width), static_cast<double>(height)};
+  for (Index i = 0; i < probes.size(); ++i) {
+    if (frame[i] < 0 || !whole.hold(probes.x[i], probes.y[i])) continue;
+    const auto row = static_cast<Index>(probes.y[i]);
+    const std::int64_t pixel = (frame[i] * height + row) * width + static_cast<Index>(probes.x[i]);
+    Run& run = runs[row & (kKept - 1)];
+    if (pixel < run.first || pixel >= run.end) {
+      const auto after = std::ranges::upper_bound(edges, pixel);
+      run = {after == edges.begin() ? 0 : after[-1], after == edges.end() ? INT64_MAX : *after,
+             (after - edges.begin()) % 2 == 1};
+    }
+    probes.inside[i] |= run.is_covered;
+  }
+}
+
 }  // namespace
 
 void mark_boxes(const Probes& given, std::span<const double> time, Plane<const double> keys,
@@ -113,7 +114,13 @@ void mark_boxes(const Probes& given, std::span<const double> time, Plane<const d
   const Probes probes = given;  // a copy, which the stores of flags cannot change
   Leg leg;
   for (Index i = 0; i < probes.size(); ++i) {
-    if (!(time[i] >= leg.from && time[i] < leg.until)) leg = leg_at(time[i], keys);
+    if (!leg.holds(time[i])) {
+      leg = leg_at(time[i], keys);
+      if (leg.speed == Sides{} && !ellipse && !probes.has_margin()) {
+        // The point after the blocks may be of another leg, so the loop goes on from their last.
+        i = std::max(i, ECOGAZE_DISPATCH(mark_still_box)(given, time.data(), i, leg) - 1);
+      }
+    }
     const Sides box = leg.at(time[i]);
     const double x = probes.x[i], y = probes.y[i];
     if (!box.are_near(x, y, probes)) continue;
@@ -142,6 +149,7 @@ void mark_mask(const Probes& probes, std::span<const std::int64_t> frame,
   const auto pixel = [](double position, Index count) {
     return static_cast<Index>(std::clamp(position, 0.0, static_cast<double>(count - 1)));
   };
+  if (!probes.has_margin()) return mark_pixels(probes, frame, edges, width, height);
   for (Index i = 0; i < probes.size(); ++i) {
     const double x = probes.x[i], y = probes.y[i];
     if (frame[i] < 0 || !whole.are_near(x, y, probes) || !in_box(whole, x, y, probes)) continue;
@@ -149,7 +157,7 @@ void mark_mask(const Probes& probes, std::span<const std::int64_t> frame,
     const Index last_row = pixel(y + probes.margin_y, height);
     for (Index row = pixel(y - probes.margin_y, height); row <= last_row; ++row) {
       const double top = static_cast<double>(row), away = std::max({top - y, y - top - 1, 0.0});
-      const double left_over = probes.has_margin() ? 1 - squared(away / probes.margin_y) : 0;
+      const double left_over = 1 - squared(away / probes.margin_y);
       const double reach = probes.margin_x * std::sqrt(std::max(left_over, 0.0));
       if (x + reach < 0 || x - reach > whole.right) continue;
       const std::int64_t start = (frame[i] * height + row) * width;

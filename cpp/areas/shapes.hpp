@@ -1,9 +1,11 @@
 // Which points lie in a shape. Each function sets their flags, and leaves the others as they are.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
+#include "base/dispatch.hpp"
 #include "base/views.hpp"
 
 namespace ecogaze {
@@ -25,10 +27,41 @@ struct Probes {
   bool has_margin() const { return margin_x > 0; }
 };
 
+struct Sides {
+  double left, top, right, bottom;
+
+  bool operator==(const Sides&) const = default;
+  bool hold(double x, double y) const {
+    return (x >= left) & (x < right) & (y >= top) & (y < bottom);
+  }
+  bool are_near(double x, double y, const Probes& probes) const {
+    return (x >= left - probes.margin_x) & (x <= right + probes.margin_x) &
+           (y >= top - probes.margin_y) & (y <= bottom + probes.margin_y);
+  }
+};
+
+// The shape between two key frames.
+struct Leg {
+  double from = 0, until = 0, origin = 0;
+  Sides sides{}, speed{};
+
+  bool holds(double time) const { return (time >= from) & (time < until); }
+  Sides at(double time) const {
+    const double gone = std::max(time - origin, 0.0);
+    return {sides.left + gone * speed.left, sides.top + gone * speed.top,
+            sides.right + gone * speed.right, sides.bottom + gone * speed.bottom};
+  }
+};
+
 // Each row of `keys` is time, left, top, right, bottom, in rising time. A row whose sides are NaN
 // hides the shape, and the row before it holds until then.
 void mark_boxes(const Probes& probes, std::span<const double> time, Plane<const double> keys,
                 bool ellipse);
+
+// Marks whole blocks of points of one still leg from `first` on, without a margin; returns their
+// end.
+ECOGAZE_DECLARE_KERNEL(Index mark_still_box(const Probes& probes, const double* time, Index first,
+                                            Leg leg));
 
 // Each row of `corners` is x, y. Where the outline crosses itself, the even-odd rule holds.
 void mark_polygon(const Probes& probes, Plane<const double> corners);

@@ -104,3 +104,17 @@ def test_a_mask_with_as_many_frames_as_the_stimulus_follows_its_clock():
 )
 def test_a_stimulus_is_named_with_or_without_its_suffix(own, shown, belongs):
     assert Area("x", Box([0, 0, 1, 1]), stimulus=own).is_on(shown) == belongs
+
+
+def test_many_points_at_once_equal_each_alone(vector_path):
+    random = np.random.default_rng(0)
+    time_s = np.tile(np.linspace(-0.5, 4.5, 700), 2)
+    time_s[[200, 900]] = np.nan, 3.5
+    x, y = random.integers(-2, 24, (2, len(time_s))) / 2
+    x[::50] = np.nan
+    moving = Box([[1, 2, 6, 8], [1, 2, 6, 8], [4, 0, 9, 5], NAN, [0, 0, 3, 3]], time_s=range(5))
+    pixels = random.random((9, 10)) < 0.5
+    area = Area("a", Mask.of_picture(pixels), moving, Box([8, 8, 11, 10]))
+    alone = [area.contains([t], [u], [v])[0] for t, u, v in zip(time_s, x, y, strict=True)]
+    assert area.contains(time_s, x, y).tolist() == alone
+    assert 0.2 < np.mean(alone) < 0.8
