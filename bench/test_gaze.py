@@ -102,6 +102,8 @@ def test_samples_in_an_area(versus, gaze, kind):
         "polygon": (Polygon(corners), "Matplotlib", lambda: outline.contains_points(gaze.points)),
         "mask": (Mask.of_picture(pixels), "NumPy", in_mask),
     }[kind]
-    area = Area("area", shape)
+    area, read = Area("area", shape), (time_s, x, y) if "box" in kind else (x, y)
     assert_array_equal(area.contains(time_s, x, y), peer())
-    versus(lambda: area.contains(time_s, x, y), {name: peer}, reading=lambda: (x.max(), y.max()))
+    versus(
+        lambda: area.contains(time_s, x, y), {name: peer}, reading=lambda: [c.max() for c in read]
+    )

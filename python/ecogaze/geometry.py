@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ._base import checks
 from ._data.gaze import Gaze
 from ._data.stimulus import Stimulus, StimulusFacts
-from ._data.trial import drop_outside
+from ._data.trial import drop_outside, is_off_frame
 
 __all__ = ["Length", "Stimulus", "drop_outside", "length", "px_per_degree", "shown_area"]
 __all__ += ["to_degrees", "to_stimulus"]
@@ -89,7 +89,10 @@ def to_degrees(gaze: Gaze) -> NDArray[np.float64]:
     """Return the positions as (samples, 2) degrees from the top left, allowing for pixel aspect."""
     scale = checks.known(gaze.px_per_degree, "the scale", "px_per_degree (--px-per-degree)")
     widening = math.sqrt(gaze.pixel_aspect)
-    return np.column_stack([gaze.x * widening, gaze.y / widening]) / scale
+    degrees = np.empty((len(gaze), 2))
+    np.divide(gaze.x, scale / widening, out=degrees[:, 0])
+    np.divide(gaze.y, scale * widening, out=degrees[:, 1])
+    return degrees
 
 
 def shown_area(
@@ -135,11 +138,15 @@ def to_stimulus(
     size = checks.frame_size(size)
     left, top, width, height = shown_area(gaze.size, size, placement, pixel_aspect)
     across, down = size[0] / width, size[1] / height
-    moved = gaze.replace(
-        x=(gaze.x - left) * across,
-        y=(gaze.y - top) * down,
+    x, y = gaze.x - left, gaze.y - top
+    x *= across
+    y *= down
+    off = is_off_frame(x, y, size)
+    x[off] = y[off] = np.nan
+    return gaze.replace(
+        x=x,
+        y=y,
         size=size,
         px_per_degree=gaze.px_per_degree and gaze.px_per_degree * math.sqrt(across * down),
         pixel_aspect=gaze.pixel_aspect * down / across,
     )
-    return drop_outside(moved)

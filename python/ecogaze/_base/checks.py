@@ -14,10 +14,13 @@ MAX_FRAME_SIDE = 16_384
 MAX_FRAME_PIXELS = 8192 * 8192
 MAX_OBSERVERS = 100_000
 
+# The plain types come first, as asking an abstract one is ten times slower.
+_WHOLE, _REAL = (int, numbers.Integral), (float, int, numbers.Real)
+
 
 def whole_number(name: str, value: object, low: int, high: int | None = None) -> int:
     """Return `value` as an int, if it is one from `low` to `high` inclusive."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+    if isinstance(value, bool) or not isinstance(value, _WHOLE):
         raise TypeError(f"{name} must be a whole number, got {value!r}")
     number = int(value)
     if number < low or (high is not None and number > high):
@@ -28,7 +31,7 @@ def whole_number(name: str, value: object, low: int, high: int | None = None) ->
 
 def number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
     """Return `value` as a float, if it is finite and from `low` to `high` inclusive."""
-    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+    if isinstance(value, bool) or not isinstance(value, _REAL):
         raise TypeError(f"{name} must be a number, got {value!r}")
     real = float(value)
     if not math.isfinite(real):
@@ -41,9 +44,9 @@ def number(name: str, value: object, low: float = -math.inf, high: float = math.
 
 def positive(name: str, value: object, high: float = math.inf) -> float:
     """Return `value` as a float, if it is finite, above zero and at most `high`."""
-    if number(name, value) <= 0:
+    if (real := number(name, value)) <= 0:
         raise ValueError(f"{name} must be above 0, got {value}")
-    return number(name, value, 0, high)
+    return real if real <= high else number(name, value, 0, high)
 
 
 def seed(value: int | None) -> int:

@@ -112,13 +112,15 @@ def centre_prior(size: Size, sigma_share: float | None = None) -> Map:
     [[0.21, 0.29, 0.29, 0.21]]
     """
     u, v = ((np.arange(side) + 0.5) / side - 0.5 for side in checks.frame_size(size))
-    squares = u**2 + v[:, None] ** 2
     if sigma_share is None:
-        prior = 1 - 2 * squares
-    else:
-        sigma = checks.number("the centre prior's σ", sigma_share, 0.01, 10)
-        prior = np.exp((squares.min() - squares) / (2 * sigma**2))
-    return np.asarray(prior / prior.sum(), np.float32)
+        across, down = 0.5 - 2 * u**2, 0.5 - 2 * v**2
+        total = len(v) * across.sum() + len(u) * down.sum()
+        return np.asarray((down / total)[:, None] + across / total, np.float32)
+    sigma = checks.number("the centre prior's σ", sigma_share, 0.01, 10)
+    across, down = (np.exp(((w**2).min() - w**2) / (2 * sigma**2)) for w in (u, v))
+    bells = ((bell / bell.sum()).astype(np.float32) for bell in (down, across))
+    prior: Map = np.einsum("i,j->ij", *bells)
+    return prior
 
 
 def describe_centre_prior(sigma_share: float | None) -> str:

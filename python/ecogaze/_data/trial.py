@@ -334,9 +334,14 @@ def drop_outside(gaze: Gaze) -> Gaze:
     most_x, most_y = (each.view(np.uint64).max(initial=0).view(np.float64) for each in (x, y))
     if 0 < most_x < width and 0 < most_y < height:
         return gaze
-    if not (off := (x < 0) | (x >= width) | (y < 0) | (y >= height)).any():
+    if not (off := is_off_frame(x, y, (width, height))).any():
         return gaze
     return gaze.replace(x=np.where(off, np.nan, x), y=np.where(off, np.nan, y))
+
+
+def is_off_frame(x: NDArray[Any], y: NDArray[Any], size: checks.Size) -> NDArray[np.bool_]:
+    """Return which points were seen outside a frame of (width, height)."""
+    return (x < 0) | (x >= size[0]) | (y < 0) | (y >= size[1])
 
 
 def during(gaze: Gaze, clock: FrameClock) -> Gaze:
