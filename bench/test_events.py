@@ -10,17 +10,16 @@ from inputs import RECORDINGS, columns_of, one_pass, recording
 from peers import events as peer
 
 recordings = pytest.mark.parametrize("shape", RECORDINGS.values(), ids=RECORDINGS)
-# Each detector's threshold in pixels, and its other arguments.
-DETECTORS = {"eyemmv": (28.0, {}), "idt": (56.0, {}), "ivt": (4800.0, {"window_s": 0})}
+THRESHOLDS_PX = {"eyemmv": 28.0, "idt": 56.0, "ivt": 1200.0}  # the defaults, at this scale
 
 
 @recordings
-@pytest.mark.parametrize("name", DETECTORS)
+@pytest.mark.parametrize("name", THRESHOLDS_PX)
 def test_fixations(versus, name, shape):
-    gaze, (threshold, options) = recording(*shape), DETECTORS[name]
+    gaze, threshold = recording(*shape), THRESHOLDS_PX[name]
 
     def ours():
-        return getattr(events, name)(gaze, threshold, 0.08, **options)
+        return getattr(events, name)(gaze, threshold, 0.08)
 
     def in_numba():
         return getattr(peer, name)(*columns_of(gaze), gaze.size, threshold, 0.08)

@@ -80,23 +80,38 @@ def idt(observer, time_s, x, y, size, dispersion, least_s):
 
 
 @numba.njit
+def _slow(time_s, x, y, speed):
+    """Whether the means of the 10 ms before and after are close, taking samples to be even."""
+    step_s = time_s[1] - time_s[0]
+    reach, slow = round(0.01 / step_s), np.empty(len(x), np.bool_)
+    limit = (speed * step_s * (reach + 0.5) * reach * (reach + 1)) ** 2
+    x_before, x_after = x[:reach].sum(), x[reach : 2 * reach].sum()
+    y_before, y_after = y[:reach].sum(), y[reach : 2 * reach].sum()
+    for i in range(reach, len(x) - reach):
+        x_after, y_after = x_after + x[i + reach], y_after + y[i + reach]
+        across = x_after * reach - x_before * (reach + 1)
+        slow[i] = across**2 + (y_after * reach - y_before * (reach + 1)) ** 2 < limit
+        x_before, y_before = x_before + (x[i] - x[i - reach]), y_before + (y[i] - y[i - reach])
+        x_after, y_after = x_after - x[i], y_after - y[i]
+    slow[:reach], slow[-reach:] = slow[reach], slow[-reach - 1]
+    return slow
+
+
+@numba.njit
 def ivt(observer, time_s, x, y, size, speed, least_s):
-    """Speed is each sample's step from the one before."""
     time_s, x, y, edges = _stretches(observer, time_s, x, y, size)
     found = []
     for stretch in range(len(edges) - 1):
-        first, stop = edges[stretch] + 1, edges[stretch + 1]
-        while first < stop:
+        part = slice(edges[stretch], edges[stretch + 1])
+        times, xs, ys = time_s[part], x[part], y[part]
+        first, slow = 0, _slow(times, xs, ys, speed)
+        while first < len(slow):
             end, sum_x, sum_y = first, 0.0, 0.0
-            while end < stop:
-                step = (x[end] - x[end - 1]) ** 2 + (y[end] - y[end - 1]) ** 2
-                if not step < (speed * (time_s[end] - time_s[end - 1])) ** 2:
-                    break
-                sum_x, sum_y, end = sum_x + x[end], sum_y + y[end], end + 1
-            duration_s = time_s[end - 1] - time_s[first]
-            if duration_s >= least_s - _ROUNDING_S:
-                count = end - first
-                found.append((time_s[first], duration_s, sum_x / count, sum_y / count))
+            while end < len(slow) and slow[end]:
+                sum_x, sum_y, end = sum_x + xs[end], sum_y + ys[end], end + 1
+            duration_s, count = times[end - 1] - times[first], end - first
+            if count and duration_s >= least_s - _ROUNDING_S:
+                found.append((times[first], duration_s, sum_x / count, sum_y / count))
             first = end + 1
     return np.array(found)
 

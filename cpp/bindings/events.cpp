@@ -4,6 +4,7 @@
 #include "events/alignment.hpp"
 #include "events/fixations.hpp"
 #include "events/multimatch.hpp"
+#include "events/series.hpp"
 #include "events/speeds.hpp"
 
 namespace ecogaze::bindings {
@@ -56,6 +57,17 @@ void bind_events(py::module_ area) {
   });
   area.def("speeds", speeds_of<double>);
   area.def("velocities", speeds_of<std::complex<double>>);
+  area.def("uneven_steps", [](const Column& column, double longest) {
+    const auto times = span_of(column);
+    return array_from(without_gil([&] { return ECOGAZE_DISPATCH(uneven_steps)(times, longest); }));
+  });
+  area.def("rows_around", [](const Column& times, double half, const Array<std::int64_t>& groups) {
+    auto [first, last] = rows_around(span_of(times), half, span_of(groups));
+    return py::make_tuple(array_from(std::move(first)), array_from(std::move(last)));
+  });
+  area.def("running_medians", [](const Column& values, const Array<std::int64_t>& edges) {
+    return array_from(ECOGAZE_DISPATCH(running_medians)(span_of(values), span_of(edges)));
+  });
   area.def("alignment_cost", [](const Array<double>& a, const Array<double>& b, bool largest) {
     const auto first = plane_of(a), second = plane_of(b);
     return without_gil(

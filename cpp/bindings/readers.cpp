@@ -2,6 +2,7 @@
 
 #include "bindings/arrays.hpp"
 #include "readers/eyelink.hpp"
+#include "readers/runs.hpp"
 #include "readers/table.hpp"
 #include "readers/table_writing.hpp"
 
@@ -89,6 +90,10 @@ void bind_readers(py::module_ module) {
       .def("take", [](EyeLinkParser& self, std::size_t place) {
         return array_from(std::move(self.columns.at(place)));
       });
+  module.def("run_starts", [](const Array<std::uint8_t>& rows) {
+    const auto bytes = plane_of(rows);
+    return array_from(without_gil([&] { return run_starts(bytes); }));
+  });
   module.def("format_rows", [](const py::tuple& columns) {
     std::vector<Cells> cells;
     for (const py::handle column : columns) cells.push_back(cells_of(column));

@@ -1,14 +1,17 @@
 #include "events/fixations.hpp"
 
 #include <algorithm>
-#include <limits>
+#include <cmath>
 
 #include "base/threads.hpp"
 
 namespace ecogaze {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
+// A detector looks at this many samples one by one before it tries whole vectors again.
+constexpr Index kSingly = 16;
+// Keeps rounding from letting in a sample that the exact rule would not.
+constexpr double kSafely = 1 - 1e-6;
 
 double squared_length(double x, double y) { return x * x + y * y; }
 
@@ -28,7 +31,16 @@ Fixation grow_cluster(const Samples& samples, Index first, Index end, double rad
   const double origin_x = samples.x[first], origin_y = samples.y[first];
   double sum_x = 0, sum_y = 0, count = 1;
   Index next = first + 1;
-  for (; next < end; ++next) {
+  for (Index singly = 0; next < end; ++next) {
+    if (++singly % kSingly == 0) {
+      // Samples within half the radius of the mean cannot move it further than that.
+      const Point mean{origin_x + sum_x / count, origin_y + sum_y / count};
+      const Sums near =
+          ECOGAZE_DISPATCH(sum_while_near)(samples, next, end - 1, mean, kSafely * radius / 2);
+      const auto taken = static_cast<double>(near.count);
+      sum_x += near.x + taken * (mean.x - origin_x), sum_y += near.y + taken * (mean.y - origin_y);
+      count += taken, next += near.count;
+    }
     // The distance from the mean that includes this sample, times their number: no division.
     const double x = samples.x[next] - origin_x, y = samples.y[next] - origin_y;
     const double reach = radius * (count + 1);
@@ -50,7 +62,13 @@ double variance(const Samples& samples, const Fixation& cluster) {
 std::optional<Fixation> trim(const Samples& samples, const Fixation& cluster,
                              double squared_radius) {
   Fixation kept{};
-  for (Index i = cluster.first; i <= cluster.last; ++i) {
+  for (Index i = cluster.first, singly = 0; i <= cluster.last; ++i) {
+    if (kept.samples > 0 && singly++ % kSingly == 0) {
+      const Sums near = ECOGAZE_DISPATCH(sum_while_near)(
+          samples, i, cluster.last, {cluster.x, cluster.y}, kSafely * std::sqrt(squared_radius));
+      kept.samples += near.count, kept.x += near.x, kept.y += near.y, i += near.count;
+      if (near.count > 0) kept.last = i - 1;
+    }
     const double x = samples.x[i] - cluster.x, y = samples.y[i] - cluster.y;
     if (squared_length(x, y) > squared_radius) continue;
     if (kept.samples++ == 0) kept.first = i;
@@ -62,20 +80,10 @@ std::optional<Fixation> trim(const Samples& samples, const Fixation& cluster,
   return kept;
 }
 
-struct Box {
-  double left = kInfinity, right = -kInfinity, top = kInfinity, bottom = -kInfinity;
-
-  Box with(const Box& other) const {
-    return {std::min(left, other.left), std::max(right, other.right), std::min(top, other.top),
-            std::max(bottom, other.bottom)};
-  }
-  Box with(double x, double y) const { return with({x, x, y, y}); }
-  double dispersion() const { return (right - left) + (bottom - top); }
-};
-
 Fixation centroid(const Samples& samples, Index first, Index end) {
-  double x = 0, y = 0;
-  for (Index i = first; i < end; ++i) x += samples.x[i], y += samples.y[i];
+  auto [summed, x, y] =
+      ECOGAZE_DISPATCH(sum_while_near)(samples, first, end, {}, Bounds::kInfinity);
+  for (Index i = first + summed; i < end; ++i) x += samples.x[i], y += samples.y[i];
   const auto count = static_cast<double>(end - first);
   return {first, end - 1, end - first, x / count, y / count};
 }
@@ -106,13 +114,21 @@ std::vector<Fixation> idt(const Samples& samples, double dispersion, double min_
                           int threads) {
   require(dispersion >= 0, "the dispersion must not be negative");
   return in_each_stretch(samples, threads, [&](Index first, Index end, auto& found) {
-    std::vector<Box> older;
-    Box newer;
-    for (Index next = first; next <= end; ++next) {
+    std::vector<Bounds> older;
+    Bounds newer;
+    const auto oldest = [&] { return older.empty() ? Bounds{} : older.back(); };
+    for (Index next = first, singly = 0; next <= end; ++next) {
+      if (++singly == kSingly) {
+        Bounds grown = newer;  // so that `newer` can stay in registers
+        next +=
+            ECOGAZE_DISPATCH(bound_while_compact)(samples, next, end, oldest(), grown, dispersion);
+        newer = grown;
+      }
       if (next < end) {
         newer = newer.with(samples.x[next], samples.y[next]);
-        if ((older.empty() ? newer : newer.with(older.back())).dispersion() <= dispersion) continue;
+        if (newer.with(oldest()).dispersion() <= dispersion) continue;
       }
+      singly = 0;
       if (next > first && samples.time[next - 1] - samples.time[first] >= min_duration) {
         found.push_back(centroid(samples, first, next));
         first = next;
@@ -123,7 +139,7 @@ std::vector<Fixation> idt(const Samples& samples, double dispersion, double min_
         older.pop_back();
       }
       if (!older.empty()) continue;
-      Box box;
+      Bounds box;
       for (Index i = next; i >= first; --i) {
         box = box.with(samples.x[i], samples.y[i]);
         if (box.dispersion() > dispersion) break;

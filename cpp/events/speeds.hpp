@@ -3,6 +3,7 @@
 
 #include <complex>
 
+#include "base/dispatch.hpp"
 #include "events/samples.hpp"
 
 namespace ecogaze {
@@ -15,5 +16,9 @@ namespace ecogaze {
 template <typename Value>
 void measure_speeds(const Samples& samples, double window, double tolerance, Value* speeds,
                     int threads);
+
+ECOGAZE_DECLARE_KERNEL(template <typename Value>
+                       void measure_stretch(const Samples& samples, Index begin, Index end,
+                                            double half, double tolerance, Value* speeds));
 
 }  // namespace ecogaze

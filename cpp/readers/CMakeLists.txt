@@ -1,1 +1,3 @@
-ecogaze_sources(SOURCES eyelink.cpp numbers.cpp table.cpp table_writing.cpp BINDINGS readers.cpp)
+ecogaze_sources(
+  SOURCES eyelink.cpp numbers.cpp runs.cpp table.cpp table_writing.cpp
+  BINDINGS readers.cpp)

@@ -213,3 +213,17 @@ def test_fixations_are_scored_on_their_own_frame():
     small = np.zeros((30, 40))
     small[1, 2] = 1
     assert metrics.nss(small, events.eyemmv(gaze).take(slice(1))) > 10
+
+
+@pytest.mark.parametrize("noise_px", [0.5, 6, 11])
+@pytest.mark.parametrize("jitter", [0, 0.3])
+def test_long_fixations_equal_the_definitions_on_each_path(vector_path, noise_px, jitter):
+    gaze = viewing(1000, 4, noise_px=noise_px, jitter=jitter)[0]
+    gaze = gaze.take(np.arange(len(gaze)) % 401 > 1)
+    columns = gaze.time_s, gaze.points
+    slow = list(slow_eyemmv(*columns, 28, 20, 0.0305))
+    assert_allclose(rows(events.eyemmv(gaze, 28, 0.0305, trim_px=20)), slow, atol=1e-9)
+    assert_allclose(rows(events.idt(gaze, 90, 0.0305)), list(slow_idt(*columns, 90, 0.0305)))
+    for window_s in (0, 0.0213, 0.7013):
+        speeds = split_tracks(gaze).speeds(window_s, 1)
+        assert_allclose(speeds, list(slow_speeds(*columns, window_s)), rtol=1e-6)

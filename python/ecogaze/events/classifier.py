@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._base import checks
+from .._data.columns import Coded
 from .._data.gaze import Gaze
 from .._data.trial import Trial
 from .fast_movements import fast_movements
@@ -93,7 +94,7 @@ def classify(
         f"Classified: saccades above {peak:g}°/s, {slow}, fixations from {least_s:g} s; {stated}"
     )
     return gaze.replace(
-        columns={**gaze.columns, "label": np.array(LABELS).take(codes)},
+        columns=gaze.columns | {"label": Coded(codes, np.array(LABELS))},
         metadata={**gaze.metadata, "labels": LISTED if tracks.are_held else method},
     )
 

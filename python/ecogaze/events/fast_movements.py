@@ -1,18 +1,15 @@
 """Saccades and the eyelid's movements, from the speed profile."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._base.arrays import Doubles
+from .._core.events import running_medians
 from .tracks import ROUNDING_S, Rows, Tracks, samples_between
 
 SPEED_WINDOW_S = 0.012
 
-# The velocity of pursuit and the noise are medians over this many ticks on either side.
-_TICKS_AROUND = 10
-_TICKS_AT_ONCE = 8192
 _EDGE_SHARE = 0.5  # of the least peak
 # In multiples of the median speed, which is the noise.
 _NOISE_TO_EDGE, _NOISE_TO_PEAK = 3.0, 5.0
@@ -61,11 +58,14 @@ def _fast_spans(tracks: Tracks, peak: float, threads: int | None) -> tuple[Rows,
     stretches = np.searchsorted(at, tracks.edges)
     velocities = tracks.velocities(SPEED_WINDOW_S, threads)
     velocities[np.isnan(velocities)] = 0
-    across, down = (_medians(part[at], stretches) for part in (velocities.real, velocities.imag))
+    # The velocity of pursuit and the noise are medians over ten ticks on either side.
+    across, down = (running_medians(v[at], stretches) for v in (velocities.real, velocities.imag))
     velocities -= np.repeat(across + 1j * down, counts)
     speeds = np.abs(velocities)
 
-    noise = np.maximum(_medians(speeds[at], stretches), tracks.median_by_track(speeds[at], at))
+    noise = np.maximum(
+        running_medians(speeds[at], stretches), tracks.median_by_track(speeds[at], at)
+    )
     coarseness = np.maximum(tracks.step_s(at) / _BRIEFEST_SACCADE_S, 1)
     fast = speeds > np.repeat(np.maximum(_EDGE_SHARE * peak, _NOISE_TO_EDGE * noise), counts)
     peaking = speeds > np.repeat(np.maximum(peak / coarseness, _NOISE_TO_PEAK * noise), counts)
@@ -82,22 +82,6 @@ def _fast_spans(tracks: Tracks, peak: float, threads: int | None) -> tuple[Rows,
     chain = np.cumsum(apart) - 1
     chains, leaders = np.unique(chain[peaks], return_index=True)
     return first[peaks][leaders], end[np.searchsorted(chain, chains, side="right") - 1]
-
-
-def _medians(values: Doubles, stretches: Rows) -> Doubles:
-    """Return the running median of a value for each tick, mirrored at the ends of stretches."""
-    lengths = np.diff(stretches)
-    padded = lengths + 2 * _TICKS_AROUND
-    place = samples_between(0 * padded, padded) - _TICKS_AROUND
-    length = np.repeat(lengths, padded)
-    folded = place % (2 * length)
-    rows = np.repeat(stretches[:-1], padded) + np.minimum(folded, 2 * length - 1 - folded)
-    windows: Any = np.lib.stride_tricks.sliding_window_view(
-        values[rows].astype(np.float32), 2 * _TICKS_AROUND + 1
-    )
-    blocks = np.split(windows, range(_TICKS_AT_ONCE, len(windows), _TICKS_AT_ONCE))
-    middles = np.concatenate([np.sort(block)[:, _TICKS_AROUND].astype(float) for block in blocks])
-    return middles[np.flatnonzero((place >= 0) & (place < length)) - _TICKS_AROUND]
 
 
 def _near_losses(tracks: Tracks, first: Rows, end: Rows) -> NDArray[np.bool_]:

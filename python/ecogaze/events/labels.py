@@ -5,10 +5,11 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._base import tables
 from .._data.gaze import Gaze
 from .._data.trial import Trial
 from .results import Events, degrees, owners, with_gap
-from .tracks import FIXATION_NUMBER, MAX_GAP_S, Rows, Tracks, split_tracks
+from .tracks import FIXATION_NUMBER, MAX_GAP_S, Rows, Tracks, merged_rows, split_tracks
 
 FIXATION, SACCADE, PURSUIT = "fixation", "saccade", "pursuit"
 LISTED = "The recording lists fixations, so none were detected."
@@ -54,7 +55,7 @@ def from_labels(
         raise ValueError(f"the gaze has no {column!r} column; events.classify can label it")
     edges = label_runs(tracks, column)
     first, last, (before, after) = edges[:-1], edges[1:] - 1, tracks.around(edges)
-    label = np.strings.lower(tracks.pick(gaze.columns[column], first).astype(str))
+    label = np.strings.lower(tracks.values(column, first).astype(str))
 
     leaps = np.strings.endswith(label, SACCADE)
     origin, target = np.where(leaps, before, first), np.where(leaps, after, last)
@@ -75,7 +76,9 @@ def from_labels(
 def label_runs(tracks: Tracks, column: str) -> Rows:
     """Return the edges of the runs of one label, in which a table's fixations stay apart."""
     names = [column, FIXATION_NUMBER] if tracks.are_held else [column]
-    return tracks.cut(*(tracks.pick(tracks.gaze.columns[name]) for name in names))
+    edges = tracks.cut(*(tracks.pick(tracks.gaze.columns.codes(name)) for name in names))
+    heads = (tables.run_starts(tracks.values(name, edges[:-1])) for name in names)
+    return merged_rows(tracks.edges, *(edges[starts] for starts in heads))
 
 
 def kappa(first: ArrayLike, second: ArrayLike) -> float:
@@ -99,7 +102,7 @@ def kappa(first: ArrayLike, second: ArrayLike) -> float:
     one, other = np.asarray(first), np.asarray(second)
     if one.ndim != 1 or one.shape != other.shape or not len(one):
         raise ValueError(f"kappa needs two lists of one length, got {one.shape} and {other.shape}")
-    starts = np.flatnonzero(np.append(True, (one[1:] != one[:-1]) | (other[1:] != other[:-1])))
+    starts = merged_rows(tables.run_starts(one), tables.run_starts(other))
     shares = np.diff(starts, append=len(one)) / len(one)
     # Labels come in long runs, so only the first of each is sorted.
     names, codes = np.unique(np.concatenate([one[starts], other[starts]]), return_inverse=True)

@@ -1,13 +1,16 @@
 """Smooth pursuit, told from the drift of fixations by how far it carries the gaze."""
 
+import itertools
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import _core
 from .._base.arrays import Doubles
 from .fast_movements import FastMovements
-from .tracks import TICK_S, Rows, Tracks, samples_between
+from .tracks import TICK_S, Rows, Tracks, samples_between, span_of
 
 # The eye glides on for this long after a saccade, and the lid after a blink.
 _SETTLING_S, _REOPENING_S = 0.04, 0.1
@@ -36,26 +39,27 @@ def pursued_samples(
     x, y = tracks.centres(edges)
     place = (x + 1j * y)[is_calm] / degree_px
     time_s = (np.add.reduceat(tracks.clock_s, edges[:-1]) / counts)[is_calm]
-    piece = np.searchsorted(pieces, at, side="right")
+    piece = span_of(pieces, at)
 
-    def moved(span_s: float) -> tuple[Doubles, Doubles]:
-        first, last = _window(time_s, span_s, piece)
-        return np.abs(place[last] - place[first]), time_s[last] - time_s[first]
+    def moved(first: Rows, last: Rows) -> Doubles:
+        return np.abs(place.take(last) - place.take(first))
 
     # A movement that comes back on itself has still gone as far as a shorter span shows.
-    reaches = np.maximum.accumulate([moved(span_s)[0] for span_s in _REACH_SPANS_S])
+    spans = (moved(*_window(time_s, span_s, piece)) for span_s in _REACH_SPANS_S)
+    reach = np.cbrt(math.prod(itertools.accumulate(spans, np.maximum)))
     scanning = _saccade_travel(place, time_s, piece, tracks.track_of(at)) / _SCANNING_DEG_PER_S
     needed = reach_deg * np.maximum(np.sqrt(scanning), _LEAST_REACH_SHARE)
-    first, last = _window(np.arange(len(at)), 2, piece)
+    first, last = _window(np.arange(float(len(at))), 2, piece)
     jitter = tracks.median_by_track(np.abs(place[first] - 2 * place + place[last]), at)
-    distance, elapsed_s = moved(_SPEED_SPAN_S)
-    pursued = np.cbrt(reaches.prod(axis=0)) > np.maximum(needed, _JITTER_TO_REACH * jitter)
-    pursued &= distance >= creep_deg_per_s * elapsed_s
+    first, last = _window(time_s, _SPEED_SPAN_S, piece)
+    pursued = reach > np.maximum(needed, _JITTER_TO_REACH * jitter)
+    pursued &= moved(first, last) >= creep_deg_per_s * (time_s[last] - time_s[first])
 
-    stretch = tracks.stretch_of(edges[:-1])
-    following: Rows = np.cumsum(is_calm) - is_calm
-    nearest = np.minimum(following, np.searchsorted(stretch[is_calm], stretch, side="right") - 1)
-    return np.repeat(pursued[nearest] & (stretch[is_calm][nearest] == stretch), counts)
+    stretch_edges = np.searchsorted(edges, tracks.edges)
+    calm_before, ticks = np.append(0, np.cumsum(is_calm)), np.diff(stretch_edges)
+    own_first, own_end = calm_before[stretch_edges[:-1]], calm_before[stretch_edges[1:]]
+    nearest = np.minimum(calm_before[:-1], np.repeat(own_end - 1, ticks))
+    return np.repeat(pursued[nearest] & np.repeat(own_end > own_first, ticks), counts)
 
 
 def _unsettled(tracks: Tracks, fast: FastMovements) -> NDArray[np.bool_]:
@@ -66,14 +70,10 @@ def _unsettled(tracks: Tracks, fast: FastMovements) -> NDArray[np.bool_]:
     return unsettled
 
 
-def _window(times: NDArray[Any], span: float, group: Rows) -> tuple[Rows, Rows]:
+def _window(times: Doubles, span: float, group: Rows) -> tuple[Rows, Rows]:
     """Return the first and last tick of its own group that are within half a span of each."""
     # The margin keeps rounding from deciding on ticks that are exactly half a span apart.
-    half = span / 2 + TICK_S / 100
-    starts = np.flatnonzero(np.diff(group, prepend=-1, append=-2))
-    first, end = np.repeat([starts[:-1], starts[1:]], np.diff(starts), axis=1)
-    first = np.maximum(first, np.searchsorted(times, times - half))
-    return first, np.minimum(end, np.searchsorted(times, times + half)) - 1
+    return _core.events.rows_around(times, span / 2 + TICK_S / 100, group)
 
 
 def _saccade_travel(place: NDArray[Any], time_s: Doubles, piece: Rows, track: Rows) -> Doubles:

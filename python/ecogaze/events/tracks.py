@@ -2,17 +2,17 @@
 
 import itertools
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from .. import _core, runtime
-from .._base import checks
+from .._base import checks, tables
 from .._base.arrays import Doubles
+from .._data.columns import Coded
 from .._data.gaze import EYE_OF, Gaze
 from .._data.trial import Trial
 from ..geometry import FIXATION_RADIUS_DEG, FIXATION_RADIUS_SHARE, Length, length
@@ -33,7 +33,6 @@ FIXATION_NUMBER = "fixation"
 _RESTART_S = 0.25
 # With a larger share of such falls, the rows are in no order at all.
 _MOST_RESTARTS = 0.2
-_BLOCK = 1 << 17
 _BETWEEN_TRACKS_S = 10.0
 
 
@@ -91,12 +90,12 @@ class Tracks:
         return length(self.gaze, name, px=px, deg=deg, default_deg=default, default_share=share)
 
     def stretch_of(self, samples: Rows) -> Rows:
-        """Return the stretch that holds each of `samples`."""
-        return np.searchsorted(self.edges, samples, side="right") - 1
+        """Return the stretch that holds each of the rising `samples`."""
+        return span_of(self.edges, samples)
 
     def track_of(self, samples: Rows) -> Rows:
-        """Return the place of the track that holds each of `samples`."""
-        return np.searchsorted(self._track_edges, samples, side="right") - 1
+        """Return the place of the track that holds each of the rising `samples`."""
+        return span_of(self._track_edges, samples)
 
     def median_by_track(self, values: Doubles, samples: Rows) -> Doubles:
         """Return for each of the rising `samples` the median of its own track's `values`."""
@@ -105,25 +104,29 @@ class Tracks:
         return np.repeat(medians, list(map(len, parts)))
 
     def step_s(self, samples: Rows) -> Doubles:
-        """Return the usual time between samples in the track of each of `samples`."""
+        """Return the usual time between samples in the track of each of the rising `samples`."""
         return self._steps_s[self.track_of(samples)]
 
     def ticks(self, *values: NDArray[Any]) -> Rows:
         """Return the edges of the samples in each TICK_S, cut also where `values` change."""
-        return self.cut(np.floor((self.time_s + ROUNDING_S) / TICK_S), *values)
+        ticks = self.time_s + ROUNDING_S
+        ticks /= TICK_S
+        return self.cut(np.floor(ticks, out=ticks), *values)
 
     def pick(self, column: NDArray[Any], samples: Rows | slice = slice(None)) -> NDArray[Any]:
         """Return the values that a column of the Gaze has at `samples`."""
         return column[samples if self.rows is None else self.rows[samples]]
 
+    def values(self, name: str, samples: Rows) -> NDArray[Any]:
+        """Return `pick` of a further column, without spelling out all of a coded one."""
+        column = self.gaze.columns.stored[name]
+        if isinstance(column, Coded):
+            return np.asarray(column.values[self.pick(column.codes, samples)])
+        return self.pick(column, samples)
+
     def cut(self, values: NDArray[Any], *more: NDArray[Any]) -> Rows:
         """Return the edges of the runs of equal `values`, one a sample, within the stretches."""
-        starts = np.ones(len(self) + 1, bool)
-        starts[1:-1] = values[1:] != values[:-1]
-        for other in more:
-            starts[1:-1] |= other[1:] != other[:-1]
-        starts[self.edges] = True
-        return np.flatnonzero(starts)
+        return merged_rows(self.edges, *map(tables.run_starts, (values, *more)))
 
     def around(self, edges: Rows) -> tuple[Rows, Rows]:
         """Return the sample before each run and the one after; its own where the stretch ends."""
@@ -161,6 +164,12 @@ class Tracks:
         return np.array([np.median(np.diff(times)) if len(times) > 1 else 0 for times in starts])
 
 
+def span_of(edges: Rows, samples: Rows) -> Rows:
+    """Return the place of the last edge that is not after each of the rising `samples`."""
+    begun = np.bincount(samples.searchsorted(edges), minlength=len(samples) + 1)
+    return np.cumsum(begun[:-1], dtype=np.int64) - 1
+
+
 def samples_between(first: Rows, end: Rows) -> Rows:
     """Return the samples from each of `first` up to its `end`, one span after another."""
     counts = end - first
@@ -176,16 +185,21 @@ def split_tracks(
     gaze = trial.gaze if keep_outside else trial.on_frame
     no_limit = max_gap_s is None or max_gap_s == math.inf
     longest_s = math.inf if no_limit else checks.positive("max_gap_s", max_gap_s) + ROUNDING_S
-    rows, starts = _order_in_time(gaze.time_s, *_gather(gaze))
-
-    lost = np.isnan(gaze.x if rows is None else gaze.x[rows])
-    if lost.any():
-        seen = np.flatnonzero(~lost)
+    rows, starts = _gather(gaze)
+    time_s = gaze.time_s if rows is None else gaze.time_s[rows]
+    after_gaps = _core.events.uneven_steps(time_s, longest_s)
+    falls = after_gaps[time_s[after_gaps] < time_s[after_gaps - 1]]
+    if len(falls) and len(falls := np.setdiff1d(falls, starts, assume_unique=True)):
+        rows, starts = _order_in_time(time_s, falls, rows, starts)
+    if np.isnan(gaze.x.max(initial=0)):
+        seen = np.flatnonzero(~np.isnan(gaze.x if rows is None else gaze.x[rows]))
         rows, starts = seen if rows is None else rows[seen], np.searchsorted(seen, starts)
     time_s, x, y = (c if rows is None else c[rows] for c in (gaze.time_s, gaze.x, gaze.y))
 
-    after_gaps = _where(lambda now, last: now - last > longest_s, time_s[1:], time_s[:-1]) + 1
-    edges = np.unique(np.concatenate([starts, after_gaps, [len(time_s)]]))
+    if rows is not None:
+        after_gaps = _core.events.uneven_steps(time_s, longest_s)
+    after_gaps = after_gaps[time_s[after_gaps] > time_s[after_gaps - 1]]
+    edges = merged_rows(starts, after_gaps, [len(time_s)])
     track = np.searchsorted(starts, edges[:-1], side="right") - 1
     tracks = Tracks(gaze, rows, time_s, x, y, edges, track, longest_s - ROUNDING_S)
     are_sparse = 2 * len(after_gaps) >= len(time_s) - len(starts) and not tracks.are_fixations
@@ -216,11 +230,7 @@ def track_columns(gaze: Gaze) -> dict[str, NDArray[Any]]:
 def _gather(gaze: Gaze) -> tuple[Rows | None, Rows]:
     """Return the order that brings each track's rows together, if needed, and where each starts."""
     keys = [gaze.observer, *track_columns(gaze).values()]
-    changes = np.zeros(len(gaze), bool)
-    changes[:1] = True
-    for key in keys:
-        changes[1:] |= _differs(key)
-    starts = np.flatnonzero(changes)
+    starts = merged_rows(*map(_run_starts, keys))
     if len(starts) == 1:
         return None, starts
 
@@ -241,30 +251,23 @@ def _gather(gaze: Gaze) -> tuple[Rows | None, Rows]:
     return rows, np.flatnonzero(np.diff(by_appearance[rows], prepend=-1))
 
 
-def _where(test: Callable[[Any, Any], Any], a: NDArray[Any], b: NDArray[Any]) -> Rows:
-    """Return where `test` holds, going by blocks so that its temporaries stay in the cache."""
-    blocks = (slice(start, start + _BLOCK) for start in range(0, max(len(a), 1), _BLOCK))
-    return np.concatenate([test(a[at], b[at]).nonzero()[0] + at.start for at in blocks])
+def merged_rows(*rows: ArrayLike) -> Rows:
+    """Return the distinct ones of several rising lists of rows."""
+    every: Rows = np.sort(np.concatenate(rows), kind="stable")
+    return every[tables.run_starts(every)]
 
 
-def _differs(key: NDArray[Any]) -> NDArray[np.bool_]:
-    if key.dtype.kind == "U" and len(key) > 1:
-        # Names seldom change, and comparing their characters as numbers is several times faster.
-        characters, width = key.view(np.uint32), key.itemsize // 4
-        changed = np.zeros(len(key) - 1, bool)
-        changed[_where(np.not_equal, characters[width:], characters[:-width]) // width] = True
-        return changed
-    differs: NDArray[np.bool_] = key[1:] != key[:-1]
-    if key.dtype.kind == "f":
-        differs &= ~(np.isnan(key[1:]) & np.isnan(key[:-1]))
-    return differs
+def _run_starts(values: NDArray[Any]) -> Rows:
+    """As `tables.run_starts`, but NaN makes a run too."""
+    starts = tables.run_starts(values)
+    if values.dtype.kind != "f":
+        return starts
+    return starts[(starts == 0) | ~(np.isnan(values[starts]) & np.isnan(values[starts - 1]))]
 
 
-def _order_in_time(time_s: Doubles, rows: Rows | None, starts: Rows) -> tuple[Rows | None, Rows]:
-    times = time_s if rows is None else time_s[rows]
-    falls = np.setdiff1d(np.flatnonzero(times[1:] < times[:-1]) + 1, starts, assume_unique=True)
-    if not len(falls):
-        return rows, starts
+def _order_in_time(
+    times: Doubles, falls: Rows, rows: Rows | None, starts: Rows
+) -> tuple[Rows | None, Rows]:
     restarts = falls[times[falls - 1] - times[falls] > _RESTART_S]
     if len(restarts) <= _MOST_RESTARTS * len(times):
         starts, falls = np.union1d(starts, restarts), np.setdiff1d(falls, restarts)

@@ -1,0 +1,35 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.testing import assert_array_equal
+
+from ecogaze import _core
+from ecogaze._base.tables import run_starts
+
+
+def test_running_medians_are_mirrored_in_each_stretch(vector_path):
+    parts = [np.random.default_rng(n).integers(0, 30, n) * 1.0 for n in (1, 2, 9, 21, 100)]
+    padded = (np.pad(part, 10, "symmetric") for part in parts)
+    expected = np.concatenate([np.median(sliding_window_view(p, 21), axis=1) for p in padded])
+    edges = np.cumsum([0, *map(len, parts)])
+    assert_array_equal(_core.events.running_medians(np.concatenate(parts), edges), expected)
+
+
+@given(st.integers(0, 10**6), st.integers(1, 200), st.floats(0.1, 30))
+def test_steps_and_windows_equal_their_definitions(seed, count, half):
+    random = np.random.default_rng(seed)
+    times, groups = random.random(count).cumsum(), (random.random(count) < 0.05).cumsum()
+    near = (abs(times[:, None] - times) < half) & (groups[:, None] == groups)
+    expected = near.argmax(axis=1), count - 1 - near[:, ::-1].argmax(axis=1)
+    assert_array_equal(_core.events.rows_around(times, half, groups), expected)
+    steps = np.diff(times := times - groups)
+    uneven = np.flatnonzero((steps < 0) | (steps > 0.9)) + 1
+    assert_array_equal(_core.events.uneven_steps(times, 0.9), uneven)
+
+
+@given(st.lists(st.tuples(st.sampled_from(["", "a", "ab", "é"]), st.integers(1, 700)), max_size=9))
+def test_runs_of_text_start_where_it_changes(runs):
+    words = np.array([word for word, count in runs for _ in range(count)], str)
+    for values in (words, words[::2]):
+        assert_array_equal(run_starts(values), run_starts(values.astype(object)))
