@@ -254,7 +254,7 @@ def _gather(gaze: Gaze) -> tuple[Rows | None, Rows]:
 def merged_rows(*rows: ArrayLike) -> Rows:
     """Return the distinct ones of several rising lists of rows."""
     every: Rows = np.sort(np.concatenate(rows), kind="stable")
-    return every.take(tables.run_starts(every))
+    return every[tables.run_starts(every)]
 
 
 def _run_starts(values: NDArray[Any]) -> Rows:
@@ -262,7 +262,7 @@ def _run_starts(values: NDArray[Any]) -> Rows:
     starts = tables.run_starts(values)
     if values.dtype.kind != "f":
         return starts
-    return starts[(starts == 0) | ~(np.isnan(values[starts]) & np.isnan(values[starts - 1]))]
+    return np.delete(starts, (starts > 0) & np.isnan(values[starts]) & np.isnan(values[starts - 1]))
 
 
 def _order_in_time(
