@@ -16,7 +16,8 @@ def gaze(request):
 
 
 def copies(*columns):
-    return lambda: [column.copy() for column in columns]
+    targets = [np.empty_like(column) for column in columns]
+    return lambda: list(map(np.copyto, targets, columns))
 
 
 def test_making_gaze(versus, gaze):

@@ -267,19 +267,23 @@ def pair(left: Gaze, right: Gaze) -> Recording:
     """Return two eyes' separate rows as one recording, matched by observer and time."""
     both = concatenate([left, right])
     codes, _ = tables.encode(both.observer)
-    is_right = np.arange(len(both)) >= len(left)
-    order = np.lexsort((both.time_s, codes))
-    # Repeated times are matched in turn, so that no sample is lost.
-    changes = (np.diff(codes[order]) != 0) | (np.diff(both.time_s[order]) != 0)
-    moment = np.concatenate([[0], np.cumsum(changes)])[: len(both)]
-    side_of_moment = 2 * moment + is_right[order]
-    turn = np.arange(len(both)) - np.searchsorted(side_of_moment, side_of_moment)
-    _, firsts, rows = np.unique(moment * len(both) + turn, return_index=True, return_inverse=True)
-    shared, positions, columns = both.take(order[firsts]), {}, {}
-    for side, is_own in zip(SIDES, (~is_right[order], is_right[order]), strict=True):
+    # Complex numbers sort by their real part first, and each eye's rows are mostly in order.
+    keys = codes + 1j * both.time_s
+    order = np.argsort(keys, kind="stable")
+    is_right, moments = order >= len(left), tables.run_starts(keys[order])
+    # Repeated times are matched in turn, so that no sample is lost. The left's come first.
+    counts = np.diff(moments, append=len(both))
+    of_left = counts - np.diff(np.append(0, is_right.cumsum())[moments], append=len(right))
+    turns = np.maximum(of_left, counts - of_left)
+    row_of = np.repeat(turns.cumsum() - turns - moments, counts) + np.arange(len(both))
+    row_of -= np.repeat(of_left, counts) * is_right
+    own_rows = np.full((2, turns.sum()), -1)
+    own_rows[is_right.view(np.int8), row_of] = order
+    either = np.where(own_rows[0] < 0, own_rows[1], own_rows[0])
+    shared, positions, columns = both.take(either), {}, {}
+    for side, rows in zip(SIDES, own_rows, strict=True):
         # Where an eye has no row, it takes the other's, and is lost.
-        sources, has_row = order[firsts], np.zeros(len(firsts), bool)
-        sources[rows[is_own]], has_row[rows[is_own]] = order[is_own], True
+        sources = np.where(has_row := rows >= 0, rows, either)
         own = _eye_columns(both).take(sources)
         if "pupil" in own:
             own |= {"pupil": np.where(has_row, own["pupil"], np.nan)}

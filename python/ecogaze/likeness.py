@@ -5,6 +5,7 @@ Gaze is read every 0.1 s over a clip's first 12 s, and lengths are shares of the
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -122,18 +123,19 @@ class Panel:
 
         A person whose two eyes are observers has one path, their mean.
         """
-        gaze, persons = _placed(gaze, self.size), []
-        paths = np.full((min(len(gaze.observers), MOST_OBSERVERS), len(self.ticks_s), 2), np.nan)
-        for path, (_, rows) in zip(paths, gaze.by_observer(), strict=False):
-            persons.append(rows.person[0])
-            times, first_rows = np.unique(rows.time_s, return_index=True)
-            after = np.searchsorted(times, self.ticks_s).clip(max=len(times) - 1)
-            before = (after - 1).clip(min=0)
-            gap_before, gap_after = np.abs(times[[before, after],] - self.ticks_s)
-            near = np.minimum(gap_before, gap_after) <= TICK_S / 2
-            nearest = first_rows[np.where(gap_before <= gap_after, before, after)[near]]
-            path[near, 0], path[near, 1] = rows.x[nearest], rows.y[nearest]
-        return _by_person(paths, persons)
+        gaze = _placed(gaze, self.size)
+        codes, names = tables.encode(gaze.observer)
+        # Complex numbers sort by their real part first, so this is by observer and then time.
+        keys, rows = np.unique(codes + 1j * gaze.time_s, return_index=True)
+        observers = np.arange(min(len(names), MOST_OBSERVERS))[:, None]
+        first, end = (keys.real.searchsorted(observers, side) for side in ("left", "right"))
+        after = np.minimum(keys.searchsorted(observers + 1j * self.ticks_s), end - 1)
+        before = np.maximum(after - 1, first)
+        gap_before, gap_after = (np.abs(keys.imag[at] - self.ticks_s) for at in (before, after))
+        nearest = rows[np.where(gap_before <= gap_after, before, after)]
+        paths = np.stack([gaze.x[nearest], gaze.y[nearest]], axis=-1)
+        paths[np.minimum(gap_before, gap_after) > TICK_S / 2] = np.nan
+        return _by_person(paths, gaze.person[rows[first[:, 0]]])
 
     def centre_cloud(self) -> Doubles:
         """Return the paths of the baseline, whose skill is 0."""
@@ -169,8 +171,8 @@ def _placed(gaze: Gaze | Trial, size: checks.Size | None) -> Gaze:
     return Trial(gaze.gaze if isinstance(gaze, Trial) else gaze, Stimulus(size)).gaze
 
 
-def _by_person(paths: Doubles, persons: list[object]) -> Doubles:
-    codes, names = tables.encode(np.array(persons))
+def _by_person(paths: Doubles, persons: NDArray[Any]) -> Doubles:
+    codes, names = tables.encode(persons)
     if len(names) == len(paths):
         return paths
     return np.array([mean_of_scored(paths[codes == code]) for code in range(len(names))])

@@ -141,21 +141,20 @@ class Gaze(StimulusFacts, tables.Convertible):
         """Return a copy with the given attributes changed."""
         if changes.keys() & {"time_s", "x", "y"}:
             return Gaze(**{**vars(self), **changes})
-        # The samples are known to be sound, and checking them again takes a pass over each.
-        given: dict[str, Any] = {**vars(self), **changes}
-        copy = object.__new__(Gaze)
-        copy._fill(**given)
-        return copy
+        return self._with_sound_samples(changes)
 
     def take(self, rows: slice | NDArray[Any]) -> "Gaze":
         """Return the rows that a slice, a mask or an array of indices picks."""
-        return self.replace(
-            time_s=self.time_s[rows],
-            x=self.x[rows],
-            y=self.y[rows],
-            observer=self.observer[rows],
-            columns=self.columns.take(rows),
-        )
+        picked = {name: read_only(getattr(self, name)[rows]) for name in MAIN_COLUMNS}
+        if picked["x"].ndim != 1:
+            raise ValueError(f"rows must pick along one dimension, got shape {picked['x'].shape}")
+        return self._with_sound_samples(picked | {"columns": self.columns.take(rows)})
+
+    def _with_sound_samples(self, changes: Mapping[str, Any]) -> "Gaze":
+        """Checking the samples again would take a pass over each column."""
+        copy = object.__new__(Gaze)
+        copy._fill(**{**vars(self), **changes})
+        return copy
 
     def by_observer(self) -> Iterator[tuple[Any, "Gaze"]]:
         """Return each observer's name and rows, keeping the order of both."""
