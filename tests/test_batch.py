@@ -198,7 +198,7 @@ def test_a_rerun_completes_a_killed_batch(tmp_path, stop):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_a_dask_scheduler_with_two_workers(cli, tmp_path):
+def test_a_dask_scheduler_with_two_workers(cli, dataset, tmp_path):
     distributed = pytest.importorskip("distributed")
     videos, out = make_videos(tmp_path, "a.mp4", "b.mp4", "c.mp4", "bad.mp4"), tmp_path / "out"
     videos[3].write_text("no video")
@@ -213,6 +213,8 @@ def test_a_dask_scheduler_with_two_workers(cli, tmp_path):
         arguments = ["batch", *videos, "-o", out, "--scheduler", cluster.scheduler_address]
         first, again = cli(*arguments, *OPTIONS), cli(*arguments, *OPTIONS)
         assert cluster.scheduler.n_tasks == 8
+        scoring = ["score", "spectral-residual", dataset, "-o", tmp_path / "scores"]
+        assert "2 done" in cli("batch", *scoring, "--scheduler", cluster.scheduler_address).out
     assert (first.status, first.out) == (1, f"{out}: 3 done, 0 kept, 1 failed\n")
     assert "bad.mp4: is not a video" in first.err
     assert "3 kept" in again.out

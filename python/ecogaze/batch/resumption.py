@@ -1,6 +1,7 @@
 """An executor that remembers its results, for scoring and studies over a dataset."""
 
 import dataclasses
+import functools
 import os
 import pickle
 from collections.abc import Callable, Iterator
@@ -30,7 +31,9 @@ class Resuming(Executor):
 
     def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
         """Run ``fn(*args, **kwargs)``. A job is named after its first argument, the clip."""
-        job = self._executor.submit(_run_once, (fn, args, kwargs), self._records, self._threads)
+        # Bound here, as older Dask takes a tuple that starts with a function for a task of its own.
+        run = functools.partial(_run_once, (fn, args, kwargs), self._records, self._threads)
+        job = self._executor.submit(run)
         clip = args[0] if args else fn
         self._jobs.append((str(getattr(clip, "name", clip)), job))
         plain: Future[Result] = Future()
