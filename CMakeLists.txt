@@ -64,6 +64,10 @@ endforeach()
 function(ecogaze_sources)
   cmake_parse_arguments(PARSE_ARGV 0 given "" "" "SOURCES;KERNELS;BINDINGS")
   target_sources(baseline PRIVATE ${given_SOURCES})
+  # These decide ties, such as a point on an area's edge, so they must round alike on every
+  # processor. On arm64 the compiler would fuse their products and sums.
+  set_property(SOURCE ${given_SOURCES} TARGET_DIRECTORY baseline
+               PROPERTY COMPILE_OPTIONS -ffp-contract=off)
   foreach(path IN LISTS vector_paths)
     target_sources(${path} PRIVATE ${given_KERNELS})
   endforeach()

@@ -41,6 +41,15 @@ def test_an_ellipse_leaves_out_the_corners_of_its_box():
     assert inside(Box([0, 0, 40, 20], ellipse=True), *points) == [1, 1, 0, 1]
 
 
+@pytest.mark.parametrize("radius", [5, 13, 17, 25, 65, 85])
+def test_a_circle_treats_x_and_y_alike_on_its_edge(radius):
+    y, x = np.mgrid[-radius : radius + 1, -radius : radius + 1]
+    on_edge = x**2 + y**2 == radius**2
+    circle = Area("a", Box([-radius, -radius, radius, radius], ellipse=True))
+    x, y = x[on_edge], y[on_edge]
+    assert circle.contains(0 * x, x, y).tolist() == circle.contains(0 * x, y, x).tolist()
+
+
 def outline_of(kind, random):
     """Return a shape, points along its edge, and a slow test of what lies inside."""
     if kind == "mask":
