@@ -184,6 +184,7 @@ def test_a_bad_output_is_refused(cli, tmp_path, page, cause):
 
 
 def test_the_command_agrees_with_the_independent_measure(cli, shared, tmp_path, capsys):
+    pytest.importorskip("pandas", "3")  # older ones misread times by a bit, and so break ties
     clip, simulated = shared / "clips/sfu/bus.json", tmp_path / "sfu/bus.csv"
     video, people = clip.with_suffix(".mp4"), clip.with_suffix(".gaze.csv")
     cli("simulate", video, "-o", simulated, "--model", "argmax", "--seed", 1)
