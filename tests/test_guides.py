@@ -1,20 +1,28 @@
-"""The Python in the README and the guides: its types, and the docstrings of what it calls."""
+"""The README and the guides: their links, commands and Python, and the reference."""
 
+import functools
 import inspect
 import re
 import runpy
+import shlex
 import textwrap
 from pathlib import Path
 from types import SimpleNamespace
 
+import click
 import pytest
+
+from ecogaze.cli import group
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = SimpleNamespace(**runpy.run_path(str(ROOT / "docs" / "make_reference.py")))
+PAGES = [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
+# A tutorial's blocks are one program, and those of other pages stand alone.
 BLOCKS = {
-    f"{page.stem}_{number}": code
+    f"{page.stem.replace('-', '_')}_{number}": code
     for page in REFERENCE.GUIDES
-    for number, code in enumerate(REFERENCE.python_blocks(page))
+    for blocks in [REFERENCE.python_blocks(page)]
+    for number, code in enumerate(["".join(blocks)] if "tutorial" in page.stem else blocks)
 }
 # What the pages take as given.
 GIVEN = """
@@ -89,3 +97,42 @@ def test_the_reference_keeps_every_word_of_every_docstring():
         for name, value in REFERENCE.definitions(module).items():
             assert " ".join(re.findall(r"\w+", value.__doc__)) in words, name
     assert page.index("# ecogaze.simulate\n") < page.index("## The other names")
+
+
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.S)
+
+
+def anchors_of(page):
+    """As GitHub makes them of headings."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    return [re.sub(r"[^\w\- ]", "", text.lower()).replace(" ", "-") for text in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_and_anchors_resolve(page):
+    broken, anchors = [], functools.cache(anchors_of)
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose_of(page)):
+        name, _, anchor = link.partition("#")
+        target = page.parent / (name or page.name)
+        if not target.exists() or (anchor and anchor not in anchors(target)):
+            broken.append(link)
+    assert broken == []
+
+
+def test_the_readme_leads_to_every_page():
+    linked = set(re.findall(r"\(docs/([\w-]+\.md)", prose_of(ROOT / "README.md")))
+    assert linked == {page.name for page in (ROOT / "docs").glob("*.md")}
+
+
+@pytest.mark.parametrize("page", REFERENCE.GUIDES, ids=lambda page: page.name)
+def test_the_commands_on_a_page_have_the_options_that_it_gives_them(page):
+    blocks = "".join(re.findall(r"```sh\n(.*?)```", page.read_text("utf-8"), re.S))
+    for line in re.findall(r"(?:^|\| )ecogaze (.*)", blocks.replace("\\\n", ""), re.M):
+        command, words = group, shlex.split(line, comments=True)
+        if words[:2] in (["batch", "score"], ["batch", "study"]):
+            continue  # these take the options of two commands
+        while isinstance(command, click.Group):
+            command = command.get_command(click.Context(command), words.pop(0))
+        known = {name for each in command.params for name in (*each.opts, *each.secondary_opts)}
+        assert {word for word in words if word.startswith("--")} <= known, line

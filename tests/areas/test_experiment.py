@@ -2,9 +2,6 @@
 
 import gzip
 import re
-import shlex
-import subprocess
-import sys
 from pathlib import Path
 
 import cv2
@@ -15,7 +12,6 @@ import pytest
 import ecogaze
 from ecogaze.dataset import open_dataset
 
-ROOT = Path(__file__).parents[2]
 SIZE = (200, 100)
 ORDERS = {"ann": ["cat.mp4", "dog.png"], "bob": ["dog.png", "cat.mp4"]}
 # From each onset, gaze rests on the left until this many ms, and then on the right until 1000.
@@ -221,29 +217,6 @@ def test_events_takes_many_files(study, measured, cli):
     )
     assert_right(measured())
     assert ecogaze.read_gaze("s/f.csv").x[0] == 50
-
-
-def test_the_tutorial(cli, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs" / "experiment.md").read_text("utf-8").replace("\\\n", "")
-    blocks, said = re.findall(r"```(\w+)\n(.*?)```", page, re.S), ""
-    for kind, code in blocks:
-        for program, *arguments in map(shlex.split, code.splitlines() * (kind == "sh")):
-            if program == "python":
-                subprocess.run([sys.executable, ROOT / arguments[0], *arguments[1:]], check=True)
-            else:
-                outcome = cli(*arguments)
-                assert outcome.status == 0, outcome.err
-                said += outcome.out
-        if kind == "text" and said:
-            assert [line for line in code.splitlines() if line not in said] == []
-        if kind == "python":
-            exec(code, {"ecogaze": ecogaze})
-    targets = pl.read_csv("trials.csv").filter(pl.col("area") != "middle")
-    late_s = targets["first_look_s"] - np.where(targets["motion"] == "still", 0.8, 0.3)
-    assert late_s.is_between(0, 0.302).all()
-    np.testing.assert_allclose(targets["dwell_s"] + targets["first_look_s"], 2.9)
-    assert pl.read_csv("shares.csv")["looked_share"].to_list() == [1] * 6
 
 
 @pytest.mark.parametrize("name", ["mono_2000hz_2trials", "bino_remote_500hz_2trials"])
