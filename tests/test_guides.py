@@ -85,9 +85,10 @@ CALLED = {name: f for name, f in REFERENCE.guides_calls().items() if inspect.isf
 @pytest.mark.parametrize("name", sorted(CALLED))
 def test_a_call_in_the_guides_has_a_full_docstring(name):
     function = CALLED[name]
-    returns = inspect.signature(function).return_annotation is not None
+    signature = inspect.signature(function)
+    takes, returns = bool(signature.parameters), signature.return_annotation is not None
     sections = set(re.findall(r"(\w+)\n-{3,}", inspect.getdoc(function)))
-    assert {"Parameters", "Examples", *["Returns"] * returns} <= sections
+    assert {"Examples", *["Parameters"] * takes, *["Returns"] * returns} <= sections
 
 
 def test_the_reference_keeps_every_word_of_every_docstring():

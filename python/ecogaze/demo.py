@@ -61,6 +61,11 @@ def run_demo(
 def scene_frames() -> Iterator[Rgb]:
     """Yield the scene's RGB frames, of `SIZE` at `FPS`.
 
+    Returns
+    -------
+    Iterator
+        A uint8 [row, column, 3] array for each frame of eight seconds.
+
     Examples
     --------
     >>> next(scene_frames()).shape
