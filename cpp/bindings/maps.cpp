@@ -19,6 +19,12 @@ AnyPlane any_plane(const py::array& map) {
   return plane_of(py::reinterpret_borrow<Array<double>>(map));
 }
 
+AnyMap any_map(const py::object& map) {
+  if (py::isinstance<TiledMap>(map)) return map.cast<const TiledMap*>();
+  require(py::isinstance<py::array>(map), "a map must be an array or tiles");
+  return std::visit([](auto plane) { return AnyMap(plane); }, any_plane(map));
+}
+
 template <typename T>
 std::span<const T> flat(Plane<const T> plane) {
   return {plane.data, plane.data + plane.size()};
@@ -31,6 +37,20 @@ std::vector<Pixels> spans_of(const std::vector<PixelArray>& sets) {
 }
 
 void bind_density(py::module_ module) {
+  py::class_<TiledMap>(module, "TiledMap")
+      .def(py::init([](const Array<float>& map) {
+        const auto plane = plane_of(map);
+        return without_gil([&] { return TiledMap(plane); });
+      }))
+      .def_readonly("summary", &TiledMap::summary)
+      .def_property_readonly("shape",
+                             [](const TiledMap& map) { return std::pair(map.rows, map.columns); })
+      .def("to_array", [](const TiledMap& map) {
+        Array<float> values({map.rows, map.columns});
+        const auto plane = writable_plane(values);
+        without_gil([&] { map.copy_to(plane); });
+        return values;
+      });
   py::class_<Gaussian>(module, "Gaussian")
       .def(py::init<Index, Index, double>())
       .def("density",
@@ -45,6 +65,12 @@ void bind_density(py::module_ module) {
                if (rounded) round_to_bytes(values);
              });
              return map;
+           })
+      .def("tiled_density",
+           [](const Gaussian& gaussian, const PixelArray& pixels, bool rounded) {
+             const auto places = span_of(pixels);
+             return without_gil(
+                 [&] { return gaussian.tiled_density(gaussian.spots(places), rounded); });
            })
       .def("masses",
            [](const Gaussian& gaussian, const PixelArray& pixels) {
@@ -79,26 +105,28 @@ void bind_metrics(py::module_ module) {
       .def_readonly("low", &Summary::low)
       .def_readonly("high", &Summary::high)
       .def_readonly("mean", &Summary::mean);
-  module.def("agreement", [](const py::array& prediction, const Summary& of_prediction,
-                             const py::array& truth, const Summary& of_truth, bool with_kl) {
-    const AnyPlane first = any_plane(prediction), second = any_plane(truth);
-    const auto compare = [&](auto p, auto t) {
-      return agreement(flat(p), of_prediction, flat(t), of_truth, with_kl);
-    };
-    const Agreement found = without_gil([&] { return std::visit(compare, first, second); });
-    return std::tuple(found.cc, found.sim, found.kl);
-  });
-  module.def("point_scores",
-             [](const py::array& map, const Summary& summary, const std::vector<PixelArray>& sets,
-                bool judd, bool borji, const PixelArray& negatives) {
-               const AnyPlane plane = any_plane(map);
-               const auto spans = spans_of(sets);
-               const WantedAucs wanted{judd, borji, span_of(negatives)};
-               const auto score = [&](auto values) {
-                 return point_scores(values, summary, std::span(spans), wanted);
-               };
-               return table_of(without_gil([&] { return std::visit(score, plane); }));
+  module.def("agreement",
+             [](const py::object& prediction, const Summary& of_prediction, const py::object& truth,
+                const Summary& of_truth, bool with_kl, double uniform_share) {
+               const AnyMap first = any_map(prediction), second = any_map(truth);
+               const Agreement found = without_gil([&] {
+                 return agreement(first, of_prediction, second, of_truth, with_kl, uniform_share);
+               });
+               return std::tuple(found.cc, found.sim, found.kl);
              });
+  module.def("agreements", [](const std::vector<std::reference_wrapper<const TiledMap>>& given) {
+    std::vector<const TiledMap*> maps;
+    for (const TiledMap& map : given) maps.push_back(&map);
+    return table_of(without_gil([&] { return agreements(maps); }));
+  });
+  module.def("point_scores", [](const py::object& map, const Summary& summary,
+                                const std::vector<PixelArray>& sets, bool judd, bool borji,
+                                const PixelArray& negatives) {
+    const AnyMap held = any_map(map);
+    const auto spans = spans_of(sets);
+    const WantedAucs wanted{judd, borji, span_of(negatives)};
+    return table_of(without_gil([&] { return point_scores(held, summary, spans, wanted); }));
+  });
   module.attr("max_transport_cells") = kMaxTransportCells;
   module.def("transport_cost", [](const Array<double>& surplus) {
     const auto plane = plane_of(surplus);

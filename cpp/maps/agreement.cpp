@@ -14,6 +14,72 @@ Reading reading_of(const Summary& map) {
           map.range() / map.sum_above_low(), to_mass};
 }
 
+template <typename T>
+Plane<const T> part_of(Plane<const T> map, Index, const Box& box) {
+  return {&map(box.top, box.left), box.rows, map.columns};
+}
+
+Plane<const float> part_of(const TiledMap* map, Index number, const Box&) {
+  return map->tile_or_zeros(number).plane();
+}
+
+Tiling tiling_of(const AnyMap& map) {
+  if (const auto* tiled = std::get_if<const TiledMap*>(&map)) return **tiled;
+  if (const auto* floats = std::get_if<Plane<const float>>(&map))
+    return {floats->columns, floats->rows};
+  return {std::get<Plane<const double>>(map).columns, std::get<Plane<const double>>(map).rows};
+}
+
+template <typename P, typename T>
+Piece<P, T> piece_of(Plane<const P> prediction, Plane<const T> truth, const Box& box) {
+  return {prediction.data, prediction.columns, truth.data, truth.columns, box.columns, box.rows};
+}
+
+// Tiles that the truth lacks are left out.
+template <typename Prediction, typename Truth>
+auto pieces_of(Prediction prediction, Truth truth, const Tiling& tiling) {
+  const auto piece = [&](Index number, const Box& box) {
+    return piece_of(part_of(prediction, number, box), part_of(truth, number, box), box);
+  };
+  std::vector<decltype(piece(0, {}))> pieces;
+  if constexpr (std::is_pointer_v<Prediction> || std::is_pointer_v<Truth>) {
+    pieces.reserve(tiling.count());
+    tiling.for_each([&](Index number, const Box& box) {
+      if constexpr (std::is_pointer_v<Truth>) {
+        if (!truth->tiles[number]) return;
+      }
+      pieces.push_back(piece(number, box));
+    });
+  } else {
+    pieces.push_back(piece(0, {0, 0, truth.size(), 1}));
+  }
+  return pieces;
+}
+
+template <typename P, typename T>
+PairSums sums_of(const std::vector<Piece<P, T>>& pieces, const Reading& of_prediction,
+                 const Reading& of_truth, bool with_kl) {
+// A macro argument cannot hold a comma.
+#define ECOGAZE_FOR_BOTH_TYPES sum_pairs<P, T>
+  return ECOGAZE_DISPATCH(ECOGAZE_FOR_BOTH_TYPES)(pieces, of_prediction, of_truth, with_kl);
+}
+
+// `products` are of the distances from the means.
+Agreement agreement_of(const Summary& one, const Summary& other, double products, double overlap,
+                       double kl) {
+  if (one.range() == 0 || other.range() == 0) return {kNoScore, kNoScore, kl};
+  const double cc = products / std::sqrt(one.squares * other.squares);
+  return {std::clamp(cc, -1.0, 1.0), std::min(overlap, 1.0), kl};
+}
+
+bool has_empty_tiles(const TiledMap* map) {
+  return std::ranges::find(map->tiles, nullptr) != map->tiles.end();
+}
+
+void require_one_size(const Tiling& one, const Tiling& other) {
+  require(one.columns == other.columns && one.rows == other.rows, "the maps must have one size");
+}
+
 }  // namespace
 
 template <typename T>
@@ -22,30 +88,50 @@ Summary summarise(std::span<const T> values) {
   return ECOGAZE_DISPATCH(summarise_values<T>)(values);
 }
 
-template <typename P, typename T>
-Agreement agreement(std::span<const P> prediction, const Summary& of_prediction,
-                    std::span<const T> truth, const Summary& of_truth, bool with_kl) {
-  require(prediction.size() == truth.size(), "the maps must have one size");
+Agreement agreement(const AnyMap& prediction, const Summary& of_prediction, const AnyMap& truth,
+                    const Summary& of_truth, bool with_kl, double uniform_share) {
+  const Tiling tiling = tiling_of(truth);
+  require_one_size(tiling_of(prediction), tiling);
+  Reading predicted = reading_of(of_prediction), actual = reading_of(of_truth);
+  predicted.to_mass *= 1 - uniform_share;
+  predicted.floor = uniform_share / of_prediction.count;
+  // CC needs only one of the maps centred, and then the truth's zeros add to none of the sums.
+  const auto* tiled = std::get_if<const TiledMap*>(&truth);
+  if (tiled && has_empty_tiles(*tiled)) actual.centre = 0;
   const FlushDenormals flushing;
-// A macro argument cannot hold a comma.
-#define ECOGAZE_FOR_BOTH_TYPES sum_pairs<P, T>
-  const PairSums sums = ECOGAZE_DISPATCH(ECOGAZE_FOR_BOTH_TYPES)(
-      prediction, reading_of(of_prediction), truth, reading_of(of_truth), with_kl);
+  const auto sum = [&](auto p, auto t) {
+    return sums_of(pieces_of(p, t, tiling), predicted, actual, with_kl);
+  };
+  const PairSums sums = std::visit(sum, prediction, truth);
   const double kl = with_kl && of_truth.mean > 0 ? sums.divergence : kNoScore;
   const double ranges = of_prediction.range() * of_truth.range();
-  if (ranges == 0) return {kNoScore, kNoScore, kl};
-  const double cc = sums.products * ranges / std::sqrt(of_prediction.squares * of_truth.squares);
-  return {std::clamp(cc, -1.0, 1.0), std::min(sums.overlap, 1.0), kl};
+  return agreement_of(of_prediction, of_truth, sums.products * ranges, sums.overlap, kl);
+}
+
+std::vector<Agreement> agreements(std::span<const TiledMap* const> maps) {
+  for (const TiledMap* map : maps) require_one_size(*map, *maps[0]);
+  const bool start_at_zero =
+      std::ranges::all_of(maps, [](auto map) { return map->summary.low == 0; });
+  const FlushDenormals flushing;
+  std::vector<PairSums> sums;
+  if (start_at_zero && maps.size() > 1) sums = ECOGAZE_DISPATCH(sum_all_pairs)(maps);
+  std::vector<Agreement> found;
+  for (std::size_t a = 0; a < maps.size(); ++a) {
+    for (std::size_t b = a + 1; b < maps.size(); ++b) {
+      const Summary &one = maps[a]->summary, &other = maps[b]->summary;
+      if (start_at_zero) {
+        const PairSums& own = sums[found.size()];
+        const double products = own.products - one.mean * other.mean * one.count;
+        found.push_back(agreement_of(one, other, products, own.overlap, kNoScore));
+      } else {
+        found.push_back(agreement(maps[a], one, maps[b], other, false, 0));
+      }
+    }
+  }
+  return found;
 }
 
 template Summary summarise(std::span<const float>);
 template Summary summarise(std::span<const double>);
-#define ECOGAZE_AGREEMENT(P, T)                                                        \
-  template Agreement agreement(std::span<const P>, const Summary&, std::span<const T>, \
-                               const Summary&, bool)
-ECOGAZE_AGREEMENT(float, float);
-ECOGAZE_AGREEMENT(float, double);
-ECOGAZE_AGREEMENT(double, float);
-ECOGAZE_AGREEMENT(double, double);
 
 }  // namespace ecogaze

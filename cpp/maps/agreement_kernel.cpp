@@ -21,10 +21,47 @@ struct RunSums {
   Floats products{}, overlap{}, divergence{};
 };
 
+// Sums mass * log(mass / predicted). Each logarithm is a long chain of steps, so it is begun for a
+// run of vectors and finished afterwards, which lets the processor overlap them.
+class Divergence {
+ public:
+  // `predicted` is at least kEpsilon. The benchmark also adds that to the quotient, which changes
+  // the whole sum by less than kEpsilon.
+  ECOGAZE_INLINE void add(Floats mass, Floats predicted) {
+    const Floats above = max(mass, splat(0x1p-100f));
+    // A power of two that leaves the quotient near 1.
+    const Ints power = ((Ints)above - (Ints)predicted + (1 << 22)) >> 23;
+    const Floats below = (Floats)((Ints)predicted + power * (1 << 23));
+    begun_[count_++] = {mass, power, (above - below) / (above + below)};
+  }
+
+  ECOGAZE_INLINE Floats finish() {
+    constexpr float kSeries[] = {2, 2 / 3.f, 2 / 5.f, 2 / 7.f, 2 / 9.f};
+    Floats powers{}, rests{};
+    for (const Begun& each : std::span(begun_, count_)) {
+      powers += each.mass * convert<Floats>(each.power);
+      rests += each.mass * each.ratio * polynomial(each.ratio * each.ratio, kSeries);
+    }
+    count_ = 0;
+    return powers * 0.693147181f + rests;
+  }
+
+ private:
+  struct Begun {
+    Floats mass;
+    Ints power;
+    Floats ratio;
+  };
+
+  Begun begun_[std::max(kRun, Tile::kCells) / kLanes];
+  Index count_ = 0;
+};
+
 // Lanes in which `counted` is 0 add nothing.
 template <bool kWithKl, typename P, typename T>
 ECOGAZE_INLINE void add_pairs(const P* prediction, const Reading& p, const T* truth,
-                              const Reading& t, Floats counted, RunSums& sums) {
+                              const Reading& t, Floats counted, RunSums& sums,
+                              Divergence& divergence) {
   const Floats a = load_scaled(prediction, p.low, p.to_unit);
   const Floats b = load_scaled(truth, t.low, t.to_unit);
   sums.products += (a - float(p.centre)) * (b - float(t.centre)) * counted;
@@ -33,42 +70,81 @@ ECOGAZE_INLINE void add_pairs(const P* prediction, const Reading& p, const T* tr
     const Floats mass = max(load_scaled(truth, 0, t.to_mass), Floats{}) * counted;
     if (!any(mass > 0)) return;
     const Floats predicted = max(load_scaled(prediction, 0, p.to_mass), Floats{});
-    sums.divergence += mass * log(float(kEpsilon) + mass / (predicted + float(kEpsilon)));
+    divergence.add(mass, predicted + float(p.floor + kEpsilon));
   }
 }
 
 template <bool kWithKl, typename P, typename T>
-PairSums sum_runs(const P* prediction, Reading p, const T* truth, Reading t, Index count) {
-  Vector<double, kLanes> products{}, overlap{}, divergence{};
-  for (Index first = 0; first < count; first += kRun) {
-    const Index end = std::min(first + kRun, count);
-    RunSums sums;
-    Index i = first;
-    for (; i + kLanes <= end; i += kLanes) {
-      add_pairs<kWithKl>(prediction + i, p, truth + i, t, splat(1.f), sums);
-    }
-    if (i < end) {
-      P last_predicted[kLanes];
-      T last_true[kLanes];
-      Floats counted;
-      for (Index lane = 0; lane < kLanes; ++lane) {
-        last_predicted[lane] = prediction[std::min(i + lane, end - 1)];
-        last_true[lane] = truth[std::min(i + lane, end - 1)];
-        counted[lane] = i + lane < end;
+ECOGAZE_INLINE void add_run(const P* prediction, const Reading& p, const T* truth, const Reading& t,
+                            Index count, RunSums& sums, Divergence& divergence) {
+  Index i = 0;
+  for (; i + kLanes <= count; i += kLanes) {
+    add_pairs<kWithKl>(prediction + i, p, truth + i, t, splat(1.f), sums, divergence);
+  }
+  if (i == count) return;
+  P last_predicted[kLanes];
+  T last_true[kLanes];
+  Floats counted;
+  for (Index lane = 0; lane < kLanes; ++lane) {
+    last_predicted[lane] = prediction[std::min(i + lane, count - 1)];
+    last_true[lane] = truth[std::min(i + lane, count - 1)];
+    counted[lane] = i + lane < count;
+  }
+  add_pairs<kWithKl>(last_predicted, p, last_true, t, counted, sums, divergence);
+}
+
+struct Totals {
+  Doubles products{}, overlap{}, divergence{};
+
+  ECOGAZE_INLINE void add(const RunSums& sums) {
+    products += widened(sums.products), overlap += widened(sums.overlap);
+    divergence += widened(sums.divergence);
+  }
+  ECOGAZE_INLINE PairSums sums() const {
+    return {sum_of(products), sum_of(overlap), sum_of(divergence)};
+  }
+
+ private:
+  ECOGAZE_INLINE static Doubles widened(Floats values) {
+    float lanes[kLanes];
+    store(lanes, values);
+    return load_doubles(lanes) + load_doubles(lanes + kDoubleLanes);
+  }
+};
+
+template <bool kWithKl, typename P, typename T>
+PairSums sum_pieces(std::span<const Piece<P, T>> pieces, Reading p, Reading t) {
+  Totals totals;
+  Divergence divergence;
+  for (const Piece<P, T>& piece : pieces) {
+    for (Index first = 0; first < piece.columns; first += kRun) {
+      RunSums sums;
+      for (Index r = 0; r < piece.rows; ++r) {
+        add_run<kWithKl>(piece.prediction + r * piece.prediction_stride + first, p,
+                         piece.truth + r * piece.truth_stride + first, t,
+                         std::min(kRun, piece.columns - first), sums, divergence);
       }
-      add_pairs<kWithKl>(last_predicted, p, last_true, t, counted, sums);
+      sums.divergence = divergence.finish();
+      totals.add(sums);
     }
-    products += __builtin_convertvector(sums.products, decltype(products));
-    overlap += __builtin_convertvector(sums.overlap, decltype(overlap));
-    divergence += __builtin_convertvector(sums.divergence, decltype(divergence));
   }
-  PairSums total{};
-  for (int lane = 0; lane < kLanes; ++lane) {
-    total.products += products[lane];
-    total.overlap += overlap[lane];
-    total.divergence += divergence[lane];
+  return totals.sums();
+}
+
+// The overlap is in the units of `other`.
+ECOGAZE_INLINE RunSums sum_tiles(const Tile& one, const Tile& other, float to_other) {
+  RunSums parts[4];
+  for (Index i = 0; i < Tile::kCells; i += 4 * kLanes) {
+#pragma GCC unroll 4
+    for (Index k = 0; k < 4; ++k) {
+      const Floats a = load(one.values + i + k * kLanes), b = load(other.values + i + k * kLanes);
+      parts[k].products += a * b, parts[k].overlap += min(a * to_other, b);
+    }
   }
-  return total;
+  for (Index k = 1; k < 4; ++k) {
+    parts[0].products += parts[k].products, parts[0].overlap += parts[k].overlap;
+  }
+  return parts[0];
 }
 
 }  // namespace
@@ -104,17 +180,43 @@ Summary summarise_values(std::span<const T> values) {
 }
 
 template <typename P, typename T>
-PairSums sum_pairs(std::span<const P> prediction, const Reading& of_prediction,
-                   std::span<const T> truth, const Reading& of_truth, bool with_kl) {
-  const auto sum = with_kl ? sum_runs<true, P, T> : sum_runs<false, P, T>;
-  return sum(prediction.data(), of_prediction, truth.data(), of_truth, std::ssize(truth));
+PairSums sum_pairs(std::span<const Piece<P, T>> pieces, const Reading& of_prediction,
+                   const Reading& of_truth, bool with_kl) {
+  const auto sum = with_kl ? sum_pieces<true, P, T> : sum_pieces<false, P, T>;
+  return sum(pieces, of_prediction, of_truth);
+}
+
+std::vector<PairSums> sum_all_pairs(std::span<const TiledMap* const> maps) {
+  struct Pair {
+    const TiledMap *one, *other;
+    float to_other;
+    Totals totals;
+  };
+  std::vector<Pair> pairs;
+  for (auto one = maps.begin(); one != maps.end(); ++one) {
+    for (auto other = one + 1; other != maps.end(); ++other) {
+      const double ratio = (*other)->summary.mean / (*one)->summary.mean;
+      pairs.push_back({*one, *other, static_cast<float>(ratio), {}});
+    }
+  }
+  for (Index number = 0; number < maps[0]->count(); ++number) {
+    for (Pair& pair : pairs) {
+      const Tile *one = pair.one->tiles[number], *other = pair.other->tiles[number];
+      if (one && other) pair.totals.add(sum_tiles(*one, *other, pair.to_other));
+    }
+  }
+  std::vector<PairSums> found;
+  for (const Pair& pair : pairs) {
+    found.push_back(pair.totals.sums());
+    found.back().overlap /= pair.other->summary.sum_above_low();
+  }
+  return found;
 }
 
 template Summary summarise_values(std::span<const float>);
 template Summary summarise_values(std::span<const double>);
-#define ECOGAZE_SUM_PAIRS(P, T)                                                       \
-  template PairSums sum_pairs(std::span<const P>, const Reading&, std::span<const T>, \
-                              const Reading&, bool)
+#define ECOGAZE_SUM_PAIRS(P, T) \
+  template PairSums sum_pairs(std::span<const Piece<P, T>>, const Reading&, const Reading&, bool)
 ECOGAZE_SUM_PAIRS(float, float);
 ECOGAZE_SUM_PAIRS(float, double);
 ECOGAZE_SUM_PAIRS(double, float);

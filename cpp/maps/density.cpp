@@ -81,24 +81,26 @@ std::vector<Spot> Gaussian::spots(Pixels pixels, std::span<const double> weights
   return found;
 }
 
-Box Gaussian::reach(std::span<const Spot> spots) const {
-  const auto [highest, lowest] = std::ranges::minmax(spots, {}, &Spot::row);
-  const Index left = std::max<Index>(spots.front().column - radius, 0);
-  const Index top = std::max<Index>(highest.row - radius, 0);
-  return {left, top, std::min(spots.back().column + radius + 1, columns) - left,
-          std::min(lowest.row + radius + 1, rows) - top};
-}
-
-void Gaussian::draw(std::span<const Spot> spots, const Box& box, float* values) const {
-  const FlushDenormals flushing;
-  ECOGAZE_DISPATCH(draw_spots)(spots, &bell_[radius + kBellMargin], radius, box, values);
-}
-
-void Gaussian::draw_density(std::vector<Spot> spots, float* values) const {
+void Gaussian::scale_to_unit_mass(std::span<Spot> spots) const {
   double total = 0;
   for (const Spot& spot : spots) total += spot.weight * mass(spot.column, spot.row);
   for (Spot& spot : spots) spot.weight = total > 0 ? spot.weight / total : 0;
-  draw(spots, {0, 0, columns, rows}, values);
+}
+
+void Gaussian::draw_density(std::vector<Spot> spots, float* values) const {
+  scale_to_unit_mass(spots);
+  const FlushDenormals flushing;
+  ECOGAZE_DISPATCH(draw_spots)(*this, spots, values);
+}
+
+TiledMap Gaussian::tiled_density(std::vector<Spot> spots, bool rounded) const {
+  scale_to_unit_mass(spots);
+  const FlushDenormals flushing;
+  TiledMap map(tiling());
+  ECOGAZE_DISPATCH(draw_tiles)(*this, spots, map);
+  ECOGAZE_DISPATCH(measure_tiles)(map, rounded);
+  map.summarise();
+  return map;
 }
 
 void round_to_bytes(std::span<float> values) {

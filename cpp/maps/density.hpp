@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/dispatch.hpp"
-#include "base/views.hpp"
+#include "maps/tiles.hpp"
 
 namespace ecogaze {
 
@@ -19,11 +19,9 @@ struct Spot {
   double weight;
 };
 
-struct Box {
-  Index left, top, columns, rows;
-};
-
 void require_inside(Pixels pixels, Index size);
+
+inline constexpr Index kBellMargin = 32;
 
 // A Gaussian that ends at 3σ, on a frame with zeros around it.
 class Gaussian {
@@ -34,16 +32,19 @@ class Gaussian {
   std::vector<Spot> spots(Pixels pixels, std::span<const double> weights = {}) const;
   // The sum over the frame of one point's Gaussian, whose peak is 1.
   double mass(Index column, Index row) const { return across_[column] * down_[row]; }
-  // All that one or more spots reach.
-  Box reach(std::span<const Spot> spots) const;
-  // Writes the part `box` of the sum of the spots' Gaussians.
-  void draw(std::span<const Spot> spots, const Box& box, float* values) const;
+  // The weights along one axis, from the peak both ways; kBellMargin zeros lie beyond each end.
+  const float* bell() const { return &bell_[radius + kBellMargin]; }
+  Tiling tiling() const { return {columns, rows}; }
   // Writes the whole frame, to a sum of 1 unless it is empty.
   void draw_density(std::vector<Spot> spots, float* values) const;
+  // The same values, or those of `round_to_bytes`.
+  TiledMap tiled_density(std::vector<Spot> spots, bool rounded) const;
 
   const Index columns, rows, radius;
 
  private:
+  void scale_to_unit_mass(std::span<Spot> spots) const;
+
   std::vector<float> bell_;
   std::vector<double> across_, down_;
 };
@@ -51,10 +52,10 @@ class Gaussian {
 // Scales a non-negative map to a peak of 255 and rounds it.
 void round_to_bytes(std::span<float> values);
 
-// `bell` points at the peak, and has this many zeros beyond each end.
-inline constexpr Index kBellMargin = 32;
-ECOGAZE_DECLARE_KERNEL(void draw_spots(std::span<const Spot> spots, const float* bell, Index radius,
-                                       const Box& box, float* values));
+ECOGAZE_DECLARE_KERNEL(void draw_spots(const Gaussian& gaussian, std::span<const Spot> spots,
+                                       float* values));
+ECOGAZE_DECLARE_KERNEL(void draw_tiles(const Gaussian& gaussian, std::span<const Spot> spots,
+                                       TiledMap& map));
 ECOGAZE_DECLARE_KERNEL(void scale_and_round(std::span<float> values, float scale));
 
 }  // namespace ecogaze

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <memory>
 
-#include "base/simd.hpp"
 #include "maps/density.hpp"
+#include "maps/lanes.hpp"
 
 namespace ecogaze::ECOGAZE_PATH {
 namespace {
 
 constexpr Index kStripColumns = 2 * kLanes;
 // Rows that are summed together, in as many registers as the path has.
-constexpr Index kBlockRows = kVectorBytes == 64 ? 12 : 6;
+constexpr Index kBlockRows = kVectorBytes == 64 ? 12 : 6, kTileBlockRows = kBlockRows * 2 / 3;
 static_assert(kStripColumns <= kBellMargin && kBlockRows <= kBellMargin);
 
 struct Line {
@@ -21,6 +21,13 @@ struct Line {
 // The lines of one strip that reach the rows in hand are first to last; its own stop at `end`.
 struct Strip {
   Index first, last, end;
+
+  // Returns whether any line reaches the frame's rows from `top` up to `bottom`.
+  bool move_down(const std::vector<std::int32_t>& rows, Index top, Index bottom, Index radius) {
+    while (last < end && rows[last] < bottom + radius) ++last;
+    while (first < last && rows[first] < top - radius) ++first;
+    return first < last;
+  }
 };
 
 struct Lines {
@@ -29,28 +36,24 @@ struct Lines {
   std::vector<Strip> strips;
 };
 
-Lines blur_across(std::span<const Spot> spots, const float* bell, Index radius, const Box& box) {
-  const auto is_near = [&](const Spot& spot) {
-    return spot.row >= box.top - radius && spot.row < box.top + box.rows + radius &&
-           spot.column >= box.left - radius && spot.column < box.left + box.columns + radius;
-  };
-  std::vector<Spot> near;
-  std::ranges::copy_if(spots, std::back_inserter(near), is_near);
-  const Index strips = round_up(box.columns, kStripColumns) / kStripColumns;
+Lines blur_across(const Gaussian& gaussian, std::span<const Spot> spots) {
+  const float* bell = gaussian.bell();
+  const Index radius = gaussian.radius;
+  const Index strips = round_up(gaussian.columns, kStripColumns) / kStripColumns;
   Lines lines{nullptr, {}, std::vector<Strip>(strips)};
-  if (near.empty()) return lines;
+  if (spots.empty()) return lines;
 
-  const auto [highest, lowest] = std::ranges::minmax(near, {}, &Spot::row);
+  const auto [highest, lowest] = std::ranges::minmax(spots, {}, &Spot::row);
   const Index span = lowest.row - highest.row + 1;
-  const Index most = std::min(strips * span, std::ssize(near) * (2 * radius / kStripColumns + 2));
+  const Index most = std::min(strips * span, std::ssize(spots) * (2 * radius / kStripColumns + 2));
   lines.values.reset(new Line[most]);
   lines.rows.resize(most + 1);
   std::vector<std::int32_t> spots_in_row(span), line_of_row(span);
-  auto from = near.begin(), to = near.begin();
+  auto from = spots.begin(), to = spots.begin();
   std::int32_t count = 0;
   for (Index strip = 0; strip < strips; ++strip) {
-    const Index left = box.left + strip * kStripColumns, first = count;
-    for (; to != near.end() && to->column < left + kStripColumns + radius; ++to) {
+    const Index left = strip * kStripColumns, first = count;
+    for (; to != spots.end() && to->column < left + kStripColumns + radius; ++to) {
       ++spots_in_row[to->row - highest.row];
     }
     for (; from != to && from->column < left - radius; ++from) {
@@ -74,20 +77,21 @@ Lines blur_across(std::span<const Spot> spots, const float* bell, Index radius, 
 }
 
 // Writes `rows` by `columns` values of one strip, from the frame's row `top`.
+template <Index kRows>
 ECOGAZE_INLINE void blur_down(const Lines& lines, const Strip& strip, const float* bell, Index top,
                               Index rows, Index columns, Plane<float> target) {
-  Floats left[kBlockRows] = {}, right[kBlockRows] = {};
+  Floats left[kRows] = {}, right[kRows] = {};
   for (Index i = strip.first; i < strip.last; ++i) {
     const float* weights = bell + (top - lines.rows[i]);
-    const Line line = lines.values[i];
+    const Floats one = lines.values[i].left, other = lines.values[i].right;
 #pragma GCC unroll 12
-    for (Index r = 0; r < kBlockRows; ++r) {
-      left[r] += line.left * weights[r];
-      right[r] += line.right * weights[r];
+    for (Index r = 0; r < kRows; ++r) {
+      left[r] += one * weights[r];
+      right[r] += other * weights[r];
     }
   }
 #pragma GCC unroll 12
-  for (Index r = 0; r < kBlockRows; ++r) {
+  for (Index r = 0; r < kRows; ++r) {
     if (r >= rows) break;
     if (columns == kStripColumns) {
       store(target.row(r), left[r]);
@@ -101,24 +105,50 @@ ECOGAZE_INLINE void blur_down(const Lines& lines, const Strip& strip, const floa
 
 }  // namespace
 
-void draw_spots(std::span<const Spot> spots, const float* bell, Index radius, const Box& box,
-                float* values) {
-  Lines lines = blur_across(spots, bell, radius, box);
-  for (Index done = 0; done < box.rows; done += kBlockRows) {
-    const Index top = box.top + done, rows = std::min(kBlockRows, box.rows - done);
+void draw_spots(const Gaussian& gaussian, std::span<const Spot> spots, float* values) {
+  const Plane<float> map{values, gaussian.rows, gaussian.columns};
+  Lines lines = blur_across(gaussian, spots);
+  for (Index top = 0; top < map.rows; top += kBlockRows) {
+    const Index rows = std::min(kBlockRows, map.rows - top);
     Index left = 0;
     for (Strip& strip : lines.strips) {
-      while (strip.last < strip.end && lines.rows[strip.last] < top + rows + radius) ++strip.last;
-      while (strip.first < strip.last && lines.rows[strip.first] < top - radius) ++strip.first;
-      blur_down(lines, strip, bell, top, rows, std::min(kStripColumns, box.columns - left),
-                {values + done * box.columns + left, rows, box.columns});
+      strip.move_down(lines.rows, top, top + rows, gaussian.radius);
+      blur_down<kBlockRows>(lines, strip, gaussian.bell(), top, rows,
+                            std::min(kStripColumns, map.columns - left),
+                            {&map(top, left), rows, map.columns});
       left += kStripColumns;
     }
   }
 }
 
+void draw_tiles(const Gaussian& gaussian, std::span<const Spot> spots, TiledMap& map) {
+  Lines lines = blur_across(gaussian, spots);
+  map.for_each([&](Index number, const Box& box) {
+    const auto strips = std::span(lines.strips)
+                            .subspan(box.left / kStripColumns,
+                                     round_up(box.columns, kStripColumns) / kStripColumns);
+    bool is_reached = false;
+    for (Strip& strip : strips) {
+      is_reached |= strip.move_down(lines.rows, box.top, box.top + box.rows, gaussian.radius);
+    }
+    if (!is_reached) return;
+    float* values = map.add(number).values;
+    for (const Strip& strip : strips) {
+      for (Index r = 0; r < box.rows; r += kTileBlockRows) {
+        blur_down<kTileBlockRows>(lines, strip, gaussian.bell(), box.top + r, kTileBlockRows,
+                                  kStripColumns,
+                                  {values + r * Tile::kColumns, kTileBlockRows, Tile::kColumns});
+      }
+      values += kStripColumns;
+    }
+  });
+}
+
 void scale_and_round(std::span<float> values, float scale) {
-  for (float& value : values) value = static_cast<float>(static_cast<int>(value * scale + 0.5f));
+  const Index whole = std::ssize(values) / kLanes * kLanes, rest = std::ssize(values) - whole;
+  float* first = values.data();
+  for (Index i = 0; i < whole; i += kLanes) store(first + i, as_byte(load(first + i), scale));
+  store_part(first + whole, as_byte(load_part(first + whole, rest), scale), rest);
 }
 
 }  // namespace ecogaze::ECOGAZE_PATH

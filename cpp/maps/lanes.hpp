@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "base/simd.hpp"
+#include "maps/tiles.hpp"
 
 namespace ecogaze::ECOGAZE_PATH {
 
@@ -19,6 +20,43 @@ ECOGAZE_INLINE auto fold(V values, Combine combine) {
     std::memcpy(halves, &values, sizeof values);
     return fold(combine(halves[0], halves[1]), combine);
   }
+}
+
+ECOGAZE_INLINE Floats as_byte(Floats values, float scale) {
+  return convert<Floats>(convert<Ints>(values * scale + 0.5f));
+}
+
+// Sets the cells of a tile that are off the frame.
+ECOGAZE_INLINE void pad(Tile& tile, const Box& box, float value) {
+  if (box.size() == Tile::kCells) return;
+  for (Index r = 0; r < Tile::kRows; ++r) {
+    float* row = tile.values + r * Tile::kColumns;
+    std::fill(row + (r < box.rows ? box.columns : 0), row + Tile::kColumns, value);
+  }
+}
+
+// Fills a tile with `vector_at` each cell, of which `count` are on the frame. The first is
+// `origin`, as are those off the frame. Sums are measured from it, so that a flat map keeps its
+// digits.
+template <typename VectorAt>
+ECOGAZE_INLINE void fill(Tile& tile, float origin, Index count, VectorAt vector_at) {
+  Floats low[2] = {splat(origin), splat(origin)}, high[2] = {low[0], low[0]};
+  Floats sums[2] = {}, squares[2] = {};
+  for (Index i = 0; i < Tile::kCells; i += 2 * kLanes) {
+#pragma GCC unroll 2
+    for (Index part = 0; part < 2; ++part) {
+      const Floats values = vector_at(i + part * kLanes), offsets = values - origin;
+      store(tile.values + i + part * kLanes, values);
+      low[part] = min(low[part], values), high[part] = max(high[part], values);
+      sums[part] += offsets, squares[part] += offsets * offsets;
+    }
+  }
+  const auto plus = [](auto a, auto b) { return a + b; };
+  const double sum = fold(sums[0] + sums[1], plus), all = double{origin} * count;
+  tile.low = fold(min(low[0], low[1]), [](auto a, auto b) { return min(a, b); });
+  tile.high = fold(max(high[0], high[1]), [](auto a, auto b) { return max(a, b); });
+  tile.sum = all + sum;
+  tile.squares = origin * (all + 2 * sum) + fold(squares[0] + squares[1], plus);
 }
 
 }  // namespace ecogaze::ECOGAZE_PATH

@@ -1,84 +1,172 @@
-// The others' map differs from everyone's only in the box that the left-out observer reaches, so
-// only that box is drawn and read again. It is drawn anew, as subtracting would spoil exact zeros.
+// The others' map differs from everyone's only in the tiles that the left-out observer reaches. So
+// every sum and count is everyone's, with those tiles exchanged. No whole map is held.
 #include "maps/leave_one_out.hpp"
 
 #include <algorithm>
-#include <memory>
+
+#include "base/denormals.hpp"
+#include "maps/others.hpp"
 
 namespace ecogaze {
 namespace {
 
-struct Patch {
-  explicit Patch(const Box& area) : box(area), data(new float[area.rows * area.columns]) {}
+std::vector<Spot> spots_by_row(Pixels pixels, const Gaussian& frame) {
+  require_inside(pixels, frame.columns * frame.rows);
+  std::vector<std::int32_t> sorted(pixels.begin(), pixels.end());
+  std::ranges::sort(sorted);
+  const auto width = static_cast<std::int32_t>(frame.columns);
+  std::vector<Spot> spots;
+  spots.reserve(sorted.size());
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    if (i == 0 || sorted[i] != sorted[i - 1])
+      spots.push_back({sorted[i] % width, sorted[i] / width, 0});
+    ++spots.back().weight;
+  }
+  return spots;
+}
 
-  Plane<const float> plane() const { return {data.get(), box.rows, box.columns}; }
-  std::span<const float> values() const { return {data.get(), data.get() + plane().size()}; }
-
-  Box box;
-  std::unique_ptr<float[]> data;
+// A pixel at which a map is read: the one at `place` in the set numbered `set`.
+struct Mark {
+  Index turn, cell, set, place;
 };
 
-Patch drawn(const Gaussian& gaussian, std::span<const Spot> spots, const Box& box) {
-  Patch patch(box);
-  gaussian.draw(spots, box, patch.data.get());
-  return patch;
-}
-
-Patch cropped(Plane<const float> map, const Box& box) {
-  Patch patch(box);
-  for (Index r = 0; r < box.rows; ++r) {
-    std::copy_n(&map(box.top + r, box.left), box.columns, &patch.data[r * box.columns]);
-  }
-  return patch;
-}
-
-// Widened to whole tiles of the kernels, as far as the frame allows.
-Box in_whole_tiles(Box box, const Gaussian& frame) {
-  box.columns = std::min((box.columns + 31) / 32 * 32, frame.columns);
-  box.rows = std::min((box.rows + 7) / 8 * 8, frame.rows);
-  box.left = std::min(box.left, frame.columns - box.columns);
-  box.top = std::min(box.top, frame.rows - box.rows);
-  return box;
-}
-
-// `own` is among `all`, and in the same order.
-std::vector<Spot> without(std::span<const Spot> all, std::span<const Spot> own) {
-  std::vector<Spot> others;
-  others.reserve(all.size());
-  auto next = own.begin();
-  for (Spot spot : all) {
-    if (next != own.end() && next->column == spot.column && next->row == spot.row) {
-      spot.weight -= next++->weight;
+// In order of turn.
+std::vector<Mark> marks_of(std::span<const Pixels> sets, const Gaussian& frame) {
+  std::vector<Mark> marks;
+  for (Index set = 0; set < std::ssize(sets); ++set) {
+    require_inside(sets[set], frame.columns * frame.rows);
+    for (Index place = 0; place < std::ssize(sets[set]); ++place) {
+      const Index column = sets[set][place] % frame.columns, row = sets[set][place] / frame.columns;
+      marks.push_back({turn_of(column, row, frame), Tiling::cell_of(column, row), set, place});
     }
-    if (spot.weight > 0) others.push_back(spot);
   }
-  return others;
+  std::ranges::sort(marks, {}, &Mark::turn);
+  return marks;
 }
 
-// The summary of a map in which the part `before` has become `after`. As nothing has risen,
-// the low is exact; the high may be too high.
-Summary replaced(const Summary& map, const Summary& before, const Summary& after) {
-  if (after.count == map.count) return after;
-  const double mean = map.mean + (after.mean - before.mean) * after.count / map.count;
-  const auto squares = [&](const Summary& part) {
-    return part.squares + part.count * (part.mean - mean) * (part.mean - mean);
-  };
-  return {map.count, std::min(map.low, after.low), map.high, mean,
-          squares(map) - squares(before) + squares(after)};
+std::span<const Mark> marks_in(const Box& tile, std::span<const Mark> marks,
+                               const Gaussian& frame) {
+  return std::ranges::equal_range(marks, turn_of(tile.left, tile.top, frame), {}, &Mark::turn);
 }
 
-double highest_outside(Plane<const float> map, const Box& box) {
-  double high = 0;
-  const auto scan = [&](const float* first, const float* end) {
-    if (first != end) high = std::max(high, summarise<float>({first, end}).high);
-  };
-  const float* next = map.data;
-  for (Index r = box.top; r < box.top + box.rows; ++r) {
-    scan(next, map.row(r) + box.left);
-    next = map.row(r) + box.left + box.columns;
+// The summary of each observer's others, from the tiles that have been added; the rest are zeros.
+class Summaries {
+ public:
+  Summaries(std::size_t observers, Index pixels)
+      : pixels_(pixels), zeros_(pixels), changes_(observers) {}
+
+  void add(const Tiles& tiles) {
+    const Tile& all = tiles.everyone;
+    zeros_ -= tiles.box.size();
+    everyone_.sum += all.sum, everyone_.squares += all.squares;
+    everyone_.low = std::min(everyone_.low, all.low);
+    for (std::size_t k = 0; k < tiles.observers.size(); ++k) {
+      const Tile& others = tiles.others[k];
+      Sums& change = changes_[tiles.observers[k]];
+      change.sum += others.sum - all.sum, change.squares += others.squares - all.squares;
+      change.low = std::min(change.low, others.low);
+      change.high = std::max(change.high, others.high);
+    }
+    if (all.high <= least_high_) return;
+    least_high_ = all.high;
+    auto listed = tiles.observers.begin();
+    for (Index observer = 0; observer < std::ssize(changes_); ++observer) {
+      float& high = changes_[observer].high;
+      if (listed != tiles.observers.end() && *listed == observer) {
+        ++listed;
+      } else {
+        high = std::max(high, all.high);
+      }
+      least_high_ = std::min(least_high_, high);
+    }
   }
-  scan(next, map.data + map.size());
-  return high;
+
+  Index zeros() const { return zeros_; }
+
+  Summary without(std::size_t observer) const {
+    const Sums& change = changes_[observer];
+    const double count = pixels_, sum = everyone_.sum + change.sum;
+    // Leaving somebody out raises nothing, so everyone's low cannot be too low.
+    return {count, zeros_ > 0 ? 0 : std::min(everyone_.low, change.low), change.high, sum / count,
+            everyone_.squares + change.squares - sum * sum / count};
+  }
+
+ private:
+  struct Sums {
+    double sum = 0, squares = 0;
+    float low = std::numeric_limits<float>::infinity(), high = 0;
+  };
+
+  Index pixels_, zeros_;
+  Sums everyone_;
+  std::vector<Sums> changes_;  // the sums are what leaving the observer out adds to everyone's
+  float least_high_ = 0;
+};
+
+// The first pass. It draws only the tiles that hold points, unless a low and high are needed.
+std::vector<Probe> probes_of(const Gaussian& gaussian, std::span<const std::vector<Spot>> spots,
+                             std::span<const Pixels> points, const WantedAucs& wanted) {
+  const std::vector<Mark> marks = marks_of(points, gaussian);
+  std::vector<Index> marked;
+  for (const Mark& mark : marks) marked.push_back(mark.turn);
+  std::vector<std::vector<double>> values;
+  for (const Pixels own : points) values.emplace_back(own.size());
+  Summaries summaries(spots.size(), gaussian.columns * gaussian.rows);
+  const auto read = [&](const Tiles& tiles) {
+    summaries.add(tiles);
+    for (const Mark& mark : marks_in(tiles.box, marks, gaussian)) {
+      const auto own = std::ranges::equal_range(tiles.observers, mark.set);
+      const Tile& others =
+          own.empty() ? tiles.everyone : tiles.others[own.begin() - tiles.observers.begin()];
+      values[mark.set][mark.place] = others.values[mark.cell];
+    }
+  };
+  ECOGAZE_DISPATCH(visit_others)(gaussian, spots, wanted.need_tenths() ? nullptr : &marked, read);
+  std::vector<Probe> probes;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    probes.emplace_back(points[i], values[i], summaries.without(i), wanted);
+  }
+  return probes;
+}
+
+std::vector<PointScores> scores_of(const Gaussian& gaussian,
+                                   std::span<const std::vector<Spot>> spots,
+                                   std::span<Probe> probes, Pixels negatives) {
+  const std::vector<Mark> marks = marks_of({&negatives, 1}, gaussian);
+  std::vector<float> at_negatives(negatives.size());
+  Summaries summaries(spots.size(), gaussian.columns * gaussian.rows);
+  Tally<float> everyone(levels_of(probes));
+  std::vector<Tally<float>> changes;
+  for (const Probe& probe : probes) changes.emplace_back(probe.levels);
+
+  ECOGAZE_DISPATCH(visit_others)(gaussian, spots, nullptr, [&](const Tiles& tiles) {
+    const Tile& all = tiles.everyone;
+    const auto here = marks_in(tiles.box, marks, gaussian);
+    summaries.add(tiles);
+    everyone.add(all, tiles.box);
+    for (const Mark& mark : here) at_negatives[mark.place] = all.values[mark.cell];
+    for (std::size_t k = 0; k < tiles.observers.size(); ++k) {
+      const Index observer = tiles.observers[k];
+      changes[observer].add(all, tiles.box, -1);
+      changes[observer].add(tiles.others[k], tiles.box);
+      for (const Mark& mark : here) {
+        probes[observer].add_negative(all.values[mark.cell], -1);
+        probes[observer].add_negative(tiles.others[k].values[mark.cell]);
+      }
+    }
+  });
+
+  everyone.add_zeros(summaries.zeros());
+  everyone.close();
+  std::vector<PointScores> scores;
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    changes[i].close();
+    probes[i].add_counts(everyone);
+    probes[i].add_counts(changes[i]);
+    for (const float value : at_negatives) probes[i].add_negative(value);
+    scores.push_back(probes[i].scores(summaries.without(i), 1.0 / probes.size()));
+  }
+  return scores;
 }
 
 }  // namespace
@@ -86,45 +174,21 @@ double highest_outside(Plane<const float> map, const Box& box) {
 std::vector<PointScores> leave_one_out(const Gaussian& gaussian, std::span<const Pixels> samples,
                                        std::span<const Pixels> points, const WantedAucs& wanted) {
   require(samples.size() == points.size(), "each observer needs samples and points");
-  std::vector<std::int32_t> pooled;
-  for (const Pixels pixels : samples) pooled.insert(pooled.end(), pixels.begin(), pixels.end());
-  const auto all_spots = gaussian.spots(pooled);
-  const Patch everyone = drawn(gaussian, all_spots, {0, 0, gaussian.columns, gaussian.rows});
-  const Plane<const float> map = everyone.plane();
-  const Summary of_everyone = summarise(everyone.values());
-  require_inside(wanted.negatives, map.size());
-
-  std::vector<PointScores> scores(samples.size());
-  std::vector<Probe> probes;
-  std::vector<std::size_t> scored;
+  std::vector<std::size_t> present;
+  std::vector<std::vector<Spot>> spots;
+  std::vector<Pixels> their_points;
   for (std::size_t observer = 0; observer < samples.size(); ++observer) {
-    if (samples[observer].empty() || samples[observer].size() == pooled.size()) continue;
-    require_inside(points[observer], map.size());
-    const auto spots = gaussian.spots(samples[observer]);
-    const Box box = in_whole_tiles(gaussian.reach(spots), gaussian);
-    const Patch before = cropped(map, box);
-    const Patch others = drawn(gaussian, without(all_spots, spots), box);
-
-    const Summary in_box = summarise(others.values());
-    Summary of_others = replaced(of_everyone, summarise(before.values()), in_box);
-    if (wanted.borji || !wanted.negatives.empty()) {
-      of_others.high = std::max(in_box.high, highest_outside(map, box));
-    }
-
-    const auto value_at = [&](Index pixel) {
-      const Index r = pixel / map.columns - box.top, c = pixel % map.columns - box.left;
-      const bool inside = r >= 0 && r < box.rows && c >= 0 && c < box.columns;
-      return inside ? others.plane()(r, c) : map.data[pixel];
-    };
-    Probe& probe = probes.emplace_back(value_at, of_others, points[observer], wanted);
-    add_counts(before.plane(), {&probe, 1}, -1);
-    add_counts(others.plane(), {&probe, 1});
-    scored.push_back(observer);
+    if (samples[observer].empty()) continue;
+    present.push_back(observer);
+    spots.push_back(spots_by_row(samples[observer], gaussian));
+    their_points.push_back(points[observer]);
   }
-  add_counts(map, std::span(probes));
-  for (std::size_t i = 0; i < scored.size(); ++i) {
-    scores[scored[i]] = probes[i].scores(1.0 / scored.size());
-  }
+  std::vector<PointScores> scores(samples.size());
+  if (present.size() < 2) return scores;
+  const FlushDenormals flushing;
+  auto probes = probes_of(gaussian, spots, their_points, wanted);
+  const auto found = scores_of(gaussian, spots, probes, wanted.negatives);
+  for (std::size_t i = 0; i < present.size(); ++i) scores[present[i]] = found[i];
   return scores;
 }
 

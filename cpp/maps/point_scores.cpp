@@ -2,16 +2,8 @@
 
 #include <algorithm>
 
-#include "maps/levels.hpp"
-
 namespace ecogaze {
 namespace {
-
-template <typename T>
-void sort_distinct(std::vector<T>& values) {
-  std::ranges::sort(values);
-  values.erase(std::unique(values.begin(), values.end()), values.end());
-}
 
 // The thresholds of the sampled AUCs. Rounding must not put a value that is on one below it.
 std::vector<double> tenths_of(const Summary& map) {
@@ -43,21 +35,65 @@ double roc_area(std::span<const double> positives, std::span<const double> level
   return negatives > 0 ? (area + alarms * hits) / (2 * negatives * positives.size()) : kNoScore;
 }
 
-// The least T that reaches `level`.
 template <typename T>
-T rounded_up(double level) {
-  const T near = static_cast<T>(level);
-  return near < level ? std::nextafter(near, std::numeric_limits<T>::infinity()) : near;
+Tally<T> tally_of(Plane<const T> map, std::span<const double> levels) {
+  Tally<T> tally(levels);
+  tally.add(map, {0, 0, map.columns, map.rows});
+  return tally;
+}
+
+Tally<float> tally_of(const TiledMap& map, std::span<const double> levels) {
+  Tally<float> tally(levels);
+  Index zeros = map.size();
+  map.for_each([&](Index number, const Box& box) {
+    if (const Tile* tile = map.tiles[number]) tally.add(*tile, box), zeros -= box.size();
+  });
+  tally.add_zeros(zeros);
+  return tally;
+}
+
+template <typename T>
+double value_at(Plane<const T> map, Index pixel) {
+  return map.data[pixel];
+}
+
+double value_at(const TiledMap& map, std::int32_t pixel) {
+  const auto width = static_cast<std::int32_t>(map.columns);
+  return map(pixel / width, pixel % width);
+}
+
+template <typename Map>
+std::vector<PointScores> scores_on(const Map& map, const Summary& summary,
+                                   std::span<const Pixels> sets, const WantedAucs& wanted) {
+  const auto values_at = [&](Pixels pixels) {
+    require_inside(pixels, map.size());
+    std::vector<double> values(pixels.size());
+    std::ranges::transform(pixels, values.begin(),
+                           [&](auto pixel) { return value_at(map, pixel); });
+    return values;
+  };
+  const std::vector<double> at_negatives = values_at(wanted.negatives);
+  std::vector<Probe> probes;
+  for (const Pixels pixels : sets) {
+    Probe& probe = probes.emplace_back(pixels, values_at(pixels), summary, wanted);
+    for (const double value : at_negatives) probe.add_negative(value);
+  }
+  if (const std::vector<double> levels = levels_of(probes); !levels.empty()) {
+    auto tally = tally_of(map, levels);
+    tally.close();
+    for (Probe& probe : probes) probe.add_counts(tally);
+  }
+  std::vector<PointScores> scores;
+  for (const Probe& probe : probes) scores.push_back(probe.scores(summary));
+  return scores;
 }
 
 }  // namespace
 
-Probe::Probe(const std::function<double(Index)>& value_at, const Summary& map, Pixels pixels,
-             const WantedAucs& wanted)
-    : map_(map) {
-  if (pixels.empty() || map.range() == 0) return;
-  std::vector<std::pair<double, Index>> seen;
-  for (const Index pixel : pixels) seen.emplace_back(value_at(pixel), pixel);
+Probe::Probe(Pixels pixels, std::span<const double> values, const Summary& map,
+             const WantedAucs& wanted) {
+  std::vector<std::pair<double, Index>> seen(pixels.size());
+  for (std::size_t i = 0; i < seen.size(); ++i) seen[i] = {values[i], pixels[i]};
   std::ranges::sort(seen);
   for (std::size_t i = 0; i < seen.size(); ++i) {
     const double value = seen[i].first;
@@ -66,83 +102,66 @@ Probe::Probe(const std::function<double(Index)>& value_at, const Summary& map, P
     if (wanted.judd && (i == 0 || value != levels.back())) levels.push_back(value);
   }
   judd_levels_ = levels.size();
-  if (at_pixels_.size() > 1) {
+  if (at_pixels_.size() > 1 && wanted.need_tenths()) {
     tenths_ = tenths_of(map);
     if (wanted.borji) levels.insert(levels.end(), tenths_.begin(), tenths_.end());
-    negatives_ = wanted.negatives.size();
     negatives_reaching_.resize(tenths_.size());
-    for (const Index pixel : wanted.negatives) {
-      const double value = value_at(pixel);
-      for (std::size_t k = 0; k < tenths_.size(); ++k)
-        negatives_reaching_[k] += value >= tenths_[k];
-    }
   }
-  counts.resize(levels.size());
+  counts_.resize(levels.size());
 }
 
-PointScores Probe::scores(double uniform_share) const {
+void Probe::add_negative(double value, Index sign) {
+  if (tenths_.empty()) return;
+  negatives_ += sign;
+  for (std::size_t k = 0; k < tenths_.size(); ++k) {
+    negatives_reaching_[k] += value >= tenths_[k] ? sign : 0;
+  }
+}
+
+PointScores Probe::scores(const Summary& map, double uniform_share) const {
   PointScores found;
-  if (at_pixels_.empty()) return found;
+  if (at_pixels_.empty() || map.range() == 0) return found;
   const double pixels = at_pixels_.size();
   double above_mean = 0, bits = 0;
   for (const double value : at_pixels_) {
-    above_mean += value - map_.mean;
-    const double share = (value - map_.low) / map_.sum_above_low();
-    bits += std::log2(kEpsilon + std::lerp(share, 1 / map_.count, uniform_share));
+    above_mean += value - map.mean;
+    const double share = (value - map.low) / map.sum_above_low();
+    bits += std::log2(kEpsilon + std::lerp(share, 1 / map.count, uniform_share));
   }
-  found.nss = above_mean / pixels / std::sqrt(map_.squares / (map_.count - 1));
+  found.nss = above_mean / pixels / std::sqrt(map.squares / (map.count - 1));
   found.log_likelihood = bits / pixels;
   if (judd_levels_ > 0) {
     const auto own_levels = std::span(levels).first(judd_levels_);
     auto unseen = reaching(at_pixels_, own_levels);
-    for (std::size_t k = 0; k < judd_levels_; ++k) unseen[k] = counts[k] - unseen[k];
-    found.auc_judd = roc_area(at_points_, own_levels, unseen, map_.count - pixels);
+    for (std::size_t k = 0; k < judd_levels_; ++k) unseen[k] = counts_[k] - unseen[k];
+    found.auc_judd = roc_area(at_points_, own_levels, unseen, map.count - pixels);
   }
   if (levels.size() > judd_levels_) {
     found.auc_borji =
-        roc_area(at_pixels_, tenths_, std::span(counts).subspan(judd_levels_), map_.count);
+        roc_area(at_pixels_, tenths_, std::span(counts_).subspan(judd_levels_), map.count);
   }
   found.auc_shuffled = roc_area(at_pixels_, tenths_, negatives_reaching_, negatives_);
   return found;
 }
 
-template <typename T>
-void add_counts(Plane<const T> map, std::span<Probe> probes, Index sign) {
-  std::vector<T> levels;
+std::vector<double> levels_of(std::span<const Probe> probes) {
+  std::vector<double> levels;
   for (const Probe& probe : probes) {
-    std::ranges::transform(probe.levels, std::back_inserter(levels), rounded_up<T>);
+    levels.insert(levels.end(), probe.levels.begin(), probe.levels.end());
   }
-  if (levels.empty()) return;
-  sort_distinct(levels);
-  std::vector<Index> counts(levels.size());
-  ECOGAZE_DISPATCH(count_at_least<T>)(map, levels, counts.data());
-  for (Probe& probe : probes) {
-    for (std::size_t k = 0; k < probe.levels.size(); ++k) {
-      const auto place = std::ranges::lower_bound(levels, rounded_up<T>(probe.levels[k]));
-      probe.counts[k] += sign * counts[place - levels.begin()];
-    }
-  }
+  return levels;
 }
 
-template <typename T>
-std::vector<PointScores> point_scores(Plane<const T> map, const Summary& summary,
+std::vector<PointScores> point_scores(const AnyMap& map, const Summary& summary,
                                       std::span<const Pixels> sets, const WantedAucs& wanted) {
-  require_inside(wanted.negatives, map.size());
-  std::vector<Probe> probes;
-  for (const Pixels pixels : sets) {
-    require_inside(pixels, map.size());
-    probes.emplace_back([&](Index pixel) { return map.data[pixel]; }, summary, pixels, wanted);
-  }
-  add_counts(map, std::span(probes));
-  std::vector<PointScores> scores;
-  for (const Probe& probe : probes) scores.push_back(probe.scores());
-  return scores;
+  const auto score = [&](auto held) {
+    if constexpr (std::is_pointer_v<decltype(held)>) {
+      return scores_on(*held, summary, sets, wanted);
+    } else {
+      return scores_on(held, summary, sets, wanted);
+    }
+  };
+  return std::visit(score, map);
 }
-
-template void add_counts(Plane<const float>, std::span<Probe>, Index);
-template std::vector<PointScores> point_scores(Plane<const float>, const Summary&,
-                                               std::span<const Pixels>, const WantedAucs&);
-template std::vector<PointScores> point_scores(Plane<const double>, const Summary&,
-                                               std::span<const Pixels>, const WantedAucs&);
 
 }  // namespace ecogaze

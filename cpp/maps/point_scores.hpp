@@ -1,11 +1,11 @@
 // The scores of a map at the pixels that were looked at, under the MIT benchmark's conventions.
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "maps/agreement.hpp"
 #include "maps/density.hpp"
+#include "maps/levels.hpp"
 
 namespace ecogaze {
 
@@ -18,36 +18,42 @@ struct PointScores {
 struct WantedAucs {
   bool judd, borji;
   Pixels negatives;
+
+  bool need_tenths() const { return borji || !negatives.empty(); }
 };
 
 // One set of points on one map. Its AUCs need the number of the map's pixels at or above each of
-// `levels`, which `add_counts` finds for many probes in one pass.
+// `levels`, which a Tally finds for many probes in one pass, and the map's values at the negatives.
 class Probe {
  public:
-  Probe(const std::function<double(Index)>& value_at, const Summary& map, Pixels pixels,
+  // `values` are the map's at `pixels`. Its low and high matter only if the AUCs `need_tenths`.
+  Probe(Pixels pixels, std::span<const double> values, const Summary& map,
         const WantedAucs& wanted);
 
+  void add_negative(double value, Index sign = 1);
+
+  template <typename T>
+  void add_counts(const Tally<T>& closed) {
+    for (std::size_t k = 0; k < levels.size(); ++k) counts_[k] += closed.reaching(levels[k]);
+  }
+
   // For the likelihood, the map is mixed with `uniform_share` of a uniform one.
-  PointScores scores(double uniform_share = 0) const;
+  PointScores scores(const Summary& map, double uniform_share = 0) const;
 
   std::vector<double> levels;  // AUC-Judd's, then AUC-Borji's
-  std::vector<Index> counts;
 
  private:
-  Summary map_;
   // Rising. A pixel that was looked at twice is twice in the first and once in the second.
   std::vector<double> at_points_, at_pixels_;
   std::vector<double> tenths_;
-  std::vector<Index> negatives_reaching_;
-  std::size_t judd_levels_ = 0, negatives_ = 0;
+  std::vector<Index> counts_, negatives_reaching_;
+  std::size_t judd_levels_ = 0;
+  Index negatives_ = 0;
 };
 
-// Adds `sign` times the counts of `map`. T is float or double.
-template <typename T>
-void add_counts(Plane<const T> map, std::span<Probe> probes, Index sign = 1);
+std::vector<double> levels_of(std::span<const Probe> probes);
 
-template <typename T>
-std::vector<PointScores> point_scores(Plane<const T> map, const Summary& summary,
+std::vector<PointScores> point_scores(const AnyMap& map, const Summary& summary,
                                       std::span<const Pixels> sets, const WantedAucs& wanted);
 
 }  // namespace ecogaze

@@ -10,9 +10,13 @@ namespace {
 // Rows that are summed side by side, to hide the latency of each sum.
 constexpr Index kRowBlock = 8;
 
+// Output columns are made in panels, whose rows between the two steps stay in the cache.
+constexpr Index kPanelCells = 1 << 16;
+constexpr Index kVectorsDown = 4;
+
 // Fills one vector's width of every row of `strip` from the output columns that start at `first`.
 void filter_across(const SeparableFilter& filter, Plane<const float> input, Index first,
-                   float* strip) {
+                   Plane<float> strip) {
   const auto band = filter.column_bands[first / kColumnBlock];
   for (Index top = 0; top < input.rows; top += kRowBlock) {
     const float* rows[kRowBlock];
@@ -24,29 +28,47 @@ void filter_across(const SeparableFilter& filter, Plane<const float> input, Inde
       for (Index i = 0; i < kRowBlock; ++i) sums[i] += weights * rows[i][c];
     }
 #pragma GCC unroll 8
-    for (Index i = 0; i < kRowBlock; ++i) store(strip + (top + i) * kLanes, sums[i]);
+    for (Index i = 0; i < kRowBlock; ++i) store(strip.row(top + i), sums[i]);
   }
+}
+
+template <Index kVectors>
+ECOGAZE_INLINE void filter_down(const SeparableFilter& filter, Plane<const float> strip, Index row,
+                                float* output, Index room) {
+  const float* weights = &filter.down[row * filter.input_rows];
+  Floats sums[kVectors] = {};
+  for (Index k = filter.row_bands[row].first; k < filter.row_bands[row].end; ++k) {
+#pragma GCC unroll 4
+    for (Index i = 0; i < kVectors; ++i) sums[i] += load(strip.row(k) + i * kLanes) * weights[k];
+  }
+  if (kVectors == 1 && room < kLanes) return store_part(output, sums[0], room);
+#pragma GCC unroll 4
+  for (Index i = 0; i < kVectors; ++i) store(output + i * kLanes, sums[i]);
 }
 
 }  // namespace
 
 void filter_separably(const SeparableFilter& filter, Plane<const float> input,
                       Plane<float> output) {
-  const std::unique_ptr<float[]> strip(new float[round_up(input.rows, kRowBlock) * kLanes]);
-  // Right to left, so that a partial vector may spill into cells that are written later.
-  for (Index first = round_up(output.columns) - kLanes; first >= 0; first -= kLanes) {
-    filter_across(filter, input, first, strip.get());
+  const Index rows = round_up(input.rows, kRowBlock);
+  const Index width = round_up(std::min(output.columns, kPanelCells / rows + 1));
+  const std::unique_ptr<Floats[]> vectors(new Floats[rows * width / kLanes]);
+  float* panel = reinterpret_cast<float*>(vectors.get());
+  for (Index left = 0; left < output.columns; left += width) {
+    const Index columns = std::min(width, output.columns - left);
+    for (Index c = 0; c < columns; c += kLanes) {
+      filter_across(filter, input, left + c, {panel + c, rows, width});
+    }
     for (Index r = 0; r < output.rows; ++r) {
-      const float* weights = &filter.down[r * input.rows];
-      Floats sum{};
-      for (Index k = filter.row_bands[r].first; k < filter.row_bands[r].end; ++k) {
-        sum += load(&strip[k * kLanes]) * weights[k];
+      float* row = output.row(r) + left;
+      Index c = 0;
+      for (; c + kVectorsDown * kLanes <= columns; c += kVectorsDown * kLanes) {
+        filter_down<kVectorsDown>(filter, {panel + c, rows, width}, r, row + c, columns - c);
       }
-      const Index room = output.size() - (r * output.columns + first);
-      if (room >= kLanes) {
-        store(output.row(r) + first, sum);
-      } else {
-        store_part(output.row(r) + first, sum, room);
+      // A partial vector may spill into the next row, if that is still to be written.
+      const Index spill = columns == output.columns ? (output.rows - 1 - r) * columns : 0;
+      for (; c < columns; c += kLanes) {
+        filter_down<1>(filter, {panel + c, rows, width}, r, row + c, columns - c + spill);
       }
     }
   }

@@ -14,6 +14,7 @@ class Gaussian:
     def density(
         self, pixels: _Pixels, weights: _Doubles | None, rounded: bool, /
     ) -> NDArray[np.float32]: ...
+    def tiled_density(self, pixels: _Pixels, rounded: bool, /) -> TiledMap: ...
     def masses(self, pixels: _Pixels, /) -> _Doubles: ...
     def leave_one_out(
         self,
@@ -34,17 +35,27 @@ class Summary:
     @property
     def mean(self) -> float: ...
 
+class TiledMap:
+    def __init__(self, values: NDArray[np.float32], /) -> None: ...
+    @property
+    def shape(self) -> tuple[int, int]: ...
+    @property
+    def summary(self) -> Summary: ...
+    def to_array(self) -> NDArray[np.float32]: ...
+
 def round_to_bytes(values: NDArray[np.float32], /) -> None: ...
 def agreement(
-    prediction: NDArray[Any],
+    prediction: NDArray[Any] | TiledMap,
     of_prediction: Summary,
-    truth: NDArray[Any],
+    truth: NDArray[Any] | TiledMap,
     of_truth: Summary,
     with_kl: bool,
+    uniform_share: float,
     /,
 ) -> tuple[float, float, float]: ...
+def agreements(maps: Sequence[TiledMap], /) -> _Doubles: ...
 def point_scores(
-    values: NDArray[Any],
+    values: NDArray[Any] | TiledMap,
     summary: Summary,
     sets: Sequence[_Pixels],
     judd: bool,

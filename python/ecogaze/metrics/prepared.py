@@ -23,12 +23,12 @@ _WIDEST_EXPONENT = 40
 
 
 class Prepared(NamedTuple):
-    """Contiguous float32 or float64 values, and their summary.
+    """Contiguous float32 or float64 values, or tiles, and their summary.
 
     `is_mass` says that the map as given was not negative, whatever resizing has made of it.
     """
 
-    values: NDArray[Any]
+    held: NDArray[Any] | _core.maps.TiledMap
     summary: _core.maps.Summary
     is_mass: bool
 
@@ -54,10 +54,27 @@ class Prepared(NamedTuple):
             raise ValueError(f"{name} must be finite, but holds NaN or infinity")
         return cls(array, summary, summary.low >= -_ROUNDING * summary.high)
 
+    @classmethod
+    def density(
+        cls, gaussian: _core.maps.Gaussian, pixels: Pixels, rounded: bool = False
+    ) -> "Prepared":
+        """Draw a density map as tiles, so that scores skip the parts that are zero."""
+        tiles = gaussian.tiled_density(pixels, rounded)
+        return cls(tiles, tiles.summary, True)
+
+    def tiled(self) -> "Prepared":
+        """Return a float32 map in the form that is quickest to score many times."""
+        return self._replace(held=_core.maps.TiledMap(self.values))
+
+    @property
+    def values(self) -> NDArray[Any]:
+        """The map as [row, column]."""
+        return self.held if isinstance(self.held, np.ndarray) else self.held.to_array()
+
     @property
     def size(self) -> checks.Size:
         """The (width, height)."""
-        return size_of(self.values)
+        return self.held.shape[1], self.held.shape[0]
 
     def resized(self, size: checks.Size) -> "Prepared":
         """Return the map at that (width, height)."""
@@ -65,10 +82,17 @@ class Prepared(NamedTuple):
             return self
         return self.of(resize(self.values, size))._replace(is_mass=self.is_mass)
 
-    def against(self, truth: "Prepared", with_kl: bool = True) -> tuple[float, float, float]:
-        """Return `MAP_SCORES`; KL is NaN if it is not wanted or either map is negative."""
+    def against(
+        self, truth: "Prepared", with_kl: bool = True, uniform_share: float = 0
+    ) -> tuple[float, float, float]:
+        """Return `MAP_SCORES`; KL is NaN if it is not wanted or either map is negative.
+
+        For KL, this map is mixed with `uniform_share` of a uniform one.
+        """
         own, with_kl = self.resized(truth.size), with_kl and self.is_mass and truth.is_mass
-        return _core.maps.agreement(own.values, own.summary, truth.values, truth.summary, with_kl)
+        return _core.maps.agreement(
+            own.held, own.summary, truth.held, truth.summary, with_kl, uniform_share
+        )
 
     def at(
         self, sets: Sequence[Pixels], wanted: Collection[str] = (), negatives: Pixels = NO_PIXELS
@@ -78,7 +102,7 @@ class Prepared(NamedTuple):
         AUC-Judd and AUC-Borji are NaN unless `wanted`; shuffled AUC needs distinct `negatives`.
         """
         aucs = "auc_judd" in wanted, "auc_borji" in wanted
-        return _core.maps.point_scores(self.values, self.summary, sets, *aucs, negatives)
+        return _core.maps.point_scores(self.held, self.summary, sets, *aucs, negatives)
 
     def emd(self, truth: "Prepared", downsize: float = EMD_DOWNSIZE) -> float:
         """Return the earth mover's distance; NaN if either map is negative or all zeros."""
@@ -92,6 +116,12 @@ class Prepared(NamedTuple):
             return math.nan
         one, other = (resize(each.values, (columns, rows)).astype(float) for each in (self, truth))
         return _core.maps.transport_cost(one / one.sum() - other / other.sum())
+
+
+def agreements(densities: Sequence[Prepared]) -> NDArray[np.float64]:
+    """Return CC and SIM of each two from `Prepared.density`, in the order of ``combinations``."""
+    tiles: list[Any] = [each.held for each in densities]
+    return _core.maps.agreements(tiles)[:, :2]
 
 
 def _one_plane(array: NDArray[Any]) -> NDArray[Any]:

@@ -71,16 +71,14 @@ def of_maps(maps: FrameMaps, frame: int, everyone: Prepared, wanted: Collection[
         return np.full((2, 4), np.nan)
     halves = np.array_split(np.random.default_rng(frame).permutation(len(present)), 2)
     one, other = (
-        Prepared.of(maps.gaussian.density(np.concatenate([present[i] for i in half]), None, False))
+        Prepared.density(maps.gaussian, np.concatenate([present[i] for i in half]))
         for half in halves
     )
-    cc, sim, kl = one.against(other, with_kl=False)
+    # A uniform map counts as one more observer, or else the zeros would decide KL.
+    cc, sim, kl = one.against(other, "kl" in wanted, uniform_share=1 / (len(halves[0]) + 1))
     emd, divergence = one.emd(other) if "emd" in wanted else np.nan, np.nan
     if "kl" in wanted:
         divergence = (everyone.against(one)[2] + everyone.against(other)[2]) / 2
-        # A uniform map counts as one more observer, or else the zeros would decide KL.
-        np.add(one.values, one.summary.mean / len(halves[0]), out=one.values)
-        kl = Prepared.of(one.values).against(other)[2]
     # Spearman and Brown's formula, which one frame's few points cannot support near 0.
     best_cc = np.maximum(math.sqrt(2 * cc / (1 + cc)) if cc > 0 else 0, (1 + cc) / 2)
     return np.array([[cc, sim, kl, emd], [best_cc, (1 + sim) / 2, divergence, emd / 2]])

@@ -10,7 +10,7 @@ from .._base.maps import NO_PIXELS, describe_centre_prior
 from .._data.clock import FrameClock
 from .._data.gaze import Gaze
 from .._data.trial import Trial
-from ..metrics.prepared import MAP_SCORES, POINT_SCORES, Prepared
+from ..metrics.prepared import MAP_SCORES, POINT_SCORES
 from ..video import open_video
 from ..video.stimuli import as_trial
 from .ceiling import NOTE, at_points, of_maps
@@ -84,7 +84,7 @@ def score_video(
         rows = np.full((len(PREDICTORS), len(_COLUMNS) + 1), np.nan)
         if not len(truth.maps.points.pixels_of(frame)):
             return rows
-        true, pixels = Prepared.of(truth.maps[frame]), truth.points.pixels_of(frame)
+        true, pixels = truth.density(frame), truth.points.pixels_of(frame)
         for row, each in zip(rows, (predict(), centre), strict=False):
             if each is not None:
                 row[:] = (

@@ -87,7 +87,8 @@ def _from_gaze(gaze: Gaze, truth: FrameMaps, stimulus: Stimulus) -> Iterator[Pre
         raise ValueError("none of the predicted gaze falls on a frame of the video")
 
     def predicted(frame: int) -> Prepared | None:
-        return Prepared.of(maps[frame]) if len(maps.points.pixels_of(frame)) else None
+        pixels = maps.points.pixels_of(frame)
+        return Prepared.density(maps.gaussian, pixels) if len(pixels) else None
 
     return (partial(predicted, frame) for frame in range(len(maps)))
 

@@ -26,6 +26,11 @@ class GroundTruth(NamedTuple):
     points: FramePoints
     trial: Trial
 
+    def density(self, frame: int) -> Prepared:
+        """Return one of `maps`, ready for scoring."""
+        maps = self.maps
+        return Prepared.density(maps.gaussian, maps.points.pixels_of(frame), maps.rounded)
+
     @property
     def notes(self) -> tuple[str, ...]:
         """Sentences that say how both were made, and on gaze that missed the stimulus."""
@@ -103,4 +108,4 @@ class Settings:
 
     def centre(self, size: checks.Size) -> Prepared:
         """Return the centre prior."""
-        return Prepared.of(centre_prior(size, self.centre_sigma))
+        return Prepared.of(centre_prior(size, self.centre_sigma)).tiled()

@@ -13,7 +13,6 @@ from .._base.tables import Row
 from .._data.trial import LeftOut
 from ..dataset import Clip
 from ..density import average_maps, centre_prior
-from ..metrics.prepared import Prepared
 from ..reports import Plot, Section, new_figure
 from ..scoring.mapping import map_clips, map_frames
 from ..scoring.settings import GroundTruth, NoGazeError, SettingKeywords, Settings
@@ -169,7 +168,7 @@ def _measure(clip: Clip, condition: str, truth: GroundTruth, settings: Settings)
     prior = settings.centre(truth.maps.size)
 
     def score_frame(frame: int) -> tuple[float, ...]:
-        density, points = Prepared.of(truth.maps[frame]), [truth.points.pixels_of(frame)]
+        density, points = truth.density(frame), [truth.points.pixels_of(frame)]
         gain = density.at(points)[0, -1] - prior.at(points)[0, -1]
         return *prior.against(density), density.against(prior)[2], gain
 

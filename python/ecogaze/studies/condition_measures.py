@@ -16,7 +16,6 @@ from .._data.trial import LeftOut, Trial, during
 from ..dataset import Clip
 from ..density import FramePoints, frame_points
 from ..events.fixations import usual_fixations
-from ..metrics.prepared import Prepared
 from ..scoring.ceiling import leave_one_out
 from ..scoring.mapping import map_frames
 from ..scoring.settings import GroundTruth, NoGazeError, Settings
@@ -67,7 +66,7 @@ def measure(
     frames = min(len(each.truth.maps) for each in viewings)
 
     def score_frame(index: int) -> tuple[float, ...]:
-        first, second = (Prepared.of(each.truth.maps[index]) for each in viewings)
+        first, second = (each.truth.density(index) for each in viewings)
         at_other = first.at([other.truth.points.pixels_of(index)], ["auc_judd"])
         at_one = second.at([one.truth.points.pixels_of(index)], ["auc_judd"])
         return *first.against(second, with_kl=False)[:2], *((at_other + at_one) / 2)[0, :2]

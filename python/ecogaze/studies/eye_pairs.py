@@ -14,7 +14,7 @@ from .._data.trial import LeftOut
 from ..dataset import Clip
 from ..density import to_bytes
 from ..eyes import SIDES, Recording
-from ..metrics.prepared import Prepared
+from ..metrics.prepared import agreements
 from ..scoring.mapping import map_frames
 from ..scoring.settings import GroundTruth, NoGazeError, Settings
 from .pictures import Tile, small_frame, small_map
@@ -56,14 +56,14 @@ def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> P
     first, second = np.transpose(pairs)
 
     def score_frame(frame: int) -> NDArray[np.float64]:
-        maps = [Prepared.of(truth.maps[frame]) for truth in truths]
+        maps = [truth.density(frame) for truth in truths]
         points = [truth.points.pixels_of(frame) for truth in truths]
         # [map, points, score]
         at = np.array([each.at(points, SCORES) for each in maps])
         bits = at[..., -1]
         return np.column_stack(
             [
-                [maps[a].against(maps[b], with_kl=False)[:2] for a, b in pairs],
+                agreements(maps),
                 bits[first, first] - bits[second, first],
                 bits[second, second] - bits[first, second],
                 (at[first, second, :3] + at[second, first, :3]) / 2,

@@ -1,0 +1,31 @@
+// Everyone's density and, for each observer, that of all the others, one tile at a time.
+#pragma once
+
+#include <functional>
+
+#include "maps/density.hpp"
+
+namespace ecogaze {
+
+// One tile that somebody reaches. For an observer who is not listed, the others are everyone.
+struct Tiles {
+  Box box;
+  const Tile& everyone;
+  std::span<const std::int32_t> observers;
+  std::span<const Tile> others;
+};
+
+// The place of a pixel's tile in the order of visits: down each upright strip, from the left.
+inline Index turn_of(Index column, Index row, const Gaussian& frame) {
+  return column / Tile::kColumns * ((frame.rows + Tile::kRows - 1) / Tile::kRows) +
+         row / Tile::kRows;
+}
+
+// Each observer's spots are in order of row. It visits all tiles, or those whose turns are in the
+// rising list `only`. A tile has the same values whichever others are asked for.
+ECOGAZE_DECLARE_KERNEL(void visit_others(const Gaussian& gaussian,
+                                         std::span<const std::vector<Spot>> spots,
+                                         const std::vector<Index>* only,
+                                         const std::function<void(const Tiles&)>& visit));
+
+}  // namespace ecogaze
