@@ -69,9 +69,9 @@ class FramePoints:
         return [pixels[first:end] for first, end in itertools.pairwise(edges)]
 
     def _rows(self, frame: int) -> slice:
-        if not -len(self) <= frame < len(self):
-            raise IndexError(f"there is no frame {frame} among {len(self):,}")
-        return slice(self.starts[frame % len(self)], self.starts[frame % len(self) + 1])
+        if not -(count := len(self.starts) - 1) <= frame < count:
+            raise IndexError(f"there is no frame {frame} among {count:,}")
+        return slice(self.starts[frame % count], self.starts[frame % count + 1])
 
 
 def frame_points(

@@ -2,20 +2,18 @@
 
 import glob
 from collections.abc import Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import replace
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import runtime
 from .._base.outputs import PathLike
 from ..dataset import Clip
 from ..saliency import SOURCES
 from .frames import score_video
-from .mapping import map_clips
+from .mapping import Staged, map_clips, run_whole
 from .negatives import sample_points
 from .results import DatasetScores, VideoScores
 from .settings import SettingKeywords, Settings
@@ -74,24 +72,8 @@ def score_clips(
         own = find_prediction(prediction, clip) if is_folder else prediction
         return own, chosen, condition, np.concatenate(others) if others else None
 
-    # A picture is one frame, so the threads share out the clips. All are submitted at once, which
-    # the other clips' points would make too large.
-    if executor is None and not sampled and all(map(_is_picture, clips)):
-        with ThreadPoolExecutor(runtime.thread_count()) as pool:
-            videos, failures = map_clips(_score_alone, clips, arguments, pool, progress)
-    else:
-        videos, failures = map_clips(score_clip, clips, arguments, executor, progress)
+    videos, failures = map_clips(_score, clips, arguments, executor, progress)
     return DatasetScores(tuple(videos), failures)
-
-
-def _is_picture(clip: object) -> bool:
-    return isinstance(clip, Clip) and clip.stated.is_still
-
-
-def _score_alone(clip: Clip, *rest: Any) -> VideoScores:
-    # A copy, as a clip keeps its picture once that is opened.
-    with runtime.use_threads(1):
-        return score_clip(replace(clip), *rest)
 
 
 def score_clip(
@@ -102,12 +84,20 @@ def score_clip(
     other_points: ArrayLike | None = None,
 ) -> VideoScores:
     """Return `score_video` of one clip."""
+    return run_whole(_score, clip, prediction, settings, condition, other_points)
+
+
+def _score(
+    clip: Clip,
+    prediction: Any,
+    settings: Settings,
+    condition: str | None,
+    other_points: ArrayLike | None,
+) -> Staged[VideoScores]:
+    trial = clip.trial(condition)
+    yield
     return score_video(
-        prediction,
-        clip.trial(condition),
-        name=clip.name,
-        other_points=other_points,
-        **vars(settings),
+        prediction, trial, name=clip.name, other_points=other_points, **vars(settings)
     )
 
 

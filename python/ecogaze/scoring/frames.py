@@ -1,5 +1,6 @@
 """The scores of one video."""
 
+import math
 from typing import Any, Unpack
 
 import numpy as np
@@ -14,13 +15,15 @@ from ..metrics.prepared import MAP_SCORES, POINT_SCORES
 from ..video import open_video
 from ..video.stimuli import as_trial
 from .ceiling import NOTE, at_points, of_maps
-from .mapping import map_frames
+from .mapping import FRAMES_AT_ONCE, map_frames
 from .negatives import shuffled_pixels
 from .predictions import Predicted, describe_networks, is_one_map, open_prediction
 from .results import PREDICTORS, VideoScores
-from .settings import SettingKeywords, Settings
+from .settings import SettingKeywords, Settings, density_of
 
 _COLUMNS = (*MAP_SCORES, *POINT_SCORES[:-1], "info_gain", "emd")
+# Each frame that waits for a thread holds its prediction.
+_PIXELS_AT_ONCE = 4_000_000
 _GAIN = _COLUMNS.index("info_gain")
 _AT_POINTS = slice(len(MAP_SCORES), _GAIN + 1)
 _OF_MAPS = [_COLUMNS.index(name) for name in (*MAP_SCORES, "emd")]
@@ -84,7 +87,7 @@ def score_video(
         rows = np.full((len(PREDICTORS), len(_COLUMNS) + 1), np.nan)
         if not len(truth.maps.points.pixels_of(frame)):
             return rows
-        true, pixels = truth.density(frame), truth.points.pixels_of(frame)
+        true, pixels = density_of(truth.maps, frame), truth.points.pixels_of(frame)
         for row, each in zip(rows, (predict(), centre), strict=False):
             if each is not None:
                 row[:] = (
@@ -104,7 +107,8 @@ def score_video(
 
     watched = trial.stimulus.video and open_video(trial.stimulus.video, threads=threads)
     jobs = enumerate(open_prediction(prediction, truth.maps, truth.trial.stimulus, watched))
-    found = map_frames(score_frame, jobs, len(truth.maps), threads, progress)
+    at_once = min(FRAMES_AT_ONCE, _PIXELS_AT_ONCE // math.prod(truth.maps.size))
+    found = map_frames(score_frame, jobs, len(truth.maps), threads, progress, at_once)
     return VideoScores(
         name=name,
         clock=truth.maps.clock,

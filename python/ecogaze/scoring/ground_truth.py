@@ -12,7 +12,7 @@ from .._base.maps import Map
 from .._base.outputs import PathLike, whole_folder
 from .._data.trial import merged
 from ..dataset import Clip
-from .mapping import map_clips
+from .mapping import Staged, map_clips
 from .settings import SettingKeywords, Settings
 
 _SUFFIXES = {"png": "", "npy": ".npy", "mp4": ".mp4"}
@@ -58,8 +58,9 @@ def write_ground_truth(
     suffix = None if frames is None else _SUFFIXES[checks.one_of("frames", frames, _SUFFIXES)]
     with whole_folder(folder) as draft:
 
-        def write_clip(clip: Clip) -> tuple[Path, list[str]]:
+        def write_clip(clip: Clip) -> Staged[tuple[Path, list[str]]]:
             maps = chosen.maps(trial := clip.trial(condition))
+            yield
             if suffix is not None:
                 path = draft / "frames" / f"{clip.name}{suffix}"
                 if not suffix:

@@ -21,6 +21,7 @@ from ..readers import read_gaze
 from ..saliency.attention.weights import FITTED_SOURCES
 from ..saliency.sources import SOURCES, source_for
 from ..video import Video, open_maps
+from .settings import density_of
 
 # Called on a worker thread. None stands for a frame for which nothing was predicted.
 Predicted = Callable[[], Prepared | None]
@@ -87,8 +88,7 @@ def _from_gaze(gaze: Gaze, truth: FrameMaps, stimulus: Stimulus) -> Iterator[Pre
         raise ValueError("none of the predicted gaze falls on a frame of the video")
 
     def predicted(frame: int) -> Prepared | None:
-        pixels = maps.points.pixels_of(frame)
-        return Prepared.density(maps.gaussian, pixels) if len(pixels) else None
+        return density_of(maps, frame) if len(maps.points.pixels_of(frame)) else None
 
     return (partial(predicted, frame) for frame in range(len(maps)))
 

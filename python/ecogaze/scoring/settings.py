@@ -26,16 +26,16 @@ class GroundTruth(NamedTuple):
     points: FramePoints
     trial: Trial
 
-    def density(self, frame: int) -> Prepared:
-        """Return one of `maps`, ready for scoring."""
-        maps = self.maps
-        return Prepared.density(maps.gaussian, maps.points.pixels_of(frame), maps.rounded)
-
     @property
     def notes(self) -> tuple[str, ...]:
         """Sentences that say how both were made, and on gaze that missed the stimulus."""
         points = f"Points are {self.points.note}."
         return self.trial.whose, self.maps.note, points, *self.trial.left_out
+
+
+def density_of(maps: FrameMaps, frame: int) -> Prepared:
+    """Return one frame's map, ready for scoring."""
+    return Prepared.density(maps.gaussian, maps.points.pixels_of(frame), maps.rounded)
 
 
 class SettingKeywords(TypedDict, total=False):

@@ -14,8 +14,8 @@ from .._data.trial import LeftOut
 from ..dataset import Clip
 from ..density import average_maps, centre_prior
 from ..reports import Plot, Section, new_figure
-from ..scoring.mapping import map_clips, map_frames
-from ..scoring.settings import GroundTruth, NoGazeError, SettingKeywords, Settings
+from ..scoring.mapping import Staged, map_clips, map_frames
+from ..scoring.settings import GroundTruth, NoGazeError, SettingKeywords, Settings, density_of
 from . import spread
 from .inference import Estimate, interval
 from .pictures import Tile, sheets, shortened, small_map
@@ -149,7 +149,7 @@ def center_bias(
 
 def measure(
     clip: Clip, settings: Settings, condition: str | None
-) -> tuple[list[_Centrality], list[str]]:
+) -> Staged[tuple[list[_Centrality], list[str]]]:
     """Return one clip's part of the study, and notes on it."""
     viewings = []
     notes: list[str] = []
@@ -159,6 +159,7 @@ def measure(
         except NoGazeError as error:
             notes.append(LeftOut(f"{clip.name} in {name} is left out, as {error}."))
             continue
+        yield
         viewings.append(_measure(clip, name, truth, settings))
         notes += truth.notes
     return viewings, notes
@@ -168,7 +169,7 @@ def _measure(clip: Clip, condition: str, truth: GroundTruth, settings: Settings)
     prior = settings.centre(truth.maps.size)
 
     def score_frame(frame: int) -> tuple[float, ...]:
-        density, points = truth.density(frame), [truth.points.pixels_of(frame)]
+        density, points = density_of(truth.maps, frame), [truth.points.pixels_of(frame)]
         gain = density.at(points)[0, -1] - prior.at(points)[0, -1]
         return *prior.against(density), density.against(prior)[2], gain
 

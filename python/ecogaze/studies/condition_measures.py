@@ -17,8 +17,8 @@ from ..dataset import Clip
 from ..density import FramePoints, frame_points
 from ..events.fixations import usual_fixations
 from ..scoring.ceiling import leave_one_out
-from ..scoring.mapping import map_frames
-from ..scoring.settings import GroundTruth, NoGazeError, Settings
+from ..scoring.mapping import Staged, map_frames
+from ..scoring.settings import GroundTruth, NoGazeError, Settings, density_of
 from . import spread
 from .inference import Estimate
 from .pictures import Tile, small_frame, small_map
@@ -48,7 +48,7 @@ class _Condition(NamedTuple):
 
 def measure(
     clip: Clip, settings: Settings, between: tuple[str, str], frame: int | None
-) -> Contrast | LeftOut:
+) -> Staged[Contrast | LeftOut]:
     """Return one clip's part of the study, or why it has none."""
     if not all(map(clip.has, between)):
         return LeftOut(f"{clip.name} lacks one of the two conditions.")
@@ -56,6 +56,7 @@ def measure(
         read = [_read(clip, settings, condition) for condition in between]
     except NoGazeError as error:
         return LeftOut(f"{clip.name}: in one condition, {error}.")
+    yield
     # A larger group spreads wider and predicts better, so both are measured at the smaller's size.
     panel_size = min(int(spread.lookers(truth.maps.points).sum()) for truth, _ in read)
     one, other = viewings = [
@@ -66,7 +67,7 @@ def measure(
     frames = min(len(each.truth.maps) for each in viewings)
 
     def score_frame(index: int) -> tuple[float, ...]:
-        first, second = (each.truth.density(index) for each in viewings)
+        first, second = (density_of(each.truth.maps, index) for each in viewings)
         at_other = first.at([other.truth.points.pixels_of(index)], ["auc_judd"])
         at_one = second.at([one.truth.points.pixels_of(index)], ["auc_judd"])
         return *first.against(second, with_kl=False)[:2], *((at_other + at_one) / 2)[0, :2]

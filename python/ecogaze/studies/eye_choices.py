@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from functools import partial
-from typing import Any, NamedTuple, Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from ..reports.content import Part
 from ..scoring.mapping import map_clips
 from ..scoring.settings import SettingKeywords, Settings
 from .eye_pairs import SCORES, measure
-from .inference import LEVEL, over_videos, repeated_measures
+from .inference import LEVEL, independent_groups, over_videos, repeated_measures, tukey_test
 from .pictures import sheets
 from .study import AS_IN_THE_PAPER, Study, grouped, means_of, table
 
@@ -173,9 +173,7 @@ def _groups(rows: list[Row]) -> Iterator[_Groups]:
 
 def anova_of(values: Doubles) -> Row:
     """Return the sound test of [video, pair] values, and then the paper's."""
-    from scipy import stats
-
-    f, p = stats.f_oneway(*values.T)
+    f, p = independent_groups(values)
     return repeated_measures(values) | {
         "videos": len(values),
         "f_as_in_paper": f,
@@ -185,17 +183,16 @@ def anova_of(values: Doubles) -> Row:
 
 def compare_pairs(pairs: Sequence[str], values: Doubles) -> tuple[list[Row], float]:
     """Return the comparisons, and half of the least difference that Tukey's test finds."""
-    from scipy import stats
-
-    tukey: Any = stats.tukey_hsd(*values.T)
     both, size = list(itertools.combinations(range(len(pairs)), 2)), np.abs(values).max()
+    differences = np.array([np.mean(values[:, a] - values[:, b]) for a, b in both])
+    tails, least = tukey_test(values, differences)
     rows = [
-        {"pair": pairs[a], "other_pair": pairs[b], "difference": tukey.statistic[a, b]}
+        {"pair": pairs[a], "other_pair": pairs[b], "difference": difference}
         | over_videos(values[:, a] - values[:, b], size, len(both))
-        | {"p_as_in_paper": tukey.pvalue[a, b]}
-        for a, b in both
+        | {"p_as_in_paper": p}
+        for (a, b), difference, p in zip(both, differences, tails, strict=True)
     ]
-    return rows, tukey.confidence_interval(1 - LEVEL).high[0, 0] / 2
+    return rows, least / 2
 
 
 def _plot_intervals(compared: list[tuple[_Groups, float]]) -> Plot:

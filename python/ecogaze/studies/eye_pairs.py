@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +13,11 @@ from .._base.tables import Row
 from .._data.clock import FrameClock
 from .._data.trial import LeftOut
 from ..dataset import Clip
-from ..density import to_bytes
+from ..density import FrameMaps, FramePoints, to_bytes
 from ..eyes import SIDES, Recording
 from ..metrics.prepared import agreements
-from ..scoring.mapping import map_frames
-from ..scoring.settings import GroundTruth, NoGazeError, Settings
+from ..scoring.mapping import Staged, map_frames
+from ..scoring.settings import NoGazeError, Settings, density_of
 from .pictures import Tile, small_frame, small_map
 from .study import chosen_conditions
 
@@ -31,22 +32,36 @@ _OVERLAID = [("left", "right", "binocular"), ("dominant", "non-dominant", "both"
 Pairs = tuple[list[Row], list[Tile], Sequence[str]]
 
 
-def measure(clip: Clip, settings: Settings, condition: str | None, example: bool) -> list[Pairs]:
+class _Choice(NamedTuple):
+    maps: FrameMaps
+    points: FramePoints
+
+
+def measure(
+    clip: Clip, settings: Settings, condition: str | None, example: bool
+) -> Staged[list[Pairs]]:
     """Return one clip's part of the study."""
-    return [_measure(clip, settings, name, example) for name in chosen_conditions(clip, condition)]
+    found = []
+    for name in chosen_conditions(clip, condition):
+        found.append((yield from _measure(clip, settings, name, example)))
+    return found
 
 
-def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> Pairs:
+def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> Staged[Pairs]:
     recording = clip.recording(condition)
-    found, notes = {}, []
+    found, notes, method = {}, [], tuple[str, ...]()
     offered = [eye for eye in ORDER if eye in recording.eyes]
     if len(offered) < 2:
         return [], [], [LeftOut(f"Recordings in {condition} with one stream are left out.")]
     for eye in offered:
         try:
-            found[eye] = settings.ground_truth(clip.place(recording.gaze(eye), condition))
+            truth = settings.ground_truth(clip.place(recording.gaze(eye), condition))
         except NoGazeError as error:
             notes.append(LeftOut(f"Eye {eye!r} of {clip.name} in {condition}: {error}."))
+            continue
+        method = method or truth.notes
+        # Without the trial, whose samples take ten times the memory.
+        found[eye] = _Choice(truth.maps, truth.points)
     # With one eye lost throughout, "both" is just the other.
     if len(found.keys() - {"both"}) < 2:
         return [], [], notes
@@ -54,9 +69,13 @@ def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> P
     clock = truths[0].maps.clock
     pairs = list(itertools.combinations(range(len(choices)), 2))
     first, second = np.transpose(pairs)
+    distances_px = _distances_px(recording, [(choices[a], choices[b]) for a, b in pairs])
+    px_per_degree = recording.samples.px_per_degree or np.nan
+    del recording
+    yield
 
     def score_frame(frame: int) -> NDArray[np.float64]:
-        maps = [truth.density(frame) for truth in truths]
+        maps = [density_of(truth.maps, frame) for truth in truths]
         points = [truth.points.pixels_of(frame) for truth in truths]
         # [map, points, score]
         at = np.array([each.at(points, SCORES) for each in maps])
@@ -72,7 +91,6 @@ def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> P
 
     scores = map_frames(score_frame, range(len(clock)), len(clock))
     means, scored = mean_of_scored(scores), np.isfinite(scores[..., 0]).sum(axis=0)
-    distances_px = _distances_px(recording, [(choices[a], choices[b]) for a, b in pairs])
     rows = [
         {
             "video": clip.name,
@@ -81,13 +99,13 @@ def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> P
             "second": choices[b],
             **dict(zip(SCORES, means[row], strict=True)),
             "distance_px": distances_px[row],
-            "distance_deg": distances_px[row] / (recording.samples.px_per_degree or np.nan),
+            "distance_deg": distances_px[row] / px_per_degree,
             "frames": len(clock),
             "scored_frames": scored[row],
         }
         for row, (a, b) in enumerate(pairs)
     ]
-    return rows, _example(clip, found, clock) if example else [], (*notes, *truths[0].notes)
+    return rows, _example(clip, found, clock) if example else [], (*notes, *method)
 
 
 def _distances_px(recording: Recording, pairs: list[tuple[str, str]]) -> list[float]:
@@ -106,7 +124,7 @@ def _distances_px(recording: Recording, pairs: list[tuple[str, str]]) -> list[fl
     return [distance(*pair) for pair in pairs]
 
 
-def _example(clip: Clip, truths: dict[str, GroundTruth], clock: FrameClock) -> list[Tile]:
+def _example(clip: Clip, truths: dict[str, _Choice], clock: FrameClock) -> list[Tile]:
     """Return the maps of the frame with gaze that is nearest the middle, as in Fig. 5."""
     seen = np.flatnonzero(next(iter(truths.values())).maps.points.counts)
     frame = int(seen[np.abs(seen - len(clock) // 2).argmin()])

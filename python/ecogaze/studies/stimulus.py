@@ -11,7 +11,7 @@ from .._base.tables import Row
 from .._data.trial import Whose
 from ..dataset import Clip
 from ..reports import Plot, Section, new_figure
-from ..scoring.mapping import map_clips
+from ..scoring.mapping import Staged, map_clips
 from ..video.siti import si_ti
 from .observers import count_samples, observer_sections, read_attributes, statistics_of
 from .pictures import Tile, sheets, shortened, small_frame
@@ -102,9 +102,11 @@ def stimuli(
     )
 
 
-def measure(clip: Clip) -> tuple[Row, Tile | None, list[Row]]:
+def measure(clip: Clip) -> Staged[tuple[Row, Tile | None, list[Row]]]:
     """Return one clip's row, its first frame, and its observers' counts of samples."""
     video, clock, (width, height) = clip.video(), clip.clock(), clip.size
+    samples = [each for name in clip.usual_conditions for each in count_samples(clip, name)]
+    yield
     information = None if video is None else si_ti(video)
     row = {
         "video": clip.name,
@@ -119,7 +121,6 @@ def measure(clip: Clip) -> tuple[Row, Tile | None, list[Row]]:
         "ti": information.ti if information else math.nan,
     }
     first_frame = None if video is None else Tile(clip.name, small_frame(clip, 0))
-    samples = [each for name in clip.usual_conditions for each in count_samples(clip, name)]
     return row, first_frame, samples
 
 
