@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "bindings/arrays.hpp"
+#include "maps/ceiling.hpp"
 #include "maps/leave_one_out.hpp"
 #include "maps/transport.hpp"
 
@@ -34,6 +35,21 @@ std::vector<Pixels> spans_of(const std::vector<PixelArray>& sets) {
   std::vector<Pixels> spans;
   for (const PixelArray& set : sets) spans.push_back(span_of(set));
   return spans;
+}
+
+// Pixels, and in rising order the observer of each.
+using Owned = std::pair<PixelArray, PixelArray>;
+
+std::vector<Pixels> pixels_of(const PixelArray& wanted, const Owned& owned) {
+  const auto& [pixels, observers] = owned;
+  require(pixels.size() == observers.size(), "each pixel needs an observer");
+  const auto whose = span_of(observers);
+  std::vector<Pixels> sets;
+  for (const std::int32_t observer : span_of(wanted)) {
+    const auto own = std::ranges::equal_range(whose, observer);
+    sets.push_back(span_of(pixels).subspan(own.begin() - whose.begin(), own.size()));
+  }
+  return sets;
 }
 
 void bind_density(py::module_ module) {
@@ -81,13 +97,26 @@ void bind_density(py::module_ module) {
              }
              return array_from(std::move(masses));
            })
-      .def("leave_one_out", [](const Gaussian& gaussian, const std::vector<PixelArray>& samples,
-                               const std::vector<PixelArray>& points, bool judd, bool borji,
-                               const PixelArray& negatives) {
-        const auto sample_spans = spans_of(samples), point_spans = spans_of(points);
+      .def("leave_one_out",
+           [](const Gaussian& gaussian, const PixelArray& observers, const Owned& samples,
+              const Owned& points, bool judd, bool borji) {
+             const auto drawn = pixels_of(observers, samples),
+                        scored = pixels_of(observers, points);
+             return table_of(without_gil(
+                 [&] { return leave_one_out(gaussian, drawn, scored, {judd, borji, {}}); }));
+           })
+      .def("ceiling", [](const Gaussian& gaussian, const PixelArray& observers,
+                         const Owned& samples, const Owned& points, bool judd, bool borji,
+                         const PixelArray& negatives, bool rounded, bool with_kl) {
+        const auto drawn = pixels_of(observers, samples), scored = pixels_of(observers, points);
         const WantedAucs wanted{judd, borji, span_of(negatives)};
-        return table_of(without_gil(
-            [&] { return leave_one_out(gaussian, sample_spans, point_spans, wanted); }));
+        Ceiling found =
+            without_gil([&] { return ceiling(gaussian, drawn, scored, rounded, wanted, with_kl); });
+        return std::tuple(
+            std::tuple(std::move(found.everyone), std::move(found.first_half),
+                       std::move(found.second_half)),
+            table_of(found.left_out), table_of(found.included),
+            std::tuple(found.halves.cc, found.halves.sim, found.halves.kl, found.divergence));
       });
   module.def("round_to_bytes", [](Array<float> map) {
     const auto values = writable_span(map);
@@ -99,21 +128,22 @@ void bind_metrics(py::module_ module) {
   py::class_<Summary>(module, "Summary")
       .def(py::init([](const py::array& map) {
         const AnyPlane plane = any_plane(map);
-        return without_gil(
-            [&] { return std::visit([](auto values) { return summarise(flat(values)); }, plane); });
+        const auto work = [&] {
+          return std::visit([](auto values) { return summarise(flat(values)); }, plane);
+        };
+        // A small map takes less time than getting the interpreter back would.
+        return map.size() < 1 << 16 ? work() : without_gil(work);
       }))
       .def_readonly("low", &Summary::low)
       .def_readonly("high", &Summary::high)
       .def_readonly("mean", &Summary::mean);
-  module.def("agreement",
-             [](const py::object& prediction, const Summary& of_prediction, const py::object& truth,
-                const Summary& of_truth, bool with_kl, double uniform_share) {
-               const AnyMap first = any_map(prediction), second = any_map(truth);
-               const Agreement found = without_gil([&] {
-                 return agreement(first, of_prediction, second, of_truth, with_kl, uniform_share);
-               });
-               return std::tuple(found.cc, found.sim, found.kl);
-             });
+  module.def("agreement", [](const py::object& prediction, const Summary& of_prediction,
+                             const py::object& truth, const Summary& of_truth, bool with_kl) {
+    const AnyMap first = any_map(prediction), second = any_map(truth);
+    const Agreement found =
+        without_gil([&] { return agreement(first, of_prediction, second, of_truth, with_kl, 0); });
+    return std::tuple(found.cc, found.sim, found.kl);
+  });
   module.def("agreements", [](const std::vector<std::reference_wrapper<const TiledMap>>& given) {
     std::vector<const TiledMap*> maps;
     for (const TiledMap& map : given) maps.push_back(&map);

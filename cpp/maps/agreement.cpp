@@ -58,10 +58,10 @@ auto pieces_of(Prediction prediction, Truth truth, const Tiling& tiling) {
 
 template <typename P, typename T>
 PairSums sums_of(const std::vector<Piece<P, T>>& pieces, const Reading& of_prediction,
-                 const Reading& of_truth, bool with_kl) {
+                 const Reading& of_truth, Sums wanted) {
 // A macro argument cannot hold a comma.
 #define ECOGAZE_FOR_BOTH_TYPES sum_pairs<P, T>
-  return ECOGAZE_DISPATCH(ECOGAZE_FOR_BOTH_TYPES)(pieces, of_prediction, of_truth, with_kl);
+  return ECOGAZE_DISPATCH(ECOGAZE_FOR_BOTH_TYPES)(pieces, of_prediction, of_truth, wanted);
 }
 
 // `products` are of the distances from the means.
@@ -100,12 +100,21 @@ Agreement agreement(const AnyMap& prediction, const Summary& of_prediction, cons
   if (tiled && has_empty_tiles(*tiled)) actual.centre = 0;
   const FlushDenormals flushing;
   const auto sum = [&](auto p, auto t) {
-    return sums_of(pieces_of(p, t, tiling), predicted, actual, with_kl);
+    return sums_of(pieces_of(p, t, tiling), predicted, actual,
+                   with_kl ? Sums::all : Sums::without_kl);
   };
   const PairSums sums = std::visit(sum, prediction, truth);
   const double kl = with_kl && of_truth.mean > 0 ? sums.divergence : kNoScore;
   const double ranges = of_prediction.range() * of_truth.range();
   return agreement_of(of_prediction, of_truth, sums.products * ranges, sums.overlap, kl);
+}
+
+double divergence(const TiledMap& prediction, const TiledMap& truth) {
+  require_one_size(prediction, truth);
+  const FlushDenormals flushing;
+  const auto pieces = pieces_of(&prediction, &truth, truth);
+  return sums_of(pieces, reading_of(prediction.summary), reading_of(truth.summary), Sums::only_kl)
+      .divergence;
 }
 
 std::vector<Agreement> agreements(std::span<const TiledMap* const> maps) {

@@ -29,6 +29,9 @@ using AnyMap = std::variant<Plane<const float>, Plane<const double>, const Tiled
 Agreement agreement(const AnyMap& prediction, const Summary& of_prediction, const AnyMap& truth,
                     const Summary& of_truth, bool with_kl, double uniform_share);
 
+// Just the KL of `agreement`.
+double divergence(const TiledMap& prediction, const TiledMap& truth);
+
 // Without KL, for each map against each later one. It reads each map once, not once for each pair.
 std::vector<Agreement> agreements(std::span<const TiledMap* const> maps);
 
@@ -51,6 +54,8 @@ struct Piece {
   Index truth_stride, columns, rows;
 };
 
+enum class Sums { all, without_kl, only_kl };
+
 struct PairSums {
   double products, overlap, divergence;
 };
@@ -59,7 +64,7 @@ ECOGAZE_DECLARE_KERNEL(template <typename T> Summary summarise_values(std::span<
 ECOGAZE_DECLARE_KERNEL(template <typename P, typename T>
                        PairSums sum_pairs(std::span<const Piece<P, T>> pieces,
                                           const Reading& of_prediction, const Reading& of_truth,
-                                          bool with_kl));
+                                          Sums wanted));
 // For maps whose low is 0: each pair's plain products, and the overlap of their shares.
 ECOGAZE_DECLARE_KERNEL(std::vector<PairSums> sum_all_pairs(std::span<const TiledMap* const> maps));
 

@@ -19,67 +19,68 @@ ECOGAZE_INLINE Floats load_scaled(const T* from, double low, double scale) {
 
 struct RunSums {
   Floats products{}, overlap{}, divergence{};
+  Index masses = 0;  // the vectors that hold any of the truth's
 };
 
-// Sums mass * log(mass / predicted). Each logarithm is a long chain of steps, so it is begun for a
-// run of vectors and finished afterwards, which lets the processor overlap them.
+// Sums mass * log(mass / predicted) over a run. A logarithm is a long chain of steps, so each step
+// is taken for the whole run before the next, which lets the processor overlap the chains.
 class Divergence {
  public:
   // `predicted` is at least kEpsilon. The benchmark also adds that to the quotient, which changes
   // the whole sum by less than kEpsilon.
-  ECOGAZE_INLINE void add(Floats mass, Floats predicted) {
-    const Floats above = max(mass, splat(0x1p-100f));
-    // A power of two that leaves the quotient near 1.
-    const Ints power = ((Ints)above - (Ints)predicted + (1 << 22)) >> 23;
-    const Floats below = (Floats)((Ints)predicted + power * (1 << 23));
-    begun_[count_++] = {mass, power, (above - below) / (above + below)};
+  ECOGAZE_INLINE void put(Index place, Floats mass, Floats predicted) {
+    masses_[place] = mass, others_[place] = predicted;
   }
 
-  ECOGAZE_INLINE Floats finish() {
+  ECOGAZE_INLINE Floats sum(Index count) {
     constexpr float kSeries[] = {2, 2 / 3.f, 2 / 5.f, 2 / 7.f, 2 / 9.f};
     Floats powers{}, rests{};
-    for (const Begun& each : std::span(begun_, count_)) {
-      powers += each.mass * convert<Floats>(each.power);
-      rests += each.mass * each.ratio * polynomial(each.ratio * each.ratio, kSeries);
+    for (Index i = 0; i < count; ++i) {
+      const Floats above = masses_[i] + 0x1p-100f;
+      // A power of two that leaves the quotient near 1.
+      const Ints power = ((Ints)above + (1 << 22) - (Ints)others_[i]) & -(1 << 23);
+      const Floats below = (Floats)((Ints)others_[i] + power);
+      others_[i] = (above - below) / (above + below);
+      powers += masses_[i] * convert<Floats>(power);
     }
-    count_ = 0;
-    return powers * 0.693147181f + rests;
+    for (Index i = 0; i < count; ++i) {
+      rests += masses_[i] * others_[i] * polynomial(others_[i] * others_[i], kSeries);
+    }
+    return powers * (0.693147181f * 0x1p-23f) + rests;
   }
 
  private:
-  struct Begun {
-    Floats mass;
-    Ints power;
-    Floats ratio;
-  };
-
-  Begun begun_[std::max(kRun, Tile::kCells) / kLanes];
-  Index count_ = 0;
+  static constexpr Index kMost = std::max(kRun, Tile::kCells) / kLanes;
+  Floats masses_[kMost], others_[kMost];
 };
 
+ECOGAZE_INLINE Floats not_negative(Floats values) { return (Floats)max((Ints)values, Ints{}); }
+
 // Lanes in which `counted` is 0 add nothing.
-template <bool kWithKl, typename P, typename T>
+template <Sums kWanted, typename P, typename T>
 ECOGAZE_INLINE void add_pairs(const P* prediction, const Reading& p, const T* truth,
                               const Reading& t, Floats counted, RunSums& sums,
                               Divergence& divergence) {
-  const Floats a = load_scaled(prediction, p.low, p.to_unit);
-  const Floats b = load_scaled(truth, t.low, t.to_unit);
-  sums.products += (a - float(p.centre)) * (b - float(t.centre)) * counted;
-  sums.overlap += min(a * float(p.to_share), b * float(t.to_share)) * counted;
-  if constexpr (kWithKl) {
-    const Floats mass = max(load_scaled(truth, 0, t.to_mass), Floats{}) * counted;
-    if (!any(mass > 0)) return;
-    const Floats predicted = max(load_scaled(prediction, 0, p.to_mass), Floats{});
-    divergence.add(mass, predicted + float(p.floor + kEpsilon));
+  if constexpr (kWanted != Sums::only_kl) {
+    const Floats a = load_scaled(prediction, p.low, p.to_unit),
+                 b = load_scaled(truth, t.low, t.to_unit);
+    sums.products += (a - float(p.centre)) * (b - float(t.centre)) * counted;
+    sums.overlap += min(a * float(p.to_share), b * float(t.to_share)) * counted;
+  }
+  if constexpr (kWanted != Sums::without_kl) {
+    const Floats mass = not_negative(load_scaled(truth, 0, t.to_mass)) * counted;
+    const Floats expected = not_negative(load_scaled(prediction, 0, p.to_mass));
+    divergence.put(sums.masses, mass, expected + float(p.floor + kEpsilon));
+    sums.masses += any(mass > 0);
   }
 }
 
-template <bool kWithKl, typename P, typename T>
+template <Sums kWanted, typename P, typename T>
 ECOGAZE_INLINE void add_run(const P* prediction, const Reading& p, const T* truth, const Reading& t,
                             Index count, RunSums& sums, Divergence& divergence) {
   Index i = 0;
   for (; i + kLanes <= count; i += kLanes) {
-    add_pairs<kWithKl>(prediction + i, p, truth + i, t, splat(1.f), sums, divergence);
+    add_pairs<kWanted>(prediction + i, p, truth + i, t, splat(1.f), sums, divergence);
   }
   if (i == count) return;
   P last_predicted[kLanes];
@@ -90,7 +91,7 @@ ECOGAZE_INLINE void add_run(const P* prediction, const Reading& p, const T* trut
     last_true[lane] = truth[std::min(i + lane, count - 1)];
     counted[lane] = i + lane < count;
   }
-  add_pairs<kWithKl>(last_predicted, p, last_true, t, counted, sums, divergence);
+  add_pairs<kWanted>(last_predicted, p, last_true, t, counted, sums, divergence);
 }
 
 struct Totals {
@@ -112,19 +113,30 @@ struct Totals {
   }
 };
 
-template <bool kWithKl, typename P, typename T>
+template <Sums kWanted, typename P, typename T>
 PairSums sum_pieces(std::span<const Piece<P, T>> pieces, Reading p, Reading t) {
   Totals totals;
   Divergence divergence;
-  for (const Piece<P, T>& piece : pieces) {
+  for (std::size_t k = 0; k < pieces.size(); ++k) {
+    const Piece<P, T> piece = pieces[k], next = pieces[std::min(k + 1, pieces.size() - 1)];
     for (Index first = 0; first < piece.columns; first += kRun) {
       RunSums sums;
       for (Index r = 0; r < piece.rows; ++r) {
-        add_run<kWithKl>(piece.prediction + r * piece.prediction_stride + first, p,
-                         piece.truth + r * piece.truth_stride + first, t,
-                         std::min(kRun, piece.columns - first), sums, divergence);
+        const P* prediction = piece.prediction + r * piece.prediction_stride + first;
+        const T* truth = piece.truth + r * piece.truth_stride + first;
+        if (piece.columns != Tile::kColumns) {
+          add_run<kWanted>(prediction, p, truth, t, std::min(kRun, piece.columns - first), sums,
+                           divergence);
+          continue;
+        }
+        // Tiles lie apart in memory, so the processor cannot foresee the next.
+        for (Index c = 0; c < Tile::kColumns && r < next.rows; c += 16) {
+          __builtin_prefetch(next.prediction + r * next.prediction_stride + c);
+          __builtin_prefetch(next.truth + r * next.truth_stride + c);
+        }
+        add_run<kWanted>(prediction, p, truth, t, Tile::kColumns, sums, divergence);
       }
-      sums.divergence = divergence.finish();
+      sums.divergence = divergence.sum(sums.masses);
       totals.add(sums);
     }
   }
@@ -181,8 +193,10 @@ Summary summarise_values(std::span<const T> values) {
 
 template <typename P, typename T>
 PairSums sum_pairs(std::span<const Piece<P, T>> pieces, const Reading& of_prediction,
-                   const Reading& of_truth, bool with_kl) {
-  const auto sum = with_kl ? sum_pieces<true, P, T> : sum_pieces<false, P, T>;
+                   const Reading& of_truth, Sums wanted) {
+  const auto sum = wanted == Sums::all       ? sum_pieces<Sums::all, P, T>
+                   : wanted == Sums::only_kl ? sum_pieces<Sums::only_kl, P, T>
+                                             : sum_pieces<Sums::without_kl, P, T>;
   return sum(pieces, of_prediction, of_truth);
 }
 
@@ -216,7 +230,7 @@ std::vector<PairSums> sum_all_pairs(std::span<const TiledMap* const> maps) {
 template Summary summarise_values(std::span<const float>);
 template Summary summarise_values(std::span<const double>);
 #define ECOGAZE_SUM_PAIRS(P, T) \
-  template PairSums sum_pairs(std::span<const Piece<P, T>>, const Reading&, const Reading&, bool)
+  template PairSums sum_pairs(std::span<const Piece<P, T>>, const Reading&, const Reading&, Sums)
 ECOGAZE_SUM_PAIRS(float, float);
 ECOGAZE_SUM_PAIRS(float, double);
 ECOGAZE_SUM_PAIRS(double, float);

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "base/denormals.hpp"
-#include "maps/others.hpp"
 
 namespace ecogaze {
 namespace {
@@ -121,7 +120,8 @@ std::vector<Probe> probes_of(const Gaussian& gaussian, std::span<const std::vect
       values[mark.set][mark.place] = others.values[mark.cell];
     }
   };
-  ECOGAZE_DISPATCH(visit_others)(gaussian, spots, wanted.need_tenths() ? nullptr : &marked, read);
+  ECOGAZE_DISPATCH(visit_others)(gaussian, spots, wanted.need_tenths() ? nullptr : &marked, nullptr,
+                                 read);
   std::vector<Probe> probes;
   for (std::size_t i = 0; i < points.size(); ++i) {
     probes.emplace_back(points[i], values[i], summaries.without(i), wanted);
@@ -131,7 +131,7 @@ std::vector<Probe> probes_of(const Gaussian& gaussian, std::span<const std::vect
 
 std::vector<PointScores> scores_of(const Gaussian& gaussian,
                                    std::span<const std::vector<Spot>> spots,
-                                   std::span<Probe> probes, Pixels negatives) {
+                                   std::span<Probe> probes, Pixels negatives, Halves* halves) {
   const std::vector<Mark> marks = marks_of({&negatives, 1}, gaussian);
   std::vector<float> at_negatives(negatives.size());
   Summaries summaries(spots.size(), gaussian.columns * gaussian.rows);
@@ -139,7 +139,7 @@ std::vector<PointScores> scores_of(const Gaussian& gaussian,
   std::vector<Tally<float>> changes;
   for (const Probe& probe : probes) changes.emplace_back(probe.levels);
 
-  ECOGAZE_DISPATCH(visit_others)(gaussian, spots, nullptr, [&](const Tiles& tiles) {
+  ECOGAZE_DISPATCH(visit_others)(gaussian, spots, nullptr, halves, [&](const Tiles& tiles) {
     const Tile& all = tiles.everyone;
     const auto here = marks_in(tiles.box, marks, gaussian);
     summaries.add(tiles);
@@ -172,7 +172,8 @@ std::vector<PointScores> scores_of(const Gaussian& gaussian,
 }  // namespace
 
 std::vector<PointScores> leave_one_out(const Gaussian& gaussian, std::span<const Pixels> samples,
-                                       std::span<const Pixels> points, const WantedAucs& wanted) {
+                                       std::span<const Pixels> points, const WantedAucs& wanted,
+                                       Halves* halves) {
   require(samples.size() == points.size(), "each observer needs samples and points");
   std::vector<std::size_t> present;
   std::vector<std::vector<Spot>> spots;
@@ -187,7 +188,7 @@ std::vector<PointScores> leave_one_out(const Gaussian& gaussian, std::span<const
   if (present.size() < 2) return scores;
   const FlushDenormals flushing;
   auto probes = probes_of(gaussian, spots, their_points, wanted);
-  const auto found = scores_of(gaussian, spots, probes, wanted.negatives);
+  const auto found = scores_of(gaussian, spots, probes, wanted.negatives, halves);
   for (std::size_t i = 0; i < present.size(); ++i) scores[present[i]] = found[i];
   return scores;
 }

@@ -15,6 +15,13 @@ struct Tiles {
   std::span<const Tile> others;
 };
 
+// The maps of everyone, of the observers before `split` and of the rest, with a peak of 1 for each
+// sample. They come almost free with the others' tiles.
+struct Halves {
+  Index split;
+  TiledMap everyone, first, second;
+};
+
 // The place of a pixel's tile in the order of visits: down each upright strip, from the left.
 inline Index turn_of(Index column, Index row, const Gaussian& frame) {
   return column / Tile::kColumns * ((frame.rows + Tile::kRows - 1) / Tile::kRows) +
@@ -22,10 +29,11 @@ inline Index turn_of(Index column, Index row, const Gaussian& frame) {
 }
 
 // Each observer's spots are in order of row. It visits all tiles, or those whose turns are in the
-// rising list `only`. A tile has the same values whichever others are asked for.
+// rising list `only`, and adds them to `halves` if that is given. A tile has the same values
+// whichever others are asked for.
 ECOGAZE_DECLARE_KERNEL(void visit_others(const Gaussian& gaussian,
                                          std::span<const std::vector<Spot>> spots,
-                                         const std::vector<Index>* only,
+                                         const std::vector<Index>* only, Halves* halves,
                                          const std::function<void(const Tiles&)>& visit));
 
 }  // namespace ecogaze

@@ -73,8 +73,15 @@ void blur_down(const Strip& strip, const Window& window, const float* bell, Inde
   }
 }
 
+void keep(TiledMap& map, const Box& box, const float* values) {
+  Tile& tile = map.add(map.tile_of(box.left, box.top));
+  fill(tile, values[0], box.size(), [&](Index i) { return load(values + i); });
+  pad(tile, box, 0);
+}
+
 // Turns each observer's own tile into the others'. `after` is room for as many.
-void leave_each_out(std::span<Tile> tiles, Tile* after, Index count, Tile& everyone) {
+void leave_each_out(std::span<Tile> tiles, std::span<const std::int32_t> observers, Tile* after,
+                    const Box& box, Tile& everyone, Halves* halves) {
   constexpr Index kVectors = 8;
   for (Index first = 0; first < Tile::kCells; first += kVectors * kLanes) {
     Floats sums[kVectors] = {};
@@ -88,21 +95,29 @@ void leave_each_out(std::span<Tile> tiles, Tile* after, Index count, Tile& every
   }
   const float* before = kZeroTile.values;
   float* running = everyone.values;
-  for (std::size_t k = 0; k < tiles.size(); ++k, before = running) {
+  const Index in_first =
+      halves ? std::ranges::lower_bound(observers, halves->split) - observers.begin() : -1;
+  for (Index k = 0; k < std::ssize(tiles); ++k, before = running) {
     const float *own = tiles[k].values, *later = after[k].values;
-    fill(tiles[k], before[0] + later[0], count, [&](Index i) {
+    fill(tiles[k], before[0] + later[0], box.size(), [&](Index i) {
       const Floats earlier = load(before + i);
       store(running + i, earlier + load(own + i));
       return earlier + load(later + i);
     });
+    if (k + 1 != in_first) continue;
+    keep(halves->first, box, running);
+    if (k + 1 < std::ssize(tiles)) keep(halves->second, box, later);
   }
-  fill(everyone, running[0], count, [&](Index i) { return load(running + i); });
+  fill(everyone, running[0], box.size(), [&](Index i) { return load(running + i); });
+  if (in_first == 0) keep(halves->second, box, running);
+  if (halves) keep(halves->everyone, box, running);
 }
 
 }  // namespace
 
 void visit_others(const Gaussian& gaussian, std::span<const std::vector<Spot>> spots,
-                  const std::vector<Index>* only, const std::function<void(const Tiles&)>& visit) {
+                  const std::vector<Index>* only, Halves* halves,
+                  const std::function<void(const Tiles&)>& visit) {
   const Index radius = gaussian.radius;
   const auto is_wanted = [&](Index first, Index last) {
     if (!only) return true;
@@ -146,7 +161,7 @@ void visit_others(const Gaussian& gaussian, std::span<const std::vector<Spot>> s
       }
       if (observers.empty()) continue;
       const auto others = std::span(tiles.get(), observers.size());
-      leave_each_out(others, after.get(), box.size(), everyone);
+      leave_each_out(others, observers, after.get(), box, everyone, halves);
       visit({box, everyone, observers, others});
     }
   }

@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _Pixels = NDArray[np.int32]
+_Owned = tuple[_Pixels, NDArray[np.int32]]
 _Doubles = NDArray[np.float64]
 
 max_transport_cells: int
@@ -17,14 +18,20 @@ class Gaussian:
     def tiled_density(self, pixels: _Pixels, rounded: bool, /) -> TiledMap: ...
     def masses(self, pixels: _Pixels, /) -> _Doubles: ...
     def leave_one_out(
+        self, observers: _Pixels, samples: _Owned, points: _Owned, judd: bool, borji: bool, /
+    ) -> _Doubles: ...
+    def ceiling(
         self,
-        samples: Sequence[_Pixels],
-        points: Sequence[_Pixels],
+        observers: _Pixels,
+        samples: _Owned,
+        points: _Owned,
         judd: bool,
         borji: bool,
         negatives: _Pixels,
+        rounded: bool,
+        with_kl: bool,
         /,
-    ) -> _Doubles: ...
+    ) -> tuple[tuple[TiledMap, ...], _Doubles, _Doubles, tuple[float, ...]]: ...
 
 class Summary:
     def __init__(self, values: NDArray[Any], /) -> None: ...
@@ -50,7 +57,6 @@ def agreement(
     truth: NDArray[Any] | TiledMap,
     of_truth: Summary,
     with_kl: bool,
-    uniform_share: float,
     /,
 ) -> tuple[float, float, float]: ...
 def agreements(maps: Sequence[TiledMap], /) -> _Doubles: ...

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,21 @@ class FramePoints:
         pixels = self.pixels[rows]
         edges = np.searchsorted(self.observer[rows], np.arange(len(self.observers) + 1)).tolist()
         return [pixels[first:end] for first, end in itertools.pairwise(edges)]
+
+    def owned(self, frame: int) -> tuple[Pixels, NDArray[np.int32]]:
+        """Return one frame's parts of `pixels` and `observer`."""
+        rows = self._rows(frame)
+        return self.pixels[rows], self.observer[rows]
+
+    def present(self, frame: int) -> NDArray[np.int32]:
+        """Return the places in `observers` of those who have a point in the frame."""
+        observers, starts = self._present
+        return observers[starts[frame] : starts[frame + 1]]
+
+    @cached_property
+    def _present(self) -> tuple[NDArray[np.int32], NDArray[np.intp]]:
+        firsts = np.union1d(tables.run_starts(self.observer), self.starts[:-1][self.counts > 0])
+        return self.observer[firsts], np.searchsorted(firsts, self.starts)
 
     def _rows(self, frame: int) -> slice:
         if not -(count := len(self.starts) - 1) <= frame < count:

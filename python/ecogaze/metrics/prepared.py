@@ -55,12 +55,9 @@ class Prepared(NamedTuple):
         return cls(array, summary, summary.low >= -_ROUNDING * summary.high)
 
     @classmethod
-    def density(
-        cls, gaussian: _core.maps.Gaussian, pixels: Pixels, rounded: bool = False
-    ) -> "Prepared":
-        """Draw a density map as tiles, so that scores skip the parts that are zero."""
-        tiles = gaussian.tiled_density(pixels, rounded)
-        return cls(tiles, tiles.summary, True)
+    def of_tiles(cls, density: _core.maps.TiledMap) -> "Prepared":
+        """Take a density map from the core, of which scores skip the parts that are zero."""
+        return cls(density, density.summary, True)
 
     def tiled(self) -> "Prepared":
         """Return a float32 map in the form that is quickest to score many times."""
@@ -82,17 +79,10 @@ class Prepared(NamedTuple):
             return self
         return self.of(resize(self.values, size))._replace(is_mass=self.is_mass)
 
-    def against(
-        self, truth: "Prepared", with_kl: bool = True, uniform_share: float = 0
-    ) -> tuple[float, float, float]:
-        """Return `MAP_SCORES`; KL is NaN if it is not wanted or either map is negative.
-
-        For KL, this map is mixed with `uniform_share` of a uniform one.
-        """
+    def against(self, truth: "Prepared", with_kl: bool = True) -> tuple[float, float, float]:
+        """Return `MAP_SCORES`; KL is NaN if it is not wanted or either map is negative."""
         own, with_kl = self.resized(truth.size), with_kl and self.is_mass and truth.is_mass
-        return _core.maps.agreement(
-            own.held, own.summary, truth.held, truth.summary, with_kl, uniform_share
-        )
+        return _core.maps.agreement(own.held, own.summary, truth.held, truth.summary, with_kl)
 
     def at(
         self, sets: Sequence[Pixels], wanted: Collection[str] = (), negatives: Pixels = NO_PIXELS
@@ -119,7 +109,7 @@ class Prepared(NamedTuple):
 
 
 def agreements(densities: Sequence[Prepared]) -> NDArray[np.float64]:
-    """Return CC and SIM of each two from `Prepared.density`, in the order of ``combinations``."""
+    """Return CC and SIM of each two from `Prepared.of_tiles`, in the order of ``combinations``."""
     tiles: list[Any] = [each.held for each in densities]
     return _core.maps.agreements(tiles)[:, :2]
 

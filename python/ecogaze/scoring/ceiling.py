@@ -1,14 +1,15 @@
 """How well observers predict each other on one frame, and the best that anything could."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._base.arrays import Doubles, mean_of_scored
-from .._base.maps import NO_PIXELS, Pixels
-from ..density import FrameMaps
-from ..metrics.prepared import Prepared
+from .._base.maps import Pixels
+from ..metrics.prepared import POINT_SCORES, Prepared
 from .settings import GroundTruth
 
 NOTE = (
@@ -17,68 +18,68 @@ NOTE = (
 )
 
 
+class Ceiling(NamedTuple):
+    """Everyone's map, and two rows of scores each: the others' and the ceiling's.
+
+    `of_maps` are CC, SIM, KL and EMD. The `POINT_SCORES`, the last as a gain over the centre prior,
+    come from `at_points`.
+    """
+
+    everyone: Prepared
+    of_maps: Doubles
+    left_out: Doubles
+    included: Doubles
+
+    def at_points(self, by_centre: Doubles) -> Doubles:
+        """Return the others' and the ceiling's rows, given that of the centre prior.
+
+        A map that leaves an observer out falls short of the true density by about as much as one
+        that includes them overshoots, so the ceiling lies midway.
+        """
+        # A few people's map is mostly zeros, and then predicts less than the centre prior does.
+        return np.array([self.left_out, (np.maximum(self.left_out, by_centre) + self.included) / 2])
+
+
 def leave_one_out(
-    truth: GroundTruth,
-    frame: int,
-    wanted: Collection[str],
-    negatives: Pixels = NO_PIXELS,
-    among: Iterable[bool] | None = None,
+    truth: GroundTruth, frame: int, wanted: Collection[str], among: ArrayLike = True
 ) -> Doubles:
     """Return for each observer `Prepared.at` of the others' map at that observer's points.
 
     `among` says which of the observers take part.
     """
-    samples, points = (each.pixels_by_observer(frame) for each in (truth.maps.points, truth.points))
-    if among is not None:
-        samples = [own if is_in else NO_PIXELS for own, is_in in zip(samples, among, strict=True)]
+    scores = np.full((len(truth.points.observers), len(POINT_SCORES)), np.nan)
+    chosen = np.flatnonzero(np.broadcast_to(among, len(scores))).astype(np.int32)
+    owned = truth.maps.points.owned(frame), truth.points.owned(frame)
     aucs = "auc_judd" in wanted, "auc_borji" in wanted
-    return truth.maps.gaussian.leave_one_out(samples, points, *aucs, negatives)
+    scores[chosen] = truth.maps.gaussian.leave_one_out(chosen, *owned, *aucs)
+    return scores
 
 
-def at_points(
-    truth: GroundTruth,
-    frame: int,
-    everyone: Prepared,
-    centre: Prepared,
-    by_centre: Doubles,
-    wanted: Collection[str],
-    negatives: Pixels,
-) -> Doubles:
-    """Return the others' and the ceiling's POINT_SCORES, the last as a gain over the centre.
+def find_ceiling(
+    truth: GroundTruth, frame: int, centre: Prepared, wanted: Collection[str], negatives: Pixels
+) -> Ceiling | None:
+    """Return None for a frame in which fewer than two observers have gaze.
 
-    A map that leaves an observer out falls short of the true density by about as much as one that
-    includes them overshoots, so the ceiling lies midway.
+    The maps' scores come from two halves of the observers. Half of their difference is as large as
+    the noise in the whole panel's map, which no prediction can follow. The halves are drawn anew
+    for each frame, with its number as the seed.
     """
-    points = truth.points.pixels_by_observer(frame)
-    left_out = leave_one_out(truth, frame, wanted, negatives)
-    scores = np.stack([left_out, everyone.at(points, wanted, negatives)], axis=1)
+    present = truth.maps.points.present(frame)
+    if len(present) < 2:
+        return None
+    order = present[np.random.default_rng(frame).permutation(len(present))]
+    owned = truth.maps.points.owned(frame), truth.points.owned(frame)
+    aucs = "auc_judd" in wanted, "auc_borji" in wanted
+    maps, left_out, included, (cc, sim, kl, divergence) = truth.maps.gaussian.ceiling(
+        order, *owned, *aucs, negatives, truth.maps.rounded, "kl" in wanted
+    )
+    everyone, one, other = map(Prepared.of_tiles, maps)
+    scores = np.stack([left_out, included], axis=1)
     scores[np.isnan(left_out)[:, None].repeat(2, axis=1)] = np.nan
     if "info_gain" in wanted:
-        scores[..., -1] -= centre.at(points)[:, -1:]
-    others, included = mean_of_scored(scores)
-    # A few people's map is mostly zeros, and then predicts less than the centre prior does.
-    return np.array([others, (np.maximum(others, by_centre) + included) / 2])
-
-
-def of_maps(maps: FrameMaps, frame: int, everyone: Prepared, wanted: Collection[str]) -> Doubles:
-    """Return the others' and the ceiling's CC, SIM, KL and EMD, from two halves of the observers.
-
-    Half of the halves' difference is as large as the noise in the whole panel's map, which no
-    prediction can follow. The halves are drawn anew for each frame, with its number as the seed.
-    """
-    present = [pixels for pixels in maps.points.pixels_by_observer(frame) if len(pixels)]
-    if len(present) < 2 or not {"cc", "sim", "kl", "emd"}.intersection(wanted):
-        return np.full((2, 4), np.nan)
-    halves = np.array_split(np.random.default_rng(frame).permutation(len(present)), 2)
-    one, other = (
-        Prepared.density(maps.gaussian, np.concatenate([present[i] for i in half]))
-        for half in halves
-    )
-    # A uniform map counts as one more observer, or else the zeros would decide KL.
-    cc, sim, kl = one.against(other, "kl" in wanted, uniform_share=1 / (len(halves[0]) + 1))
-    emd, divergence = one.emd(other) if "emd" in wanted else np.nan, np.nan
-    if "kl" in wanted:
-        divergence = (everyone.against(one)[2] + everyone.against(other)[2]) / 2
+        scores[..., -1] -= centre.at(truth.points.pixels_by_observer(frame))[order, -1:]
+    emd = one.emd(other) if "emd" in wanted else math.nan
     # Spearman and Brown's formula, which one frame's few points cannot support near 0.
-    best_cc = np.maximum(math.sqrt(2 * cc / (1 + cc)) if cc > 0 else 0, (1 + cc) / 2)
-    return np.array([[cc, sim, kl, emd], [best_cc, (1 + sim) / 2, divergence, emd / 2]])
+    best_cc = max((1 + cc) / 2, math.sqrt(2 * cc / (1 + cc)) if cc > 0 else 0)
+    of_maps = np.array([[cc, sim, kl, emd], [best_cc, (1 + sim) / 2, divergence, emd / 2]])
+    return Ceiling(everyone, of_maps, *mean_of_scored(scores))

@@ -14,7 +14,7 @@ from .._data.trial import Trial
 from ..metrics.prepared import MAP_SCORES, POINT_SCORES
 from ..video import open_video
 from ..video.stimuli import as_trial
-from .ceiling import NOTE, at_points, of_maps
+from .ceiling import NOTE, find_ceiling
 from .mapping import FRAMES_AT_ONCE, map_frames
 from .negatives import shuffled_pixels
 from .predictions import Predicted, describe_networks, is_one_map, open_prediction
@@ -25,6 +25,7 @@ _COLUMNS = (*MAP_SCORES, *POINT_SCORES[:-1], "info_gain", "emd")
 # Each frame that waits for a thread holds its prediction.
 _PIXELS_AT_ONCE = 4_000_000
 _GAIN = _COLUMNS.index("info_gain")
+_OF_PEOPLE = slice(3, 1, -1)  # the rows of the others and of the ceiling
 _AT_POINTS = slice(len(MAP_SCORES), _GAIN + 1)
 _OF_MAPS = [_COLUMNS.index(name) for name in (*MAP_SCORES, "emd")]
 
@@ -87,7 +88,9 @@ def score_video(
         rows = np.full((len(PREDICTORS), len(_COLUMNS) + 1), np.nan)
         if not len(truth.maps.points.pixels_of(frame)):
             return rows
-        true, pixels = density_of(truth.maps, frame), truth.points.pixels_of(frame)
+        ceiling = find_ceiling(truth, frame, centre, wanted, negatives) if chosen.ceiling else None
+        true = ceiling.everyone if ceiling else density_of(truth.maps, frame)
+        pixels = truth.points.pixels_of(frame)
         for row, each in zip(rows, (predict(), centre), strict=False):
             if each is not None:
                 row[:] = (
@@ -97,12 +100,9 @@ def score_video(
                     each.summary.low == each.summary.high,
                 )
         rows[:, _GAIN] -= rows[1, _GAIN]
-        if chosen.ceiling:
-            by_centre = rows[1, _AT_POINTS]
-            rows[[3, 2], _AT_POINTS] = at_points(
-                truth, frame, true, centre, by_centre, wanted, negatives
-            )
-            rows[np.ix_([3, 2], _OF_MAPS)] = of_maps(truth.maps, frame, true, wanted)
+        if ceiling:
+            rows[_OF_PEOPLE, _AT_POINTS] = ceiling.at_points(rows[1, _AT_POINTS])
+            rows[_OF_PEOPLE, _OF_MAPS] = ceiling.of_maps
         return rows
 
     watched = trial.stimulus.video and open_video(trial.stimulus.video, threads=threads)

@@ -35,7 +35,9 @@ class GroundTruth(NamedTuple):
 
 def density_of(maps: FrameMaps, frame: int) -> Prepared:
     """Return one frame's map, ready for scoring."""
-    return Prepared.density(maps.gaussian, maps.points.pixels_of(frame), maps.rounded)
+    return Prepared.of_tiles(
+        maps.gaussian.tiled_density(maps.points.pixels_of(frame), maps.rounded)
+    )
 
 
 class SettingKeywords(TypedDict, total=False):
