@@ -58,6 +58,10 @@ void bind_density(py::module_ module) {
         const auto plane = plane_of(map);
         return without_gil([&] { return TiledMap(plane); });
       }))
+      .def(py::init([](const Array<float>& map, const SeparableFilter& filter) {
+        const auto plane = plane_of(map);
+        return without_gil([&] { return TiledMap(plane, filter); });
+      }))
       .def_readonly("summary", &TiledMap::summary)
       .def_property_readonly("shape",
                              [](const TiledMap& map) { return std::pair(map.rows, map.columns); })

@@ -52,11 +52,11 @@ ECOGAZE_INLINE void fill(Tile& tile, float origin, Index count, VectorAt vector_
     }
   }
   const auto plus = [](auto a, auto b) { return a + b; };
-  const double sum = fold(sums[0] + sums[1], plus), all = double{origin} * count;
+  const double sum = fold(sums[0] + sums[1], plus);
   tile.low = fold(min(low[0], low[1]), [](auto a, auto b) { return min(a, b); });
   tile.high = fold(max(high[0], high[1]), [](auto a, auto b) { return max(a, b); });
-  tile.sum = all + sum;
-  tile.squares = origin * (all + 2 * sum) + fold(squares[0] + squares[1], plus);
+  tile.sum = double{origin} * count + sum;
+  tile.squares = fold(squares[0] + squares[1], plus) - sum * sum / count;
 }
 
 }  // namespace ecogaze::ECOGAZE_PATH

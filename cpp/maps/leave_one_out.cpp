@@ -56,13 +56,17 @@ class Summaries {
 
   void add(const Tiles& tiles) {
     const Tile& all = tiles.everyone;
+    const auto plain_squares = [share = 1.0 / tiles.box.size()](const Tile& tile) {
+      return tile.squares + tile.sum * tile.sum * share;
+    };
+    const double squares = plain_squares(all);
     zeros_ -= tiles.box.size();
-    everyone_.sum += all.sum, everyone_.squares += all.squares;
+    everyone_.sum += all.sum, everyone_.squares += squares;
     everyone_.low = std::min(everyone_.low, all.low);
     for (std::size_t k = 0; k < tiles.observers.size(); ++k) {
       const Tile& others = tiles.others[k];
       Sums& change = changes_[tiles.observers[k]];
-      change.sum += others.sum - all.sum, change.squares += others.squares - all.squares;
+      change.sum += others.sum - all.sum, change.squares += plain_squares(others) - squares;
       change.low = std::min(change.low, others.low);
       change.high = std::max(change.high, others.high);
     }
@@ -147,8 +151,11 @@ std::vector<PointScores> scores_of(const Gaussian& gaussian,
     for (const Mark& mark : here) at_negatives[mark.place] = all.values[mark.cell];
     for (std::size_t k = 0; k < tiles.observers.size(); ++k) {
       const Index observer = tiles.observers[k];
-      changes[observer].add(all, tiles.box, -1);
-      changes[observer].add(tiles.others[k], tiles.box);
+      if (changes[observer].may_have_level_in(std::min(all.low, tiles.others[k].low),
+                                              std::max(all.high, tiles.others[k].high))) {
+        changes[observer].add(all, tiles.box, -1);
+        changes[observer].add(tiles.others[k], tiles.box);
+      }
       for (const Mark& mark : here) {
         probes[observer].add_negative(all.values[mark.cell], -1);
         probes[observer].add_negative(tiles.others[k].values[mark.cell]);

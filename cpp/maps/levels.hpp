@@ -72,6 +72,10 @@ class Tally {
   void add(const Tile& tile, const Box& box, Index sign = 1)
     requires std::is_same_v<T, float>;
   void add_zeros(Index count);
+  // If not, all values from `low` to `high` have one rank.
+  bool may_have_level_in(T low, T high) const {
+    return (low < ranks_.levels.back()) & (high >= ranks_.levels.front());
+  }
   // Ends the counting.
   void close();
   // After that: how many pixels are at or above one of the levels.

@@ -9,13 +9,20 @@ TiledMap::TiledMap(Tiling tiling) : Tiling(tiling), tiles(count()), stored_(new 
 
 TiledMap::TiledMap(Plane<const float> map) : TiledMap(Tiling{map.columns, map.rows}) {
   require(map.size() > 0, "a map cannot be empty");
-  for_each([&](Index number, const Box& box) {
-    float* values = add(number).values;
-    for (Index r = 0; r < box.rows; ++r) {
-      std::copy_n(&map(box.top + r, box.left), box.columns, values + r * Tile::kColumns);
-    }
+  for (Index top = 0; top < rows; top += Tile::kRows) {
+    ECOGAZE_DISPATCH(add_tiles)(*this, map.row(top), top, 0, columns);
+  }
+  summarise();
+}
+
+TiledMap::TiledMap(Plane<const float> map, const SeparableFilter& filter)
+    : TiledMap(Tiling{filter.columns, filter.rows}) {
+  static_assert(Tile::kColumns == 2 * kColumnBlock);
+  std::vector<Tile> room(across());
+  const Plane<float> band{reinterpret_cast<float*>(room.data()), Tile::kRows, columns};
+  filter.apply(map, band, [&](Index top, Index left, Index right) {
+    ECOGAZE_DISPATCH(add_tiles)(*this, band.data, top, left, right);
   });
-  ECOGAZE_DISPATCH(measure_tiles)(*this, false);
   summarise();
 }
 
@@ -27,8 +34,12 @@ void TiledMap::summarise() {
     low = std::min(low, tile.low), high = std::max(high, tile.high);
     sum += tile.sum, squares += tile.squares;
   }
-  const double pixels = static_cast<double>(size());
-  summary = {pixels, low, high, sum / pixels, squares - sum * sum / pixels};
+  const double mean = sum / size();
+  for_each([&](Index number, const Box& box) {
+    const double surplus = tile_or_zeros(number).sum - mean * box.size();
+    squares += surplus * surplus / box.size();
+  });
+  summary = {static_cast<double>(size()), low, high, mean, squares};
 }
 
 void TiledMap::copy_to(Plane<float> map) const {

@@ -9,6 +9,7 @@
 #include "base/dispatch.hpp"
 #include "base/views.hpp"
 #include "maps/summary.hpp"
+#include "saliency/separable.hpp"
 
 namespace ecogaze {
 
@@ -25,7 +26,8 @@ struct Tile {
   alignas(64) float values[kCells];
   // Of the cells that are on the frame.
   float low, high;
-  double sum, squares;
+  double sum;
+  double squares;  // of the distances from the mean
 
   Plane<const float> plane() const { return {values, kRows, kColumns}; }
 };
@@ -65,6 +67,8 @@ struct TiledMap : Tiling {
   explicit TiledMap(Tiling tiling);
   // A copy of a finite map.
   explicit TiledMap(Plane<const float> map);
+  // A finite map, filtered.
+  TiledMap(Plane<const float> map, const SeparableFilter& filter);
 
   Tile& add(Index number) { return *(tiles[number] = &stored_[used_++]); }
   // Once the tiles are complete.
@@ -90,5 +94,9 @@ struct TiledMap : Tiling {
 // Sets each tile's range and sums. With `to_bytes`, the map is first scaled to a peak of 255 and
 // rounded.
 ECOGAZE_DECLARE_KERNEL(void measure_tiles(TiledMap& map, bool to_bytes));
+
+// Adds the tiles of the row `top`, from column `left` up to `right`. `band` starts at that row.
+ECOGAZE_DECLARE_KERNEL(void add_tiles(TiledMap& map, const float* band, Index top, Index left,
+                                      Index right));
 
 }  // namespace ecogaze

@@ -41,4 +41,24 @@ void measure_tiles(TiledMap& map, bool to_bytes) {
   });
 }
 
+void add_tiles(TiledMap& map, const float* band, Index top, Index left, Index right) {
+  for (; left < right; left += Tile::kColumns) {
+    const Box box = map.box_at(left, top);
+    const float* first = band + left;
+    Tile& tile = map.add(map.tile_of(left, top));
+    if (box.size() == Tile::kCells) {
+      fill(tile, *first, Tile::kCells, [&, stride = map.columns](std::size_t i) {
+        return load(first + i / Tile::kColumns * stride + i % Tile::kColumns);
+      });
+      continue;
+    }
+    pad(tile, box, *first);
+    for (Index r = 0; r < box.rows; ++r) {
+      std::copy_n(first + r * map.columns, box.columns, tile.values + r * Tile::kColumns);
+    }
+    fill(tile, *first, box.size(), [&](Index i) { return load(tile.values + i); });
+    pad(tile, box, 0);
+  }
+}
+
 }  // namespace ecogaze::ECOGAZE_PATH

@@ -40,10 +40,15 @@ SeparableFilter::SeparableFilter(Plane<const float> down_matrix, Plane<const flo
 }
 
 void SeparableFilter::apply(Plane<const float> input, Plane<float> output) const {
-  require(input.rows == input_rows && input.columns == input_columns && output.rows == rows &&
-              output.columns == columns,
+  require(output.rows == rows, "the filter was made for maps of another size");
+  apply(input, output, [](Index, Index, Index) {});
+}
+
+void SeparableFilter::apply(Plane<const float> input, Plane<float> band,
+                            const Handover& hand_over) const {
+  require(input.rows == input_rows && input.columns == input_columns && band.columns == columns,
           "the filter was made for maps of another size");
-  ECOGAZE_DISPATCH(filter_separably)(*this, input, output);
+  ECOGAZE_DISPATCH(filter_separably)(*this, input, band, hand_over);
 }
 
 }  // namespace ecogaze

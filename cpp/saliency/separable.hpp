@@ -1,6 +1,7 @@
 // Resampling and blurring, both as down @ plane @ across.T with mostly empty matrices.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "base/dispatch.hpp"
@@ -17,6 +18,12 @@ struct SeparableFilter {
 
   void apply(Plane<const float> input, Plane<float> output) const;
 
+  // Told of the output's rows from `top` and of its columns from `left` up to `right`. `left` is a
+  // multiple of two blocks.
+  using Handover = std::function<void(Index top, Index left, Index right)>;
+  // Makes the output a few rows at a time in `band`, which is as wide, and stays in the cache.
+  void apply(Plane<const float> input, Plane<float> band, const Handover& hand_over) const;
+
   struct Band {
     Index first, end;
   };
@@ -29,6 +36,7 @@ struct SeparableFilter {
 };
 
 ECOGAZE_DECLARE_KERNEL(void filter_separably(const SeparableFilter& filter,
-                                             Plane<const float> input, Plane<float> output));
+                                             Plane<const float> input, Plane<float> band,
+                                             const SeparableFilter::Handover& hand_over));
 
 }  // namespace ecogaze

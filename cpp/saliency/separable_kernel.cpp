@@ -48,28 +48,31 @@ ECOGAZE_INLINE void filter_down(const SeparableFilter& filter, Plane<const float
 
 }  // namespace
 
-void filter_separably(const SeparableFilter& filter, Plane<const float> input,
-                      Plane<float> output) {
+void filter_separably(const SeparableFilter& filter, Plane<const float> input, Plane<float> band,
+                      const SeparableFilter::Handover& hand_over) {
   const Index rows = round_up(input.rows, kRowBlock);
-  const Index width = round_up(std::min(output.columns, kPanelCells / rows + 1));
+  const Index width = round_up(std::min(band.columns, kPanelCells / rows + 1), 2 * kColumnBlock);
   const std::unique_ptr<Floats[]> vectors(new Floats[rows * width / kLanes]);
   float* panel = reinterpret_cast<float*>(vectors.get());
-  for (Index left = 0; left < output.columns; left += width) {
-    const Index columns = std::min(width, output.columns - left);
+  for (Index left = 0; left < band.columns; left += width) {
+    const Index columns = std::min(width, band.columns - left);
     for (Index c = 0; c < columns; c += kLanes) {
       filter_across(filter, input, left + c, {panel + c, rows, width});
     }
-    for (Index r = 0; r < output.rows; ++r) {
-      float* row = output.row(r) + left;
+    for (Index r = 0, in_band = 0; r < filter.rows; ++r) {
+      float* row = band.row(in_band++) + left;
       Index c = 0;
       for (; c + kVectorsDown * kLanes <= columns; c += kVectorsDown * kLanes) {
         filter_down<kVectorsDown>(filter, {panel + c, rows, width}, r, row + c, columns - c);
       }
       // A partial vector may spill into the next row, if that is still to be written.
-      const Index spill = columns == output.columns ? (output.rows - 1 - r) * columns : 0;
+      const Index spill = columns == band.columns ? (band.rows - in_band) * columns : 0;
       for (; c < columns; c += kLanes) {
         filter_down<1>(filter, {panel + c, rows, width}, r, row + c, columns - c + spill);
       }
+      if (in_band < band.rows && r + 1 < filter.rows) continue;
+      hand_over(r + 1 - in_band, left, left + columns);
+      in_band = 0;
     }
   }
 }

@@ -75,12 +75,13 @@ def resize(values: NDArray[Any], size: Size) -> Map:
     # Rounding would give a constant map a pattern. A few rows rule most maps out.
     if all((rows == cells[0, 0]).all() for rows in (cells[::16], cells)):
         return np.full(target[::-1], cells[0, 0])
-    resized: Map = _bicubic(source, target)(cells[None])[0]
+    resized: Map = bicubic(source, target)(cells[None])[0]
     return resized
 
 
 @lru_cache(maxsize=8)
-def _bicubic(source: Size, target: Size) -> _core.saliency.SeparableFilter:
+def bicubic(source: Size, target: Size) -> _core.saliency.SeparableFilter:
+    """Return the filter that `resize` applies."""
     down, across = (_bicubic_weights(source[axis], target[axis]) for axis in (1, 0))
     return _core.saliency.SeparableFilter(down, across)
 

@@ -4,6 +4,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .saliency import SeparableFilter
+
 _Pixels = NDArray[np.int32]
 _Owned = tuple[_Pixels, NDArray[np.int32]]
 _Doubles = NDArray[np.float64]
@@ -43,7 +45,7 @@ class Summary:
     def mean(self) -> float: ...
 
 class TiledMap:
-    def __init__(self, values: NDArray[np.float32], /) -> None: ...
+    def __init__(self, values: NDArray[np.float32], filter: SeparableFilter = ..., /) -> None: ...
     @property
     def shape(self) -> tuple[int, int]: ...
     @property

@@ -16,6 +16,7 @@ from .._data.gaze import EYE_OF, Gaze
 from .._data.trial import Trial
 from ..events import Fixations
 from ..events.fixations import usual_fixations
+from ..events.tracks import samples_between
 from ..video.stimuli import as_trial
 from .single import frame_size_of
 
@@ -130,20 +131,25 @@ def frame_points(
     pixels, inside = locate(source.x, source.y, frame)
     if isinstance(source, Gaze):
         frames, note = clock.frame_of(source.time_s[inside]), "gaze samples"
-        rows = np.flatnonzero(frames >= 0)
+        rows: Any = slice(None) if frames.min(initial=0) >= 0 else frames >= 0
         frames = frames[rows]
     else:
         rows, frames = _overlaps(source.start_s[inside], source.end_s[inside], clock)
         note = f"fixations ({source.method.rstrip('.')})"
-    observer = codes[inside][rows]
-    order = np.argsort(frames * len(names) + observer, kind="stable")
+    # A tracker gives each observer many samples in a frame, so whole runs of them are sorted.
+    keys = frames * len(names) + codes[inside][rows]
+    edges = np.append(tables.run_starts(keys), len(keys))
+    order = np.argsort(keys[edges[:-1]], kind="stable")
+    first, end = edges[order], edges[order + 1]
+    frames, observer = np.divmod(keys[first], max(len(names), 1))
+    counts = np.bincount(frames, end - first, len(clock)).astype(np.intp)
     return FramePoints(
         clock=clock,
         size=frame,
-        pixels=read_only(pixels[rows[order]]),
-        observer=read_only(observer[order], np.int32),
+        pixels=read_only(pixels[rows][samples_between(first, end)]),
+        observer=read_only(np.repeat(observer.astype(np.int32), end - first)),
         observers=tuple(names),
-        starts=read_only(np.append(0, np.bincount(frames, minlength=len(clock)).cumsum())),
+        starts=read_only(np.append(0, counts.cumsum())),
         note=note + ", all as one frame" * is_still,
     )
 

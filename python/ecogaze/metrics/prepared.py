@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
 from .._base import checks
-from .._base.maps import NO_PIXELS, Pixels, resize, size_of
+from .._base.maps import NO_PIXELS, Pixels, bicubic, resize, size_of
 
 # The core's columns. Information gain is the difference of two log-likelihoods.
 MAP_SCORES = ("cc", "sim", "kl")
@@ -59,9 +59,15 @@ class Prepared(NamedTuple):
         """Take a density map from the core, of which scores skip the parts that are zero."""
         return cls(density, density.summary, True)
 
-    def tiled(self) -> "Prepared":
-        """Return a float32 map in the form that is quickest to score many times."""
-        return self._replace(held=_core.maps.TiledMap(self.values))
+    def tiled(self, size: checks.Size) -> "Prepared":
+        """Return the map `resized`, in the form that is quickest to score. It becomes float32."""
+        cells = self.values.astype(np.float32, copy=False)
+        # Rounding would give a constant map a pattern, which `resized` prevents.
+        if size == self.size or np.float32(self.summary.low) == np.float32(self.summary.high):
+            tiles = _core.maps.TiledMap(self.resized(size).values.astype(np.float32, copy=False))
+        else:
+            tiles = _core.maps.TiledMap(cells, bicubic(self.size, size))
+        return Prepared(tiles, tiles.summary, self.is_mass)
 
     @property
     def values(self) -> NDArray[Any]:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from .._base.outputs import PathLike
 from ..dataset import Clip
 from ..saliency import SOURCES
-from .frames import score_video
+from .frames import score_trial
 from .mapping import Staged, map_clips, run_whole
 from .negatives import sample_points
 from .results import DatasetScores, VideoScores
@@ -95,10 +95,7 @@ def _score(
     other_points: ArrayLike | None,
 ) -> Staged[VideoScores]:
     trial = clip.trial(condition)
-    yield
-    return score_video(
-        prediction, trial, name=clip.name, other_points=other_points, **vars(settings)
-    )
+    return (yield from score_trial(prediction, trial, settings, clip.name, other_points))
 
 
 def find_prediction(folder: PathLike, clip: Clip) -> Path:

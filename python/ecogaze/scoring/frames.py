@@ -15,7 +15,7 @@ from ..metrics.prepared import MAP_SCORES, POINT_SCORES
 from ..video import open_video
 from ..video.stimuli import as_trial
 from .ceiling import NOTE, find_ceiling
-from .mapping import FRAMES_AT_ONCE, map_frames
+from .mapping import FRAMES_AT_ONCE, Staged, map_frames, run_whole
 from .negatives import shuffled_pixels
 from .predictions import Predicted, describe_networks, is_one_map, open_prediction
 from .results import PREDICTORS, VideoScores
@@ -75,12 +75,27 @@ def score_video(
     [0.86, 0.55, 1.0]
     """
     chosen, trial = Settings(**settings), as_trial(gaze, video, clock)
+    return run_whole(score_trial, prediction, trial, chosen, name, other_points, threads, progress)
+
+
+def score_trial(
+    prediction: Any,
+    trial: Trial,
+    chosen: Settings,
+    name: str,
+    other_points: ArrayLike | None,
+    threads: int | None = None,
+    progress: bool = False,
+) -> Staged[VideoScores]:
+    """Do the work of `score_video`."""
     truth = chosen.ground_truth(trial.still_if_untimed() if is_one_map(prediction) else trial)
     centre, wanted = chosen.centre(truth.maps.size), chosen.metrics
     negatives, on_negatives = NO_PIXELS, list[str]()
     if "auc_shuffled" in wanted:
         is_static = len(truth.maps) == 1 or is_one_map(prediction)
         negatives, *on_negatives = shuffled_pixels(truth.points, other_points, is_static)
+    observers, notes = trial.observer_count, truth.notes
+    yield
 
     def score_frame(job: tuple[int, Predicted]) -> NDArray[np.float64]:
         """Return a row for each predictor, whose last column says if its map is constant."""
@@ -120,9 +135,9 @@ def score_video(
             for row, predictor in enumerate(PREDICTORS if chosen.ceiling else PREDICTORS[:2])
         },
         condition=trial.condition,
-        observers=trial.observer_count,
+        observers=observers,
         notes=(
-            *truth.notes,
+            *notes,
             *on_negatives,
             *describe_networks(prediction),
             describe_centre_prior(chosen.centre_sigma),

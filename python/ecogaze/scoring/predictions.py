@@ -97,7 +97,8 @@ def _from_maps(
     maps: Iterator[Any], truth: FrameMaps, slack: int, may_be_still: bool
 ) -> Iterator[Predicted]:
     def prepared(values: Any) -> Prepared:
-        return Prepared.of(values, "prediction").resized(truth.size)
+        given = Prepared.of(values, "prediction")
+        return given if given.size == truth.size else given.tiled(truth.size)
 
     first = list(itertools.islice(maps, 2))
     if may_be_still and len(first) == 1:

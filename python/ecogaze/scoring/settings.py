@@ -110,4 +110,4 @@ class Settings:
 
     def centre(self, size: checks.Size) -> Prepared:
         """Return the centre prior."""
-        return Prepared.of(centre_prior(size, self.centre_sigma)).tiled()
+        return Prepared.of(centre_prior(size, self.centre_sigma)).tiled(size)
