@@ -92,6 +92,12 @@ void bind_density(py::module_ module) {
              return without_gil(
                  [&] { return gaussian.tiled_density(gaussian.spots(places), rounded); });
            })
+      .def("group_densities",
+           [](const Gaussian& gaussian, const std::vector<PixelArray>& parts,
+              const std::vector<std::vector<Index>>& groups, bool rounded) {
+             const auto spans = spans_of(parts);
+             return without_gil([&] { return gaussian.group_densities(spans, groups, rounded); });
+           })
       .def("masses",
            [](const Gaussian& gaussian, const PixelArray& pixels) {
              require_inside(span_of(pixels), gaussian.rows * gaussian.columns);

@@ -10,8 +10,9 @@ namespace {
 Reading reading_of(const Summary& map) {
   const double to_mass = map.mean > 0 ? 1 / (map.mean * map.count) : 0;
   if (map.range() == 0) return {map.low, 0, 0, 0, to_mass};
-  return {map.low, 1 / map.range(), (map.mean - map.low) / map.range(),
-          map.range() / map.sum_above_low(), to_mass};
+  const double to_unit = static_cast<float>(1 / map.range());  // just as the kernel will have it
+  return {map.low, to_unit, (map.mean - map.low) * to_unit, 1 / (to_unit * map.sum_above_low()),
+          to_mass};
 }
 
 template <typename T>
@@ -58,7 +59,7 @@ auto pieces_of(Prediction prediction, Truth truth, const Tiling& tiling) {
 
 template <typename P, typename T>
 PairSums sums_of(const std::vector<Piece<P, T>>& pieces, const Reading& of_prediction,
-                 const Reading& of_truth, Sums wanted) {
+                 const Reading& of_truth, WantedSums wanted) {
 // A macro argument cannot hold a comma.
 #define ECOGAZE_FOR_BOTH_TYPES sum_pairs<P, T>
   return ECOGAZE_DISPATCH(ECOGAZE_FOR_BOTH_TYPES)(pieces, of_prediction, of_truth, wanted);
@@ -97,23 +98,29 @@ Agreement agreement(const AnyMap& prediction, const Summary& of_prediction, cons
   predicted.floor = uniform_share / of_prediction.count;
   // CC needs only one of the maps centred, and then the truth's zeros add to none of the sums.
   const auto* tiled = std::get_if<const TiledMap*>(&truth);
-  if (tiled && has_empty_tiles(*tiled)) actual.centre = 0;
+  double for_rounding = 0;  // of the prediction's centre to float32
+  if (tiled && has_empty_tiles(*tiled)) {
+    for_rounding =
+        (static_cast<float>(predicted.centre) - predicted.centre) * actual.centre * of_truth.count;
+    actual.centre = 0;
+  }
   const FlushDenormals flushing;
   const auto sum = [&](auto p, auto t) {
     return sums_of(pieces_of(p, t, tiling), predicted, actual,
-                   with_kl ? Sums::all : Sums::without_kl);
+                   with_kl ? WantedSums::all : WantedSums::without_kl);
   };
   const PairSums sums = std::visit(sum, prediction, truth);
   const double kl = with_kl && of_truth.mean > 0 ? sums.divergence : kNoScore;
-  const double ranges = of_prediction.range() * of_truth.range();
-  return agreement_of(of_prediction, of_truth, sums.products * ranges, sums.overlap, kl);
+  const double products = (sums.products + for_rounding) / (predicted.to_unit * actual.to_unit);
+  return agreement_of(of_prediction, of_truth, products, sums.overlap, kl);
 }
 
 double divergence(const TiledMap& prediction, const TiledMap& truth) {
   require_one_size(prediction, truth);
   const FlushDenormals flushing;
   const auto pieces = pieces_of(&prediction, &truth, truth);
-  return sums_of(pieces, reading_of(prediction.summary), reading_of(truth.summary), Sums::only_kl)
+  return sums_of(pieces, reading_of(prediction.summary), reading_of(truth.summary),
+                 WantedSums::only_kl)
       .divergence;
 }
 

@@ -54,7 +54,7 @@ struct Piece {
   Index truth_stride, columns, rows;
 };
 
-enum class Sums { all, without_kl, only_kl };
+enum class WantedSums { all, without_kl, only_kl };
 
 struct PairSums {
   double products, overlap, divergence;
@@ -64,7 +64,7 @@ ECOGAZE_DECLARE_KERNEL(template <typename T> Summary summarise_values(std::span<
 ECOGAZE_DECLARE_KERNEL(template <typename P, typename T>
                        PairSums sum_pairs(std::span<const Piece<P, T>> pieces,
                                           const Reading& of_prediction, const Reading& of_truth,
-                                          Sums wanted));
+                                          WantedSums wanted));
 // For maps whose low is 0: each pair's plain products, and the overlap of their shares.
 ECOGAZE_DECLARE_KERNEL(std::vector<PairSums> sum_all_pairs(std::span<const TiledMap* const> maps));
 

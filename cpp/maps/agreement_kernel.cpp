@@ -6,7 +6,7 @@
 namespace ecogaze::ECOGAZE_PATH {
 namespace {
 
-// Sums in float32 are handed to float64 this often, before they lose digits.
+// WantedSums in float32 are handed to float64 this often, before they lose digits.
 constexpr Index kRun = 32 * kLanes;
 
 // (value - low) * scale. Doubles are narrowed last, so that a large offset costs no digits.
@@ -22,8 +22,8 @@ struct RunSums {
   Index masses = 0;  // the vectors that hold any of the truth's
 };
 
-// Sums mass * log(mass / predicted) over a run. A logarithm is a long chain of steps, so each step
-// is taken for the whole run before the next, which lets the processor overlap the chains.
+// WantedSums mass * log(mass / predicted) over a run. A logarithm is a long chain of steps, so each
+// step is taken for the whole run before the next, which lets the processor overlap the chains.
 class Divergence {
  public:
   // `predicted` is at least kEpsilon. The benchmark also adds that to the quotient, which changes
@@ -57,17 +57,17 @@ class Divergence {
 ECOGAZE_INLINE Floats not_negative(Floats values) { return (Floats)max((Ints)values, Ints{}); }
 
 // Lanes in which `counted` is 0 add nothing.
-template <Sums kWanted, typename P, typename T>
+template <WantedSums kWanted, typename P, typename T>
 ECOGAZE_INLINE void add_pairs(const P* prediction, const Reading& p, const T* truth,
                               const Reading& t, Floats counted, RunSums& sums,
                               Divergence& divergence) {
-  if constexpr (kWanted != Sums::only_kl) {
+  if constexpr (kWanted != WantedSums::only_kl) {
     const Floats a = load_scaled(prediction, p.low, p.to_unit),
                  b = load_scaled(truth, t.low, t.to_unit);
     sums.products += (a - float(p.centre)) * (b - float(t.centre)) * counted;
     sums.overlap += min(a * float(p.to_share), b * float(t.to_share)) * counted;
   }
-  if constexpr (kWanted != Sums::without_kl) {
+  if constexpr (kWanted != WantedSums::without_kl) {
     const Floats mass = not_negative(load_scaled(truth, 0, t.to_mass)) * counted;
     const Floats expected = not_negative(load_scaled(prediction, 0, p.to_mass));
     divergence.put(sums.masses, mass, expected + float(p.floor + kEpsilon));
@@ -75,7 +75,7 @@ ECOGAZE_INLINE void add_pairs(const P* prediction, const Reading& p, const T* tr
   }
 }
 
-template <Sums kWanted, typename P, typename T>
+template <WantedSums kWanted, typename P, typename T>
 ECOGAZE_INLINE void add_run(const P* prediction, const Reading& p, const T* truth, const Reading& t,
                             Index count, RunSums& sums, Divergence& divergence) {
   Index i = 0;
@@ -113,7 +113,7 @@ struct Totals {
   }
 };
 
-template <Sums kWanted, typename P, typename T>
+template <WantedSums kWanted, typename P, typename T>
 PairSums sum_pieces(std::span<const Piece<P, T>> pieces, Reading p, Reading t) {
   Totals totals;
   Divergence divergence;
@@ -144,7 +144,7 @@ PairSums sum_pieces(std::span<const Piece<P, T>> pieces, Reading p, Reading t) {
 }
 
 // The overlap is in the units of `other`.
-ECOGAZE_INLINE RunSums sum_tiles(const Tile& one, const Tile& other, float to_other) {
+ECOGAZE_INLINE RunSums compare_tiles(const Tile& one, const Tile& other, float to_other) {
   RunSums parts[4];
   for (Index i = 0; i < Tile::kCells; i += 4 * kLanes) {
 #pragma GCC unroll 4
@@ -193,10 +193,10 @@ Summary summarise_values(std::span<const T> values) {
 
 template <typename P, typename T>
 PairSums sum_pairs(std::span<const Piece<P, T>> pieces, const Reading& of_prediction,
-                   const Reading& of_truth, Sums wanted) {
-  const auto sum = wanted == Sums::all       ? sum_pieces<Sums::all, P, T>
-                   : wanted == Sums::only_kl ? sum_pieces<Sums::only_kl, P, T>
-                                             : sum_pieces<Sums::without_kl, P, T>;
+                   const Reading& of_truth, WantedSums wanted) {
+  const auto sum = wanted == WantedSums::all       ? sum_pieces<WantedSums::all, P, T>
+                   : wanted == WantedSums::only_kl ? sum_pieces<WantedSums::only_kl, P, T>
+                                                   : sum_pieces<WantedSums::without_kl, P, T>;
   return sum(pieces, of_prediction, of_truth);
 }
 
@@ -216,7 +216,7 @@ std::vector<PairSums> sum_all_pairs(std::span<const TiledMap* const> maps) {
   for (Index number = 0; number < maps[0]->count(); ++number) {
     for (Pair& pair : pairs) {
       const Tile *one = pair.one->tiles[number], *other = pair.other->tiles[number];
-      if (one && other) pair.totals.add(sum_tiles(*one, *other, pair.to_other));
+      if (one && other) pair.totals.add(compare_tiles(*one, *other, pair.to_other));
     }
   }
   std::vector<PairSums> found;
@@ -229,8 +229,9 @@ std::vector<PairSums> sum_all_pairs(std::span<const TiledMap* const> maps) {
 
 template Summary summarise_values(std::span<const float>);
 template Summary summarise_values(std::span<const double>);
-#define ECOGAZE_SUM_PAIRS(P, T) \
-  template PairSums sum_pairs(std::span<const Piece<P, T>>, const Reading&, const Reading&, Sums)
+#define ECOGAZE_SUM_PAIRS(P, T)                                                             \
+  template PairSums sum_pairs(std::span<const Piece<P, T>>, const Reading&, const Reading&, \
+                              WantedSums)
 ECOGAZE_SUM_PAIRS(float, float);
 ECOGAZE_SUM_PAIRS(float, double);
 ECOGAZE_SUM_PAIRS(double, float);

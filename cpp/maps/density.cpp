@@ -98,9 +98,27 @@ TiledMap Gaussian::tiled_density(std::vector<Spot> spots, bool rounded) const {
   const FlushDenormals flushing;
   TiledMap map(tiling());
   ECOGAZE_DISPATCH(draw_tiles)(*this, spots, map);
-  ECOGAZE_DISPATCH(measure_tiles)(map, rounded);
+  const TiledMap* const drawn = &map;
+  ECOGAZE_DISPATCH(sum_tiles)({&drawn, 1}, rounded, map);
   map.summarise();
   return map;
+}
+
+std::vector<TiledMap> Gaussian::group_densities(std::span<const Pixels> parts,
+                                                std::span<const std::vector<Index>> groups,
+                                                bool rounded) const {
+  const FlushDenormals flushing;
+  std::vector<TiledMap> drawn, sums;
+  for (const Pixels pixels : parts) {
+    ECOGAZE_DISPATCH(draw_tiles)(*this, spots(pixels), drawn.emplace_back(tiling()));
+  }
+  for (const auto& group : groups) {
+    std::vector<const TiledMap*> members;
+    for (const Index part : group) members.push_back(&drawn.at(part));
+    ECOGAZE_DISPATCH(sum_tiles)(members, rounded, sums.emplace_back(tiling()));
+    sums.back().summarise();
+  }
+  return sums;
 }
 
 void round_to_bytes(std::span<float> values) {

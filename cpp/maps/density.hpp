@@ -39,6 +39,10 @@ class Gaussian {
   void draw_density(std::vector<Spot> spots, float* values) const;
   // The same values, or those of `round_to_bytes`.
   TiledMap tiled_density(std::vector<Spot> spots, bool rounded) const;
+  // For each group, the density of the parts that it lists, with any sum. Each part is drawn once.
+  std::vector<TiledMap> group_densities(std::span<const Pixels> parts,
+                                        std::span<const std::vector<Index>> groups,
+                                        bool rounded) const;
 
   const Index columns, rows, radius;
 
@@ -54,6 +58,7 @@ void round_to_bytes(std::span<float> values);
 
 ECOGAZE_DECLARE_KERNEL(void draw_spots(const Gaussian& gaussian, std::span<const Spot> spots,
                                        float* values));
+// The tiles have their `high`, and are otherwise raw, for `sum_tiles`.
 ECOGAZE_DECLARE_KERNEL(void draw_tiles(const Gaussian& gaussian, std::span<const Spot> spots,
                                        TiledMap& map));
 ECOGAZE_DECLARE_KERNEL(void scale_and_round(std::span<float> values, float scale));

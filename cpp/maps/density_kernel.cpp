@@ -132,7 +132,8 @@ void draw_tiles(const Gaussian& gaussian, std::span<const Spot> spots, TiledMap&
       is_reached |= strip.move_down(lines.rows, box.top, box.top + box.rows, gaussian.radius);
     }
     if (!is_reached) return;
-    float* values = map.add(number).values;
+    Tile& tile = map.add(number);
+    float* values = tile.values;
     for (const Strip& strip : strips) {
       for (Index r = 0; r < box.rows; r += kTileBlockRows) {
         blur_down<kTileBlockRows>(lines, strip, gaussian.bell(), box.top + r, kTileBlockRows,
@@ -141,6 +142,8 @@ void draw_tiles(const Gaussian& gaussian, std::span<const Spot> spots, TiledMap&
       }
       values += kStripColumns;
     }
+    pad(tile, box, tile.values[0]);
+    tile.high = high_of([&](Index i) { return load(tile.values + i); });
   });
 }
 

@@ -35,6 +35,19 @@ ECOGAZE_INLINE void pad(Tile& tile, const Box& box, float value) {
   }
 }
 
+// Of values that are not negative.
+template <typename VectorAt>
+ECOGAZE_INLINE float high_of(VectorAt vector_at) {
+  Floats high[4] = {};
+  for (Index i = 0; i < Tile::kCells; i += 4 * kLanes) {
+#pragma GCC unroll 4
+    for (Index part = 0; part < 4; ++part)
+      high[part] = max(high[part], vector_at(i + part * kLanes));
+  }
+  return fold(max(max(high[0], high[1]), max(high[2], high[3])),
+              [](auto a, auto b) { return max(a, b); });
+}
+
 // Fills a tile with `vector_at` each cell, of which `count` are on the frame. The first is
 // `origin`, as are those off the frame. Sums are measured from it, so that a flat map keeps its
 // digits.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "base/dispatch.hpp"
@@ -91,10 +92,11 @@ struct TiledMap : Tiling {
   Index used_ = 0;
 };
 
-// Sets each tile's range and sums. With `to_bytes`, the map is first scaled to a peak of 255 and
-// rounded.
-ECOGAZE_DECLARE_KERNEL(void measure_tiles(TiledMap& map, bool to_bytes));
-
+// Completes `sum`, which is empty or the only one of the `parts`. These are not negative, and need
+// only their tiles' values and highs, with the first value in the cells off the frame. With
+// `to_bytes`, the sum is scaled to a peak of 255 and rounded.
+ECOGAZE_DECLARE_KERNEL(void sum_tiles(std::span<const TiledMap* const> parts, bool to_bytes,
+                                      TiledMap& sum));
 // Adds the tiles of the row `top`, from column `left` up to `right`. `band` starts at that row.
 ECOGAZE_DECLARE_KERNEL(void add_tiles(TiledMap& map, const float* band, Index top, Index left,
                                       Index right));

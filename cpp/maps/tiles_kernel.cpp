@@ -3,41 +3,64 @@
 namespace ecogaze::ECOGAZE_PATH {
 namespace {
 
-float high_of(const Tile& tile) {
-  Floats high[4] = {};
-  for (Index i = 0; i < Tile::kCells; i += 4 * kLanes) {
-#pragma GCC unroll 4
-    for (Index part = 0; part < 4; ++part) {
-      high[part] = max(high[part], load(tile.values + i + part * kLanes));
-    }
+using Parts = std::span<const TiledMap* const>;
+
+// No value of the parts' sum is higher, in this tile.
+float bound_of(Parts parts, Index number) {
+  float bound = 0;
+  for (const TiledMap* part : parts) bound += part->tile_or_zeros(number).high;
+  return bound;
+}
+
+// Returns the values of the parts' sum in a tile that is not empty, which may be put in `room`.
+const float* sum_of_parts(Parts parts, Index number, Tile& room) {
+  const float* sum = nullptr;
+  for (const TiledMap* part : parts) {
+    if (!part->tiles[number]) continue;
+    const float* values = part->tiles[number]->values;
+    for (Index i = 0; sum && i < Tile::kCells; i += kLanes)
+      store(room.values + i, load(sum + i) + load(values + i));
+    sum = sum ? room.values : values;
   }
-  return fold(max(max(high[0], high[1]), max(high[2], high[3])),
-              [](auto a, auto b) { return max(a, b); });
+  return sum;
+}
+
+float peak_of(Parts parts, Index tiles) {
+  float peak = 0;
+  for (const TiledMap* part : parts) {
+    for (Index number = 0; number < tiles; ++number)
+      peak = std::max(peak, part->tile_or_zeros(number).high);
+  }
+  Tile room;
+  for (Index number = 0; number < tiles; ++number) {
+    if (bound_of(parts, number) <= peak) continue;
+    const float* sum = sum_of_parts(parts, number, room);
+    peak = std::max(peak, high_of([&](Index i) { return load(sum + i); }));
+  }
+  return peak;
 }
 
 }  // namespace
 
-void measure_tiles(TiledMap& map, bool to_bytes) {
-  float peak = 0;
-  map.for_each([&](Index number, const Box& box) {
-    Tile* tile = map.tiles[number];
-    if (!tile) return;
-    pad(*tile, box, tile->values[0]);
-    if (to_bytes) peak = std::max(peak, tile->high = high_of(*tile));
-  });
-  const auto scale = static_cast<float>(255.0 / peak);
-  map.for_each([&](Index number, const Box& box) {
-    Tile*& tile = map.tiles[number];
-    if (tile && peak > 0 && as_byte(splat(tile->high), scale)[0] == 0) tile = nullptr;
-    if (!tile) return;
-    const float* values = tile->values;
-    if (peak > 0) {
-      fill(*tile, as_byte(splat(values[0]), scale)[0], box.size(),
+void sum_tiles(Parts parts, bool to_bytes, TiledMap& sum) {
+  const float peak = to_bytes ? peak_of(parts, sum.count()) : 0;
+  const float scale = peak > 0 ? static_cast<float>(255.0 / peak) : 0;
+  Tile room;
+  sum.for_each([&](Index number, const Box& box) {
+    const float bound = bound_of(parts, number);
+    if ((to_bytes ? as_byte(splat(bound), scale)[0] : bound) == 0) {
+      sum.tiles[number] = nullptr;
+      return;
+    }
+    const float* values = sum_of_parts(parts, number, room);
+    Tile& tile = sum.tiles[number] ? *sum.tiles[number] : sum.add(number);
+    if (to_bytes) {
+      fill(tile, as_byte(splat(values[0]), scale)[0], box.size(),
            [&](Index i) { return as_byte(load(values + i), scale); });
     } else {
-      fill(*tile, values[0], box.size(), [&](Index i) { return load(values + i); });
+      fill(tile, values[0], box.size(), [&](Index i) { return load(values + i); });
     }
-    pad(*tile, box, 0);
+    pad(tile, box, 0);
   });
 }
 

@@ -1,7 +1,7 @@
 """The points of each frame."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -69,6 +69,13 @@ class FramePoints:
         pixels = self.pixels[rows]
         edges = np.searchsorted(self.observer[rows], np.arange(len(self.observers) + 1)).tolist()
         return [pixels[first:end] for first, end in itertools.pairwise(edges)]
+
+    def among(self, chosen: NDArray[np.bool_]) -> "FramePoints":
+        """Return the points of those of `observers` who are `chosen`."""
+        rows = np.flatnonzero(chosen[self.observer])
+        pixels, observer = read_only(self.pixels[rows]), read_only(self.observer[rows])
+        starts = read_only(np.searchsorted(rows, self.starts))
+        return replace(self, pixels=pixels, observer=observer, starts=starts)
 
     def owned(self, frame: int) -> tuple[Pixels, NDArray[np.int32]]:
         """Return one frame's parts of `pixels` and `observer`."""

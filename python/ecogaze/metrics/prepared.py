@@ -62,11 +62,12 @@ class Prepared(NamedTuple):
     def tiled(self, size: checks.Size) -> "Prepared":
         """Return the map `resized`, in the form that is quickest to score. It becomes float32."""
         cells = self.values.astype(np.float32, copy=False)
+        if size == self.size:
+            return self.of(cells)._replace(held=_core.maps.TiledMap(cells), is_mass=self.is_mass)
         # Rounding would give a constant map a pattern, which `resized` prevents.
-        if size == self.size or np.float32(self.summary.low) == np.float32(self.summary.high):
-            tiles = _core.maps.TiledMap(self.resized(size).values.astype(np.float32, copy=False))
-        else:
-            tiles = _core.maps.TiledMap(cells, bicubic(self.size, size))
+        if np.float32(self.summary.low) == np.float32(self.summary.high):
+            return self.resized(size)
+        tiles = _core.maps.TiledMap(cells, bicubic(self.size, size))
         return Prepared(tiles, tiles.summary, self.is_mass)
 
     @property

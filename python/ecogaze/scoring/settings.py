@@ -98,8 +98,12 @@ class Settings:
         sigma: dict[str, Any] = {"sigma_px": self.sigma_px, "sigma_deg": self.sigma_deg}
         maps = frame_maps(gaze, clock, **sigma, points=self.maps_from, rounded=self.rounded)
         if not len(maps.points.pixels):
-            raise NoGazeError(f"none of the {self.maps_from} falls on a frame of the video")
+            raise self.no_gaze()
         return maps
+
+    def no_gaze(self) -> NoGazeError:
+        """Return the error for gaze of which no map can be made."""
+        return NoGazeError(f"none of the {self.maps_from} falls on a frame of the video")
 
     def ground_truth(self, gaze: Gaze | Trial, clock: FrameClock | None = None) -> GroundTruth:
         """Return the maps and points of gaze that knows its frame size."""
