@@ -4,7 +4,7 @@
 
 That is 43 videos with 42,241 frames, and 30 observers at 1000 Hz with both eyes: about 3 GB of text
 at scale 1, kept in FOLDER for the next run. The scale shortens every video. Each job is a command
-in a process of its own, on all cores.
+in a process of its own, on all cores. The limits are for two, and a miss makes the exit status 1.
 """
 
 import argparse
@@ -24,6 +24,7 @@ GROUPS = {"VIRAT": ((720, 480), 12, 17_851), "UAV123": ((1280, 720), 22, 20_758)
 GROUPS["DTB70"] = (1280, 720), 9, 3_632
 OBSERVERS, FPS, RATE_HZ = 30, 30, 1000
 LIMIT_MB = 2000
+START_S = 3  # of each limit, for imports and the report, whatever the scale
 
 
 def frame_counts(videos, total, scale):
@@ -100,10 +101,14 @@ def main():
         generate(folder, scale)
     score = "score", folder / "model", folder / "gaze", "--points=fixations", "-o", folder / "s.csv"
     eyes = "study", "eyes", folder / "gaze", "-o", folder / "eyes.html"
+
+    def limit_s(full_s):
+        return START_S + (full_s - START_S) * scale
+
     verdicts = [
-        run("fixations, maps and five scores", 180 * scale, *score, "--no-ceiling"),
-        run("the same with the human ceiling", 180 * scale, *score),
-        run("the eyes study", 900 * scale, *eyes),
+        run("fixations, maps and five scores", limit_s(40), *score, "--no-ceiling"),
+        run("the same with the human ceiling", limit_s(40), *score),
+        run("the eyes study", limit_s(60), *eyes),
     ]
     sys.exit(not all(verdicts))
 

@@ -9,6 +9,7 @@ from scipy import stats
 import ecogaze
 from ecogaze import density, metrics, studies
 from ecogaze.dataset import open_dataset
+from ecogaze.studies.inference import independent_groups, tukey_test
 
 SMALL = {"size": (96, 64), "fps": 10, "px_per_degree": 8}
 
@@ -57,6 +58,31 @@ def test_eyes_of_one_video(binocular):
         assert pairs["left", "both"][name] == pytest.approx(
             np.mean([row[name] for row in expected])
         )
+
+
+def test_the_mixed_choices_of_eye_are_those_of_the_recording(binocular, tmp_path):
+    for path in binocular.glob("Set_clip0_*"):
+        table = np.loadtxt(path, delimiter=",")
+        table[:, 10] = 1 + ("subj_2" in path.name)
+        np.savetxt(tmp_path / path.name, table, "%d", ",")
+    clip = open_dataset(tmp_path, **SMALL)[0]
+    for row in pl.DataFrame(studies.eyes([clip]).tables["videos"]).rows(named=True):
+        frames = zip(*(frames_of(clip, eye=row[key]) for key in ("first", "second")), strict=True)
+        expected = [
+            (metrics.sim(one, other), (metrics.nss(one, theirs) + metrics.nss(other, its)) / 2)
+            for (one, its), (other, theirs) in frames
+        ]
+        assert (row["sim"], row["nss"]) == pytest.approx(np.mean(expected, axis=0), abs=1e-5)
+
+
+@pytest.mark.parametrize(("videos", "levels"), [(2, 2), (3, 15), (43, 6)])
+def test_the_papers_tests_are_scipys(videos, levels):
+    values = np.random.default_rng(videos).normal(np.linspace(0, 2, levels), 1, (videos, levels))
+    assert independent_groups(values) == pytest.approx(stats.f_oneway(*values.T))
+    error, freedom = np.sqrt(values.var(0, ddof=1).mean() / videos), levels * (videos - 1)
+    law, ranges = stats.studentized_range(levels, freedom), np.array([0, 1, 4, 9])
+    tails, least = tukey_test(values, -ranges * error)
+    assert [*tails, 0.05] == pytest.approx(law.sf([*ranges, least / error]), abs=1e-8)
 
 
 def test_eyes_without_dominance_have_six_pairs_and_tests(binocular, cli, tmp_path):

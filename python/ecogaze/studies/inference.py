@@ -116,8 +116,8 @@ def tukey_test(values: Doubles, differences: Doubles) -> tuple[Doubles, float]:
 def range_tail(q: float, levels: int, freedom: int) -> float:
     """Return the chance that the studentised range exceeds `q`.
 
-    Both integrands are smooth and vanish at the ends, so plain sums give ten digits, in a fiftieth
-    of the time of SciPy's ``studentized_range``.
+    Both integrands are smooth and vanish at the ends, so plain sums give ten digits. SciPy's
+    ``tukey_hsd`` takes seconds for 15 levels.
     """
     from scipy.special import ndtr
 
