@@ -33,7 +33,7 @@ _OVERLAID = [("left", "right", "binocular"), ("dominant", "non-dominant", "both"
 Pairs = tuple[list[Row], list[Tile], Sequence[str]]
 
 
-class _Part(NamedTuple):
+class _Share(NamedTuple):
     """The gaze of some observers in one stream, and the choices of eye that include it."""
 
     choices: tuple[str, ...]
@@ -44,7 +44,7 @@ class _Part(NamedTuple):
 class _Choices:
     """The maps and points of each choice that has gaze. They are sums of a few parts."""
 
-    def __init__(self, parts: list[_Part], maps: FrameMaps, offered: Sequence[str]) -> None:
+    def __init__(self, parts: list[_Share], maps: FrameMaps, offered: Sequence[str]) -> None:
         groups = {
             eye: [i for i, part in enumerate(parts) if eye in part.choices] for eye in offered
         }
@@ -139,15 +139,15 @@ def _measure(clip: Clip, settings: Settings, condition: str, example: bool) -> S
     return rows, _example(clip, found) if example else [], (*notes, *method)
 
 
-def _parts(truth: GroundTruth, stream: str, dominant_eye: Mapping[Any, str]) -> list[_Part]:
+def _parts(truth: GroundTruth, stream: str, dominant_eye: Mapping[Any, str]) -> list[_Share]:
     """Events are found in each eye alone, so the mixed choices need not be worked out again."""
     samples, points = truth.maps.points, truth.points
     choices = (stream, "both") if stream in SIDES else (stream,)
     if stream not in SIDES or not dominant_eye:
-        return [_Part(choices, samples, points)]
+        return [_Share(choices, samples, points)]
     is_dominant = np.array([dominant_eye.get(name) == stream for name in points.observers])
     return [
-        _Part((*choices, name), samples.among(chosen), points.among(chosen))
+        _Share((*choices, name), samples.among(chosen), points.among(chosen))
         for name, chosen in (("dominant", is_dominant), ("non-dominant", ~is_dominant))
     ]
 
