@@ -55,7 +55,8 @@ def length(
     elif stimulus.px_per_degree is not None:
         degrees = checks.positive(name, default_deg if deg is None else deg)
         pixels = degrees * stimulus.px_per_degree
-        source = f": {degrees:g} degrees at {stimulus.px_per_degree:.4g} px per degree"
+        unit = "degree" if degrees == 1 else "degrees"
+        source = f": {degrees:g} {unit} at {stimulus.px_per_degree:.4g} px per degree"
     elif deg is not None:
         raise ValueError(f"{name} in degrees needs px_per_degree (--px-per-degree)")
     elif stimulus.size is not None:
