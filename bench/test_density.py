@@ -82,7 +82,7 @@ def test_to_bytes(versus, size):
         return cv2.convertScaleAbs(values, alpha=255 / float(values.max()))
 
     assert_allclose(density.to_bytes(values), opencv(), atol=1)
-    versus(lambda: density.to_bytes(values), {"OpenCV": opencv}, reading=values.copy)
+    versus(lambda: density.to_bytes(values), {"OpenCV": opencv}, reading=values.max)
 
 
 @pytest.mark.parametrize("size", SMALL_AND_LARGE.values(), ids=SMALL_AND_LARGE)

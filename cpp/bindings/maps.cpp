@@ -6,6 +6,7 @@
 #include "bindings/arrays.hpp"
 #include "maps/ceiling.hpp"
 #include "maps/leave_one_out.hpp"
+#include "maps/pixels.hpp"
 #include "maps/transport.hpp"
 
 namespace ecogaze::bindings {
@@ -128,10 +129,6 @@ void bind_density(py::module_ module) {
             table_of(found.left_out), table_of(found.included),
             std::tuple(found.halves.cc, found.halves.sim, found.halves.kl, found.divergence));
       });
-  module.def("round_to_bytes", [](Array<float> map) {
-    const auto values = writable_span(map);
-    without_gil([&] { round_to_bytes(values); });
-  });
 }
 
 void bind_metrics(py::module_ module) {
@@ -174,11 +171,37 @@ void bind_metrics(py::module_ module) {
   });
 }
 
+void bind_pixels(py::module_ module) {
+  module.def("locate", [](const Array<double>& x, const Array<double>& y, Index columns,
+                          Index rows) {
+    require(span_of(x).size() == span_of(y).size(), "columns differ in length");
+    require(columns > 0 && rows > 0 && rows <= INT32_MAX / columns, "the frame is out of range");
+    PixelArray pixels(x.size());
+    const auto written = writable_span(pixels);
+    const Index found = ECOGAZE_DISPATCH(locate)(x.data(), y.data(), columns, rows, written);
+    return std::pair(pixels, found);
+  });
+  module.def("scale_to_bytes", [](const Array<float>& map, float scale) {
+    const auto values = plane_of(map);
+    Array<std::uint8_t> bytes({values.rows, values.columns});
+    std::uint8_t* written = bytes.mutable_data();
+    without_gil([&] { ECOGAZE_DISPATCH(scale_to_bytes)(flat(values), scale, written); });
+    return bytes;
+  });
+  module.def("add_scaled", [](const Array<float>& map, double scale, Array<double> total) {
+    require(map.size() == total.size(), "the maps must have one size");
+    const auto values = flat(plane_of(map));
+    double* sums = total.mutable_data();
+    without_gil([&] { ECOGAZE_DISPATCH(add_scaled)(values, scale, sums); });
+  });
+}
+
 }  // namespace
 
 void bind_maps(py::module_ module) {
   bind_density(module);
   bind_metrics(module);
+  bind_pixels(module);
 }
 
 }  // namespace ecogaze::bindings

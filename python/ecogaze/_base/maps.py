@@ -31,7 +31,7 @@ def frame_of_points(points: Any, size: Size | None) -> Size | None:
 
 def locate_points(points: Any, size: Size) -> tuple[Pixels, NDArray[np.bool_]]:
     """`locate` rows of (x, y), one such pair, a `Gaze`, fixations, or a data frame's x and y."""
-    if {"x", "y"} <= set(getattr(points, "columns", ())):
+    if hasattr(points, "columns") and {"x", "y"} <= set(points.columns):
         points = np.column_stack([points["x"], points["y"]])
     array = np.asarray(getattr(points, "points", points))
     if array.dtype.kind not in "iuf":
@@ -52,8 +52,11 @@ def locate(x: NDArray[Any], y: NDArray[Any], size: Size) -> tuple[Pixels, NDArra
     >>> pixels.tolist(), inside.tolist()
     ([12], [True, False])
     """
-    inside = (x >= 0) & (x < size[0]) & (y >= 0) & (y < size[1])
-    return y[inside].astype(np.int32) * np.int32(size[0]) + x[inside].astype(np.int32), inside
+    pixels, found = _core.maps.locate(
+        x.astype(float, copy=False), y.astype(float, copy=False), *size
+    )
+    inside = pixels >= 0
+    return pixels if found == len(pixels) else pixels[inside], inside
 
 
 def resize(values: NDArray[Any], size: Size) -> Map:

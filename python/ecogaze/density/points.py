@@ -16,7 +16,7 @@ from .._data.gaze import EYE_OF, Gaze
 from .._data.trial import Trial
 from ..events import Fixations
 from ..events.fixations import usual_fixations
-from ..events.tracks import samples_between
+from ..events.tracks import merged_rows, samples_between
 from ..video.stimuli import as_trial
 from .single import frame_size_of
 
@@ -132,29 +132,28 @@ def frame_points(
     source = gaze
     if checks.one_of("points", points, POINTS) == "fixations" and isinstance(gaze, Gaze):
         source = usual_fixations(gaze.replace(size=frame))
-    _, names = tables.encode(gaze.columns.get(EYE_OF, gaze.observer))
-    place = {name: number for number, name in enumerate(names)}
-    codes = tables.recode(source.columns.get(EYE_OF, source.observer), place.get, np.int32)
+    codes, names = tables.encode(gaze.columns.get(EYE_OF, gaze.observer))
     pixels, inside = locate(source.x, source.y, frame)
+    seen = slice(None) if len(pixels) == len(inside) else inside
     if isinstance(source, Gaze):
-        frames, note = clock.frame_of(source.time_s[inside]), "gaze samples"
-        rows: Any = slice(None) if frames.min(initial=0) >= 0 else frames >= 0
-        frames = frames[rows]
+        frames, codes, note = clock.frame_of(source.time_s[seen]), codes[seen], "gaze samples"
     else:
-        rows, frames = _overlaps(source.start_s[inside], source.end_s[inside], clock)
+        rows, frames = _overlaps(source.start_s[seen], source.end_s[seen], clock)
+        place = {name: number for number, name in enumerate(names)}
+        owners = source.columns.get(EYE_OF, source.observer)[seen][rows]
+        pixels, codes = pixels[rows], tables.recode(owners, place.get, np.int64)
         note = f"fixations ({source.method.rstrip('.')})"
-    # A tracker gives each observer many samples in a frame, so whole runs of them are sorted.
-    keys = frames * len(names) + codes[inside][rows]
-    edges = np.append(tables.run_starts(keys), len(keys))
-    order = np.argsort(keys[edges[:-1]], kind="stable")
-    first, end = edges[order], edges[order + 1]
-    frames, observer = np.divmod(keys[first], max(len(names), 1))
-    counts = np.bincount(frames, end - first, len(clock)).astype(np.intp)
+    # An observer's samples in one frame are mostly a run, and only the runs are sorted.
+    edges = merged_rows(tables.run_starts(frames), tables.run_starts(codes), [len(frames)])
+    runs = np.flatnonzero(frames[edges[:-1]] >= 0)
+    runs = runs[np.argsort(frames[edges[runs]] * len(names) + codes[edges[runs]], kind="stable")]
+    first, end = edges[runs], edges[runs + 1]
+    counts = np.bincount(frames[first], end - first, len(clock)).astype(np.intp)
     return FramePoints(
         clock=clock,
         size=frame,
-        pixels=read_only(pixels[rows][samples_between(first, end)]),
-        observer=read_only(np.repeat(observer.astype(np.int32), end - first)),
+        pixels=read_only(pixels[samples_between(first, end)]),
+        observer=read_only(codes[first].astype(np.int32).repeat(end - first)),
         observers=tuple(names),
         starts=read_only(np.append(0, counts.cumsum())),
         note=note + ", all as one frame" * is_still,

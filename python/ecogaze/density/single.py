@@ -1,5 +1,6 @@
 """One map at a time."""
 
+import math
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
@@ -14,6 +15,8 @@ from .._base.maps import Map, Pixels, frame_of_points, locate_points, resize, si
 
 SIGMA_DEG = 0.5
 SIGMA_SHARE = 0.022
+# Below this, the scale that takes a peak to 255 is beyond float32.
+_FAINTEST_PEAK = 1e-30
 
 # Checking a stimulus anew would take a third of a small map's time.
 _stimulus = lru_cache(maxsize=16)(geometry.Stimulus)
@@ -62,6 +65,10 @@ def density_map(
     sigma = sigma_of(points, frame, sigma_px, sigma_deg).px
     pixels, inside = locate_points(points, frame)
     amounts = None if weights is None else _as_weights(weights, len(inside))[inside]
+    if len(pixels) > frame[0] * frame[1] // 16:  # then counting is quicker than the core's sorting
+        totals = np.bincount(pixels, amounts)
+        pixels = np.flatnonzero(totals != 0).astype(np.int32)
+        amounts = totals[pixels].astype(float)
     return gaussian(frame, sigma).density(pixels, amounts, rounded)
 
 
@@ -88,15 +95,17 @@ def average_maps(maps: Iterable[ArrayLike], size: Size | None = None) -> Map:
     [[0.5, 0.5]]
     """
     total = None
-    for values in map(_as_density, maps):
-        size = size_of(values) if size is None else size
-        total = np.zeros(checks.frame_size(size)[::-1]) if total is None else total
-        if values.any():
-            stretched = resize(values, size).clip(min=0)
-            total += stretched / stretched.sum(dtype=np.float64)
+    for values, summary in map(_as_density, maps):
+        size = size_of(values) if size is None else checks.frame_size(size)
+        total = np.zeros(size[::-1]) if total is None else total
+        if size != size_of(values):
+            values, summary = _as_density(resize(values, size).clip(min=0))
+        if summary.high > 0:
+            _core.maps.add_scaled(values, 1 / (summary.mean * values.size), total)
     if total is None:
         raise ValueError("there are no maps to average")
-    return np.asarray(total / (total.sum() or 1), np.float32)
+    total *= 1 / (total.sum() or 1)
+    return total.astype(np.float32)
 
 
 def to_bytes(values: ArrayLike) -> NDArray[np.uint8]:
@@ -107,9 +116,10 @@ def to_bytes(values: ArrayLike) -> NDArray[np.uint8]:
     >>> to_bytes([[0, 0.1, 0.4]]).tolist()
     [[0, 64, 255]]
     """
-    scaled = _as_density(values)
-    _core.maps.round_to_bytes(scaled)
-    return scaled.astype(np.uint8)
+    cells, summary = _as_density(values)
+    if 0 < summary.high < _FAINTEST_PEAK:
+        return to_bytes(cells.astype(float) / summary.high)
+    return _core.maps.scale_to_bytes(cells, 255 / (summary.high or 1))
 
 
 def marked(pixels: Pixels, size: Size) -> NDArray[np.bool_]:
@@ -149,12 +159,11 @@ def _as_weights(weights: ArrayLike, count: int) -> NDArray[np.float64]:
     return amounts / (amounts.max(initial=0) or 1)
 
 
-def _as_density(values: ArrayLike) -> Map:
-    """Return a float32 copy."""
-    cells = np.array(values, np.float32, order="C")
+def _as_density(values: ArrayLike) -> tuple[Map, _core.maps.Summary]:
+    cells = np.require(values, np.float32, ["C", "A", "E"])
     if cells.ndim != 2 or cells.size == 0:
         raise ValueError(f"a map must be [row, column], got shape {cells.shape}")
     summary = _core.maps.Summary(cells)
-    if summary.low < 0 or not np.isfinite(summary.mean):
+    if summary.low < 0 or not math.isfinite(summary.mean):
         raise ValueError("a density map must be finite and not negative")
-    return cells
+    return cells, summary

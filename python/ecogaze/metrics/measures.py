@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base import checks
+from .._base import checks, tables
 from .._base.checks import Size
 from .._base.maps import NO_PIXELS, Pixels, frame_of_points, locate_points, size_of
 from .prepared import EMD_DOWNSIZE, POINT_SCORES, Prepared
@@ -257,9 +257,10 @@ def _at_points(
 ) -> float:
     predicted = Prepared.of(values, "prediction")
     pixels, frame = _pixels(points, size, predicted.size)
-    negatives = (
-        np.unique(_pixels(others, frame, frame)[0]) if metric == "auc_shuffled" else NO_PIXELS
-    )
+    negatives = NO_PIXELS
+    if metric == "auc_shuffled":
+        negatives = np.sort(_pixels(others, frame, frame)[0])
+        negatives = negatives[tables.run_starts(negatives)]
     scores = predicted.resized(frame).at([pixels], [metric], negatives)
     return float(scores[0, POINT_SCORES.index(metric)])
 

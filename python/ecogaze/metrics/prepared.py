@@ -38,14 +38,15 @@ class Prepared(NamedTuple):
         array = np.asarray(values)
         if array.dtype.kind not in "biuf":
             raise TypeError(f"{name} must hold real numbers, got {array.dtype}")
-        if np.ma.is_masked(values):
+        if array is not values and np.ma.is_masked(values):
             raise ValueError(f"{name} has masked pixels; fill them, as every pixel is scored")
         array = _one_plane(array)
         if array.ndim != 2:
             raise ValueError(f"{name} must be [row, column], got shape {array.shape}")
         checks.frame_size(size_of(array), name)
-        fits_float32 = np.can_cast(array.dtype, np.float32)
-        array = np.require(array, np.float32 if fits_float32 else np.float64, ["C", "A"])
+        if not (array.dtype == np.float32 and array.flags.c_contiguous and array.flags.aligned):
+            fits_float32 = np.can_cast(array.dtype, np.float32)
+            array = np.require(array, np.float32 if fits_float32 else np.float64, ["C", "A"])
         summary = _core.maps.Summary(array)
         _, exponent = math.frexp(max(-summary.low, summary.high))
         if abs(exponent) > _WIDEST_EXPONENT:
