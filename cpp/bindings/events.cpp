@@ -55,11 +55,21 @@ void bind_events(py::module_ area) {
     const Samples samples = samples_of(stretches);
     return columns_of(without_gil([&] { return idt(samples, dispersion, min_duration, threads); }));
   });
+  area.def("ivt", [](const Stretches& stretches, double speed, double window, double tolerance,
+                     double min_duration, int threads) {
+    const Samples samples = samples_of(stretches);
+    return columns_of(
+        without_gil([&] { return ivt(samples, speed, window, tolerance, min_duration, threads); }));
+  });
   area.def("speeds", speeds_of<double>);
   area.def("velocities", speeds_of<std::complex<double>>);
   area.def("uneven_steps", [](const Column& column, double longest) {
     const auto times = span_of(column);
     return array_from(without_gil([&] { return ECOGAZE_DISPATCH(uneven_steps)(times, longest); }));
+  });
+  area.def("spans_holding", [](const Column& edges, const Column& times) {
+    const auto bounds = span_of(edges), moments = span_of(times);
+    return array_from(without_gil([&] { return spans_holding(bounds, moments); }));
   });
   area.def("rows_around", [](const Column& times, double half, const Array<std::int64_t>& groups) {
     auto [first, last] = rows_around(span_of(times), half, span_of(groups));

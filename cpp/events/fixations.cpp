@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
 #include "base/threads.hpp"
+#include "events/speeds.hpp"
 
 namespace ecogaze {
 namespace {
@@ -147,6 +149,24 @@ std::vector<Fixation> idt(const Samples& samples, double dispersion, double min_
       }
       first = next + 1 - std::ssize(older);
       newer = {};
+    }
+  });
+}
+
+std::vector<Fixation> ivt(const Samples& samples, double speed, double window, double tolerance,
+                          double min_duration, int threads) {
+  const auto is_slow = [=](double own) { return own < speed; };
+  return in_each_stretch(samples, threads, [&](Index begin, Index end, auto& found) {
+    const std::unique_ptr<double[]> speeds(new double[end - begin]);
+    double *const start = speeds.get(), *const stop = start + (end - begin);
+    ECOGAZE_DISPATCH(measure_stretch<double>)(samples, begin, end, window / 2, tolerance, start);
+    for (double* at = start; (at = std::find_if(at, stop, is_slow)) != stop;) {
+      const Index first = begin + (at - start);
+      at = std::find_if_not(at, stop, is_slow);
+      const Index next = begin + (at - start);
+      if (samples.time[next - 1] - samples.time[first] >= min_duration) {
+        found.push_back(centroid(samples, first, next));
+      }
     }
   });
 }

@@ -1,4 +1,4 @@
-// The two detectors that go by dispersion. Both take time linear in the number of samples.
+// The fixation detectors. Each takes time linear in the number of samples.
 #pragma once
 
 #include <algorithm>
@@ -24,6 +24,10 @@ std::vector<Fixation> eyemmv(const Samples& samples, double radius,
 // `dispersion` limits a fixation's width plus height.
 std::vector<Fixation> idt(const Samples& samples, double dispersion, double min_duration,
                           int threads);
+
+// Runs of samples slower than `speed`; `window` and `tolerance` are as for `measure_speeds`.
+std::vector<Fixation> ivt(const Samples& samples, double speed, double window, double tolerance,
+                          double min_duration, int threads);
 
 struct Point {
   double x, y;

@@ -1,6 +1,25 @@
 #include "events/series.hpp"
 
+#include <algorithm>
+
 namespace ecogaze {
+
+Rows spans_holding(std::span<const double> edges, std::span<const double> times) {
+  Rows spans(times.size());
+  // Samples mostly fall in the span of the one before.
+  double from = 0, until = 0;
+  Index span = -1;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (!(times[i] >= from && times[i] < until)) {
+      const auto after = std::ranges::upper_bound(edges, times[i]);
+      const bool is_within = after != edges.begin() && after != edges.end();
+      span = is_within ? after - edges.begin() - 1 : -1;
+      from = is_within ? after[-1] : 0, until = is_within ? *after : 0;
+    }
+    spans[i] = span;
+  }
+  return spans;
+}
 
 std::pair<Rows, Rows> rows_around(std::span<const double> times, double half,
                                   std::span<const std::int64_t> groups) {

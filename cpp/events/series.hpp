@@ -16,6 +16,10 @@ using Rows = std::vector<std::int64_t>;
 // The rows whose time is before that of the last row, or more than `longest` after it.
 ECOGAZE_DECLARE_KERNEL(Rows uneven_steps(std::span<const double> times, double longest));
 
+// For each time, the last of the rising `edges` that is not after it; -1 if that is none or the
+// last.
+Rows spans_holding(std::span<const double> edges, std::span<const double> times);
+
 // For each rising time, the first and last row of its own group from `half` before it up to `half`
 // after it. A group is a run of equal numbers.
 std::pair<Rows, Rows> rows_around(std::span<const double> times, double half,

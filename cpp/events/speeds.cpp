@@ -9,7 +9,7 @@ void measure_speeds(const Samples& samples, double window, double tolerance, Val
                     int threads) {
   parallel_for(samples.stretches(), threads, [&](Index i) {
     ECOGAZE_DISPATCH(measure_stretch<Value>)(samples, samples.edges[i], samples.edges[i + 1],
-                                             window / 2, tolerance, speeds);
+                                             window / 2, tolerance, speeds + samples.edges[i]);
   });
 }
 

@@ -17,6 +17,7 @@ template <typename Value>
 void measure_speeds(const Samples& samples, double window, double tolerance, Value* speeds,
                     int threads);
 
+// The same for one stretch, whose first sample's speed is speeds[0].
 ECOGAZE_DECLARE_KERNEL(template <typename Value>
                        void measure_stretch(const Samples& samples, Index begin, Index end,
                                             double half, double tolerance, Value* speeds));

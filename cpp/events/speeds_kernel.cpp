@@ -43,7 +43,7 @@ class Window {
   }
 
   template <typename Value>
-  void measure(Index row, Value* speeds) {
+  void measure(Index row, Value& speed) {
     const double* time = samples_.time;
     const double centre = std::min(std::max(time[row], earliest_), latest_);
     while (middle_.row < end_ - 1 && time[middle_.row] < centre - tolerance_) advance(middle_);
@@ -54,7 +54,7 @@ class Window {
            (high_.row <= middle_.row || time[high_.row] <= centre + half_ + tolerance_)) {
       advance(high_);
     }
-    compare(low_, middle_, high_, speeds[row]);
+    compare(low_, middle_, high_, speed);
   }
 
   // Measures the samples from `row` on for which the window only moves on by one; returns how many.
@@ -71,8 +71,7 @@ class Window {
       time[i] = summed.time, x[i] = summed.x, y[i] = summed.y;
     }
     const auto at = [&](Index i) { return Cursor{0, time[i], x[i], y[i]}; };
-    for (Index i = 0; i < count; ++i)
-      compare(at(i), at(i + before), at(i + width), speeds[row + i]);
+    for (Index i = 0; i < count; ++i) compare(at(i), at(i + before), at(i + width), speeds[i]);
     const Index first = low_.row;
     for (Cursor* cursor : {&low_, &middle_, &high_}) {
       const Index i = cursor->row - first + count - 1;
@@ -134,9 +133,9 @@ void measure_stretch(const Samples& samples, Index begin, Index end, double half
   Window window(samples, begin, end, half, tolerance);
   for (Index row = begin; row < end;) {
     for (const Index stop = std::min(row + kStride, end); row < stop; ++row) {
-      window.measure(row, speeds);
+      window.measure(row, speeds[row - begin]);
     }
-    while (const Index count = window.measure_run(row, speeds)) row += count;
+    while (const Index count = window.measure_run(row, speeds + (row - begin))) row += count;
   }
 }
 

@@ -1,4 +1,4 @@
-// Runs of equal text in a column of fixed width.
+// Runs of equal text or whole numbers, in a column of fixed width.
 #pragma once
 
 #include <cstdint>

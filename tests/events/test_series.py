@@ -29,7 +29,16 @@ def test_steps_and_windows_equal_their_definitions(seed, count, half):
 
 
 @given(st.lists(st.tuples(st.sampled_from(["", "a", "ab", "é"]), st.integers(1, 700)), max_size=9))
-def test_runs_of_text_start_where_it_changes(runs):
+def test_runs_start_where_the_value_changes(runs):
     words = np.array([word for word, count in runs for _ in range(count)], str)
-    for values in (words, words[::2]):
+    lengths = np.strings.str_len(words)
+    for values in (words, words[::2], words.astype("U3"), lengths, lengths > 0, np.int16(lengths)):
         assert_array_equal(run_starts(values), run_starts(values.astype(object)))
+
+
+@given(st.lists(st.integers(0, 9), min_size=2), st.lists(st.integers(-2, 22) | st.just(np.nan)))
+def test_a_time_is_in_the_span_of_the_last_edge_before_it(edges, halves):
+    edges, times = np.sort(np.float64(edges)), np.divide(halves, 2)
+    spans = np.searchsorted(edges, times, side="right") - 1
+    expected = np.where(spans < len(edges) - 1, spans, -1)
+    assert_array_equal(_core.events.spans_holding(edges, times), expected)

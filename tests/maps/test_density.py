@@ -123,3 +123,18 @@ def test_maps_are_written_in_each_form(maps, tmp_path):
     assert np.abs(shown.astype(int) - rounded).max() <= 4
     with pytest.raises(ValueError, match="new or empty folder"):
         density.write_maps(maps, tmp_path / "images")
+
+
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_a_crowded_map_is_the_sum_of_its_parts(vector_path, is_weighted):
+    random = np.random.default_rng(0)
+    points = random.uniform(-3, [43, 33], (600, 2))
+    weights = random.integers(0, 3, 600) if is_weighted else np.ones(600)
+    # With so narrow a Gaussian, each point stays in its pixel.
+    counts = np.histogram2d(*points.T[::-1], (30, 40), [(0, 30), (0, 40)], weights=weights)[0]
+    found = density_map(points, (40, 30), 0.1, weights=weights if is_weighted else None)
+    np.testing.assert_allclose(found, counts / counts.sum(), rtol=1e-6)
+
+
+def test_a_faint_map_still_peaks_at_255(vector_path):
+    assert density.to_bytes(np.float32([[0, 1e-40, 4e-40]])).tolist() == [[0, 64, 255]]

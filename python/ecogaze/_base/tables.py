@@ -147,11 +147,9 @@ def recode(values: NDArray[Any], change: Callable[[Any], Any], dtype: Any = obje
 
 def run_starts(values: NDArray[Any]) -> NDArray[np.intp]:
     """Return the rows at which a run of equal values starts."""
-    if values.dtype.kind == "U" and values.size:
+    if values.dtype.kind in "Ubiu" and values.size:
         return _core.readers.run_starts(np.ascontiguousarray(values)[:, None].view(np.uint8))
-    starts = np.empty(len(values), bool)
-    starts[:1], starts[1:] = True, values[1:] != values[:-1]
-    return starts.nonzero()[0]
+    return np.flatnonzero(np.concatenate([[len(values) > 0], values[1:] != values[:-1]]))
 
 
 def unguarded(text: str) -> str:

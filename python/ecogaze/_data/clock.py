@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .. import _core
 from .._base import checks
 from .._base.arrays import read_only
 
@@ -63,5 +64,6 @@ class FrameClock:
 
     def frame_of(self, time_s: ArrayLike) -> NDArray[np.intp]:
         """Return the frame on show at each time; -1 before the first and after the last."""
-        frames = np.searchsorted(self.edges_s - ROUNDING_S, np.asarray(time_s), side="right") - 1
-        return np.where(frames < len(self), frames, -1)
+        times = np.asarray(time_s, np.float64)
+        frames = _core.events.spans_holding(self.edges_s - ROUNDING_S, times.ravel())
+        return frames.reshape(times.shape)

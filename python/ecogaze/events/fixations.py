@@ -176,13 +176,10 @@ def ivt(
         "speed per second", speed_px_per_s, speed_deg_per_s, SPEED_DEG_PER_S
     )
     least_s = checks.number("min_duration_s", min_duration_s, 0) - ROUNDING_S
-    slow = tracks.speeds(checks.number("window_s", window_s, 0), threads) < limit
-    edges = tracks.cut(slow)
-    first, last = edges[:-1], edges[1:] - 1
-    kept = slow[first] & (tracks.time_s[last] - tracks.time_s[first] >= least_s)
-    x, y = tracks.centres(edges)
+    span_s, count = checks.number("window_s", window_s, 0), runtime.thread_count(threads)
+    found = _core.events.ivt(tracks.stretches, limit, span_s, ROUNDING_S, least_s, count)
     method = f"I-VT, at least {min_duration_s:g} s, speeds over {window_s:g} s; {stated}"
-    return _fixations(tracks, method, first, last, np.diff(edges), x, y).take(kept)
+    return _fixations(tracks, method, *found)
 
 
 def listed(

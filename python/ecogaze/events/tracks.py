@@ -254,7 +254,7 @@ def _gather(gaze: Gaze) -> tuple[Rows | None, Rows]:
 def merged_rows(*rows: ArrayLike) -> Rows:
     """Return the distinct ones of several rising lists of rows."""
     every: Rows = np.sort(np.concatenate(rows), kind="stable")
-    return every[tables.run_starts(every)]
+    return every[np.concatenate([[True], every[1:] != every[:-1]])[: len(every)]]
 
 
 def _run_starts(values: NDArray[Any]) -> Rows:
