@@ -86,4 +86,4 @@ def pytest_terminal_summary(terminalreporter, config):
         rounded = json.loads(
             json.dumps(saved), parse_float=lambda text: float(f"{float(text):.4g}")
         )
-        SAVED.write_text(json.dumps(rounded, indent=1, sort_keys=True) + "\n")
+        SAVED.write_text(json.dumps(rounded, indent=1) + "\n")

@@ -76,3 +76,28 @@ def columns_of(gaze):
 def one_pass(gaze):
     """Read each column once."""
     return [column.max() for column in columns_of(gaze)]
+
+
+def walk(rows, seed=0):
+    steps = np.random.default_rng(seed).normal(0, 0.5, (rows, 2))
+    return np.round(500 + np.cumsum(steps, axis=0) % 200, 1)
+
+
+def write_asc(path, rows, blocks=1):
+    points = walk(rows)
+    lines = [
+        f"{10**6 + i}\t{x:7.1f}\t{y:7.1f}\t 988.0\t{x + 4:7.1f}\t{y - 2:7.1f}\t 1305.0\t.....\n"
+        for i, (x, y) in enumerate(points.tolist())
+    ]
+    for i in range(300, rows, 300):
+        start = 1_000_000 + i - 250
+        lines[i] += f"EFIX L   {start}\t{start + 250}\t251\t  512.0\t  384.0\t   1288\n"
+    block = (
+        "START\t1000000 \tLEFT\tRIGHT\tSAMPLES\tEVENTS\n"
+        "SAMPLES\tGAZE\tLEFT\tRIGHT\tRATE\t1000.00\tTRACKING\tCR\tFILTER\t2\n"
+        f"{''.join(lines)}END\t{1_000_000 + rows} \tSAMPLES\tEVENTS\tRES\t  47.75\t  45.92\n"
+    )
+    with path.open("w") as file:
+        file.write("** CONVERTED FROM made.edf\nMSG\t999000 DISPLAY_COORDS 0 0 1023 767\n")
+        file.writelines([block] * blocks)
+    return points

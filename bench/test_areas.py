@@ -1,49 +1,19 @@
-"""Areas of interest: assigning samples beside pymovements, and a whole experiment."""
+"""Areas of interest: a whole experiment."""
 
 import subprocess
 import sys
 import time
-import warnings
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
 
-from ecogaze.areas import Area, Box
 from ecogaze.video import write_video
 
 PARTICIPANTS, TRIALS, TRIAL_MS, AREAS, SIZE = 40, 60, 30_000, 10, (1024, 768)
 # The command, and then its own peak memory; a child's ru_maxrss would start at its parent's.
 MEASURED = "from ecogaze.cli import main; main(); print(open('/proc/self/status').read())"
-
-
-def test_samples_to_ten_still_areas(versus):
-    pymovements = pytest.importorskip("pymovements")
-    x, y = np.random.default_rng(0).uniform(0, 1000, (2, 5000))
-    left = np.arange(AREAS) * 100.0
-    areas = [Area(str(n), Box([each, 200, each + 80, 800])) for n, each in enumerate(left)]
-    table = {"name": [area.name for area in areas], "x": left, "y": 200.0, "w": 80.0, "h": 600.0}
-    stimulus = pymovements.stimulus.TextStimulus(
-        pl.DataFrame(table),
-        aoi_column="name",
-        start_x_column="x",
-        start_y_column="y",
-        width_column="w",
-        height_column="h",
-    )
-
-    def ours():
-        return [area.contains(np.zeros(len(x)), x, y) for area in areas]
-
-    def peer():
-        with warnings.catch_warnings(action="ignore"):
-            gaze = pymovements.Gaze(pl.DataFrame({"x": x, "y": y}), pixel_columns=["x", "y"])
-            gaze.map_to_aois(stimulus, verbose=False)
-        return gaze.samples["name"].fill_null("").to_numpy()
-
-    assert (np.array(ours()) == (peer() == np.array(table["name"])[:, None])).all()
-    versus(ours, {"pymovements": peer}, target=10)
 
 
 def write_participant(path):

@@ -8,7 +8,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from ecogaze import FrameClock, density, density_map
 from inputs import HD, SMALL_AND_LARGE, clustered, recording
 from peers import maps
+from timing import SAME_NUMPY
 
+TWO_PASSES = "Ours and the peer each need one pass to find a map's scale, and one to apply it."
 CASES = {
     "320x240, 30 points": ((320, 240), 30),
     "720p, 30 points": (HD, 30),
@@ -45,7 +47,7 @@ def test_frame_points(versus, seconds):
         return pixels, gaze.observer[rows], np.bincount(frames[rows]).cumsum()
 
     assert_array_equal(density.frame_points(gaze, clock).pixels, in_numpy()[0])
-    versus(lambda: density.frame_points(gaze, clock), {"NumPy": in_numpy})
+    versus(lambda: density.frame_points(gaze, clock), {"NumPy": in_numpy}, why=SAME_NUMPY)
 
 
 @pytest.mark.parametrize("size", SMALL_AND_LARGE.values(), ids=SMALL_AND_LARGE)
@@ -71,7 +73,7 @@ def test_average_of_ten_maps(versus, size):
         return np.float32(total)
 
     assert_allclose(density.average_maps(given), opencv(), rtol=1e-5)
-    versus(lambda: density.average_maps(given), {"OpenCV": opencv})
+    versus(lambda: density.average_maps(given), {"OpenCV": opencv}, why=TWO_PASSES)
 
 
 @pytest.mark.parametrize("size", SMALL_AND_LARGE.values(), ids=SMALL_AND_LARGE)
@@ -82,7 +84,7 @@ def test_to_bytes(versus, size):
         return cv2.convertScaleAbs(values, alpha=255 / float(values.max()))
 
     assert_allclose(density.to_bytes(values), opencv(), atol=1)
-    versus(lambda: density.to_bytes(values), {"OpenCV": opencv}, reading=values.max)
+    versus(lambda: density.to_bytes(values), {"OpenCV": opencv}, reading=values.max, why=TWO_PASSES)
 
 
 @pytest.mark.parametrize("size", SMALL_AND_LARGE.values(), ids=SMALL_AND_LARGE)
@@ -92,4 +94,4 @@ def test_gaussian_centre_prior(versus, size):
         return np.outer(np.float32(down / down.sum()), np.float32(across / across.sum()))
 
     assert_allclose(density.centre_prior(size, 1 / 6), in_numpy(), rtol=1e-5)
-    versus(lambda: density.centre_prior(size, 1 / 6), {"NumPy": in_numpy})
+    versus(lambda: density.centre_prior(size, 1 / 6), {"NumPy": in_numpy}, why=SAME_NUMPY)

@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from ecogaze import events
-from event_agreement import remodnav_labels
 from inputs import RECORDINGS, columns_of, one_pass, recording
 from peers import events as peer
+from timing import FIXED_COST, SAME_NUMPY
 
 recordings = pytest.mark.parametrize("shape", RECORDINGS.values(), ids=RECORDINGS)
 THRESHOLDS_PX = {"eyemmv": 28.0, "idt": 56.0, "ivt": 1200.0}  # the defaults, at this scale
@@ -26,33 +26,11 @@ def test_fixations(versus, name, shape):
 
     found = ours()
     assert_allclose(np.column_stack([found.start_s, found.duration_s, found.points]), in_numba())
-    versus(ours, {"a Numba loop": in_numba}, reading=lambda: one_pass(gaze))
-
-
-@pytest.mark.parametrize("name", ["idt", "ivt"])
-def test_fixations_in_100_s_beside_pymovements(versus, name):
-    import pymovements
-
-    gaze = recording(1, 100)
-    degrees, time_ms = gaze.points / gaze.px_per_degree, np.arange(len(gaze))
-
-    def theirs():
-        if name == "idt":
-            return pymovements.events.idt(degrees, time_ms, 80, 1.4)
-        return pymovements.events.ivt(np.gradient(degrees, 0.001, axis=0), time_ms, 80, 120)
-
-    detect = getattr(events, name)
-    assert len(detect(gaze)) == pytest.approx(len(theirs().frame), rel=0.1)
-    versus(lambda: detect(gaze), {"pymovements": theirs})
-
-
-@pytest.mark.parametrize("rate_hz", [250, 1000], ids="a minute at {} Hz".format)
-@pytest.mark.parametrize("call", [events.classify, events.saccades], ids=lambda c: c.__name__)
-def test_classifier(versus, call, rate_hz):
-    gaze = recording(1, 60, rate_hz)
-    starts = np.diff((remodnav_labels(gaze) == "saccade").astype(int)) > 0
-    assert len(events.saccades(gaze)) == pytest.approx(starts.sum(), rel=0.1)
-    versus(lambda: call(gaze), {"REMoDNaV, another method": lambda: remodnav_labels(gaze)})
+    why = (
+        "Both are compiled, and the search for lost samples, gaps and observers is itself one pass."
+    )
+    why = why if len(gaze) > 10_000 else FIXED_COST
+    versus(ours, {"a Numba loop": in_numba}, reading=lambda: one_pass(gaze), why=why)
 
 
 @recordings
@@ -62,7 +40,8 @@ def test_events_from_labels(versus, shape):
     found, expected = events.from_labels(gaze), peer.runs(*given)
     assert_array_equal(found.label, expected[1])
     assert_allclose(found.x, expected[2])
-    versus(lambda: events.from_labels(gaze), {"NumPy": lambda: peer.runs(*given)})
+    why = "Ours measures peak speeds over 8 ms and finds gaps; the peer takes single steps."
+    versus(lambda: events.from_labels(gaze), {"NumPy": lambda: peer.runs(*given)}, why=why)
 
 
 @pytest.mark.parametrize("count", [1_000, 1_000_000], ids="{:,} labels".format)
@@ -74,4 +53,5 @@ def test_kappa(versus, count):
         lambda: events.kappa(a, b),
         {"NumPy": lambda: peer.kappa(a, b)},
         reading=lambda: [each.view(np.uint32).max() for each in (a, b)],
+        why=SAME_NUMPY,
     )

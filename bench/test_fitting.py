@@ -25,7 +25,8 @@ def test_stable_fit(versus, count):
     x = stable.sample(1.6, 1, 45, 230, size=count, seed=1)
     law = stable.fit(x)
     assert (law.alpha, law.gamma) == pytest.approx(laws.stable_fit(x), rel=0.05)
-    versus(lambda: stable.fit(x), {"NumPy": lambda: laws.stable_fit(x)})
+    why = "Ours weights its regressions by their errors, at a fixed 0.3 ms; the peer does not."
+    versus(lambda: stable.fit(x), {"NumPy": lambda: laws.stable_fit(x)}, why=why)
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -78,6 +78,7 @@ BIDS_COLUMNS = {
     "timestamp": {"Units": "ms"},
     **{f"{axis}_coordinate": {"Units": "pixel"} for axis in "xy"},
 }
+SIDECAR = "Ours has a checksum and a JSON file too, and Parquet goes through Polars itself."
 lengths = pytest.mark.parametrize("seconds", [10, 500], ids=lambda s: f"{1000 * s:,} rows")
 
 
@@ -125,7 +126,10 @@ def test_reading(versus, tmp_path, name, seconds):
     place = layout.fields.split().index(layout.x)
     assert_array_equal(peers["Polars"]()[:, place], table[layout.x])
     assert_array_equal(peers["PyArrow"]()[place], table[layout.x])
-    versus(lambda: ecogaze.read_gaze(path, **options), peers, target=1 / NEAR_READING)
+    why = "Recognising the format and auditing the rows take up to a millisecond a file."
+    if name == "BIDS" and seconds > 10:
+        why = "Python's zlib takes over half of the time."
+    versus(lambda: ecogaze.read_gaze(path, **options), peers, 1 / NEAR_READING, why=why)
 
 
 @pytest.fixture(params=[1, 50], ids=lambda count: f"{20_000 * count:,} rows")
@@ -139,7 +143,7 @@ def test_reading_a_gaze_file(versus, tmp_path, suffix, crowd):
     ecogaze.write_gaze(crowd, path := tmp_path / f"gaze.{suffix}")
     peers = parsers(path, ",", 1) if suffix == "csv" else {"Polars": lambda: pl.read_parquet(path)}
     assert_array_equal(ecogaze.read_gaze(path).points, crowd.points)
-    versus(lambda: ecogaze.read_gaze(path), peers, target=1 / NEAR_READING)
+    versus(lambda: ecogaze.read_gaze(path), peers, 1 / NEAR_READING, why=SIDECAR)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
@@ -148,4 +152,4 @@ def test_writing_a_gaze_file(versus, tmp_path, suffix, crowd):
     ecogaze.write_gaze(crowd, path)
     assert getattr(pl, f"read_{suffix}")(path).equals(table)
     peers = {"Polars": lambda: getattr(table, f"write_{suffix}")(tmp_path / "peer")}
-    versus(lambda: ecogaze.write_gaze(crowd, path), peers, target=1 / NEAR_READING)
+    versus(lambda: ecogaze.write_gaze(crowd, path), peers, 1 / NEAR_READING, why=SIDECAR)

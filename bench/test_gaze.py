@@ -8,11 +8,16 @@ from numpy.testing import assert_allclose, assert_array_equal
 from ecogaze import Gaze, eyes, geometry
 from ecogaze.areas import Area, Box, Mask, Polygon
 from inputs import HD, RECORDINGS, columns_of, one_pass, recording
+from timing import FIXED_COST, SAME_NUMPY
 
 
 @pytest.fixture(params=RECORDINGS.values(), ids=RECORDINGS)
 def gaze(request):
     return recording(*request.param)
+
+
+def why(gaze, if_large=SAME_NUMPY):
+    return if_large if len(gaze) > 10_000 else FIXED_COST
 
 
 def copies(*columns):
@@ -25,7 +30,7 @@ def test_making_gaze(versus, gaze):
         return Gaze(gaze.time_s, gaze.x, gaze.y, gaze.observer, size=HD)
 
     assert_array_equal(ours().x, gaze.x)
-    versus(ours, {}, reading=lambda: one_pass(gaze))
+    versus(ours, {}, reading=lambda: one_pass(gaze), why=why(gaze))
 
 
 def test_taking_rows(versus, gaze):
@@ -35,7 +40,12 @@ def test_taking_rows(versus, gaze):
         return [column[rows] for column in columns_of(gaze)]
 
     assert_array_equal(gaze.take(rows).x, in_numpy()[2])
-    versus(lambda: gaze.take(rows), {"NumPy": in_numpy}, reading=copies(*columns_of(gaze)))
+    versus(
+        lambda: gaze.take(rows),
+        {"NumPy": in_numpy},
+        reading=copies(*columns_of(gaze)),
+        why=why(gaze),
+    )
 
 
 def test_to_degrees(versus, gaze):
@@ -43,7 +53,12 @@ def test_to_degrees(versus, gaze):
         return gaze.points / gaze.px_per_degree
 
     assert_allclose(geometry.to_degrees(gaze), in_numpy())
-    versus(lambda: geometry.to_degrees(gaze), {"NumPy": in_numpy}, reading=lambda: gaze.points)
+    versus(
+        lambda: geometry.to_degrees(gaze),
+        {"NumPy": in_numpy},
+        reading=copies(gaze.x, gaze.y),
+        why=why(gaze),
+    )
 
 
 def test_to_stimulus(versus, gaze):
@@ -57,7 +72,8 @@ def test_to_stimulus(versus, gaze):
         return x, y
 
     assert_allclose(ours().points.T, in_numpy())
-    versus(ours, {"NumPy": in_numpy}, reading=copies(gaze.x, gaze.y))
+    reason = why(gaze, "Ours makes the peer's NumPy calls, and then checks the new positions.")
+    versus(ours, {"NumPy": in_numpy}, reading=copies(gaze.x, gaze.y), why=reason)
 
 
 def test_pairing_eyes(versus, gaze):
@@ -71,7 +87,7 @@ def test_pairing_eyes(versus, gaze):
         return both.with_columns((pl.col(a) + pl.col(f"{a}_right")) / 2 for a in "xy")
 
     assert_allclose(eyes.pair(left, right).samples.x, in_polars()["x"])
-    versus(lambda: eyes.pair(left, right), {"Polars": in_polars})
+    versus(lambda: eyes.pair(left, right), {"Polars": in_polars}, why=why(gaze, ""))
 
 
 @pytest.mark.parametrize("kind", ["box", "moving box", "polygon", "mask"])
@@ -104,7 +120,11 @@ def test_samples_in_an_area(versus, gaze, kind):
         "mask": (Mask.of_picture(pixels), "NumPy", in_mask),
     }[kind]
     area, read = Area("area", shape), (time_s, x, y) if "box" in kind else (x, y)
+    reason = "A box reads the times too, and masks and polygons are tested a point at a time."
     assert_array_equal(area.contains(time_s, x, y), peer())
     versus(
-        lambda: area.contains(time_s, x, y), {name: peer}, reading=lambda: [c.max() for c in read]
+        lambda: area.contains(time_s, x, y),
+        {name: peer},
+        reading=lambda: [c.max() for c in read],
+        why=reason,
     )

@@ -41,7 +41,13 @@ def test_one_score(versus, name, size):
     for peer in peers.values():
         assert ours() == pytest.approx(peer(), abs=1e-3)
     planes = [each for each in given if each.dtype == np.float32]
-    versus(ours, peers, reading=lambda: [each.max() for each in planes])
+    why = (
+        "Each map is checked and summed in float64, which takes up to twice as long as its maximum."
+    )
+    why = (
+        why if size[0] > 320 else "Checks in Python and sorting the points outweigh so small a map."
+    )
+    versus(ours, peers, reading=lambda: [each.max() for each in planes], why=why)
 
 
 def test_four_scores_at_720p(versus):

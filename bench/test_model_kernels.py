@@ -7,6 +7,7 @@ import ecogaze
 from ecogaze.saliency import foveate, self_resemblance, static_self_resemblance
 from inputs import footage
 from peers import resemblance
+from timing import FIXED_COST
 
 
 def named(shape):
@@ -56,7 +57,9 @@ def test_ellipse(versus, count):
     fit = ecogaze.model.fit_ellipse(points)
     assert (fit.x, fit.y) == pytest.approx(cv2.fitEllipseDirect(single)[0], abs=0.01)
     versus(
-        lambda: ecogaze.model.fit_ellipse(points), {"OpenCV": lambda: cv2.fitEllipseDirect(single)}
+        lambda: ecogaze.model.fit_ellipse(points),
+        {"OpenCV": lambda: cv2.fitEllipseDirect(single)},
+        why=FIXED_COST,
     )
 
 

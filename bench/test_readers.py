@@ -3,54 +3,15 @@
 import subprocess
 import sys
 import time
-import warnings
 
 import numpy as np
 import polars as pl
 
 import ecogaze
 from ecogaze.dataset import open_dataset
+from inputs import walk, write_asc
 
 UAV2_CONDITION_ROWS = 42_241_000  # 30 observers at 1000 Hz for 1408 s
-
-
-def walk(rows, seed=0):
-    steps = np.random.default_rng(seed).normal(0, 0.5, (rows, 2))
-    return np.round(500 + np.cumsum(steps, axis=0) % 200, 1)
-
-
-def write_asc(path, rows, blocks=1):
-    points = walk(rows)
-    lines = [
-        f"{10**6 + i}\t{x:7.1f}\t{y:7.1f}\t 988.0\t{x + 4:7.1f}\t{y - 2:7.1f}\t 1305.0\t.....\n"
-        for i, (x, y) in enumerate(points.tolist())
-    ]
-    for i in range(300, rows, 300):
-        start = 1_000_000 + i - 250
-        lines[i] += f"EFIX L   {start}\t{start + 250}\t251\t  512.0\t  384.0\t   1288\n"
-    block = (
-        "START\t1000000 \tLEFT\tRIGHT\tSAMPLES\tEVENTS\n"
-        "SAMPLES\tGAZE\tLEFT\tRIGHT\tRATE\t1000.00\tTRACKING\tCR\tFILTER\t2\n"
-        f"{''.join(lines)}END\t{1_000_000 + rows} \tSAMPLES\tEVENTS\tRES\t  47.75\t  45.92\n"
-    )
-    with path.open("w") as file:
-        file.write("** CONVERTED FROM made.edf\nMSG\t999000 DISPLAY_COORDS 0 0 1023 767\n")
-        file.writelines([block] * blocks)
-    return points
-
-
-def test_asc_of_60_mb_beside_pymovements(versus, tmp_path):
-    import pymovements
-
-    path = tmp_path / "big.asc"
-    points = write_asc(path, 970_000)
-
-    def peer():
-        with warnings.catch_warnings(action="ignore"):
-            return pymovements.gaze.from_asc(path)
-
-    np.testing.assert_allclose(ecogaze.read_gaze(path).points, points + np.array([2, -1]))
-    versus(lambda: ecogaze.read_gaze(path), {"pymovements": peer}, target=40)
 
 
 def test_memory_for_a_1_gb_asc(figure, tmp_path):

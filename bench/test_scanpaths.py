@@ -8,6 +8,7 @@ from ecogaze import Gaze, likeness, scanpaths
 from inputs import HD
 from peers import likeness as peer_likeness
 from peers import scanpaths as peer
+from timing import FIXED_COST
 
 
 def random_paths(count):
@@ -26,7 +27,7 @@ def test_multimatch(versus, count):
     }
     for each in peers.values():
         assert_allclose(scanpaths.multimatch(*paths, HD), each())
-    versus(lambda: scanpaths.multimatch(*paths, HD), peers)
+    versus(lambda: scanpaths.multimatch(*paths, HD), peers, why=FIXED_COST * (count < 100))
 
 
 @pytest.mark.parametrize("count", [20, 300, 3000], ids="{:,} points".format)
@@ -40,7 +41,7 @@ def test_distance(versus, name, count):
         peers["dtaidistance"] = lambda: dtw_ndim.distance_fast(a, b, inner_dist="euclidean")
     for each in peers.values():
         assert measure(a, b) == pytest.approx(each())
-    versus(lambda: measure(a, b), peers)
+    versus(lambda: measure(a, b), peers, why=FIXED_COST * (count < 100))
 
 
 @pytest.mark.parametrize("observers", [30, 500], ids="{} observers".format)

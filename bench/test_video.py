@@ -27,7 +27,7 @@ def decode(path):
         yield from container.decode(video=0)
 
 
-@pytest.mark.parametrize("size", [(640, 480), FULL_HD])
+@pytest.mark.parametrize("size", [(640, 480), FULL_HD], ids=["640x480", "1080p"])
 def test_shrink_array(versus, size):
     rgb = next(footage(size, 1))
 
@@ -69,7 +69,7 @@ def test_si_ti(versus):
     versus(lambda: ecogaze.si_ti(luma), {"OpenCV": opencv})
 
 
-@pytest.mark.parametrize("size", [(640, 480), FULL_HD])
+@pytest.mark.parametrize("size", [(640, 480), FULL_HD], ids=["640x480", "1080p"])
 def test_foveal_blur(versus, size):
     rgb, gaze = next(footage(size, 1)), (size[0] / 3, size[1] / 2)
 

@@ -5,6 +5,10 @@ from dataclasses import dataclass, field
 
 ATTEMPTS = 3  # a miss is measured again, as other work on the machine only ever adds time
 NEAR_READING = 1.3
+FIXED_COST = (
+    "Checking the arguments and building the result in Python take most of so short a call."
+)
+SAME_NUMPY = "Most of the time is in the NumPy calls that the peer makes too."
 TURNS, TURN_S, ENOUGH_S = 5, 0.04, 2.5
 
 
