@@ -92,9 +92,10 @@ void mark_pixels(const Probes probes, std::span<const std::int64_t> frame,
   std::vector<Run> runs(kKept);
   const Sides whole{0, 0, static_cast<double>(width), static_cast<double>(height)};
   for (Index i = 0; i < probes.size(); ++i) {
-    if (frame[i] < 0 || !whole.hold(probes.x[i], probes.y[i])) continue;
+    const std::int64_t shown = frame.empty() ? 0 : frame[i];
+    if (shown < 0 || !whole.hold(probes.x[i], probes.y[i])) continue;
     const auto row = static_cast<Index>(probes.y[i]);
-    const std::int64_t pixel = (frame[i] * height + row) * width + static_cast<Index>(probes.x[i]);
+    const std::int64_t pixel = (shown * height + row) * width + static_cast<Index>(probes.x[i]);
     Run& run = runs[row & (kKept - 1)];
     if (pixel < run.first || pixel >= run.end) {
       const auto after = std::ranges::upper_bound(edges, pixel);
@@ -143,7 +144,7 @@ void mark_polygon(const Probes& probes, Plane<const double> corners) {
 
 void mark_mask(const Probes& probes, std::span<const std::int64_t> frame,
                std::span<const std::int64_t> edges, Index width, Index height) {
-  require(std::ssize(frame) == probes.size(), "columns differ in length");
+  require(frame.empty() || std::ssize(frame) == probes.size(), "columns differ in length");
   require(width > 0 && height > 0, "the mask has no pixels");
   const Sides whole{0, 0, static_cast<double>(width), static_cast<double>(height)};
   const auto pixel = [](double position, Index count) {
@@ -152,7 +153,8 @@ void mark_mask(const Probes& probes, std::span<const std::int64_t> frame,
   if (!probes.has_margin()) return mark_pixels(probes, frame, edges, width, height);
   for (Index i = 0; i < probes.size(); ++i) {
     const double x = probes.x[i], y = probes.y[i];
-    if (frame[i] < 0 || !whole.are_near(x, y, probes) || !in_box(whole, x, y, probes)) continue;
+    const std::int64_t shown = frame.empty() ? 0 : frame[i];
+    if (shown < 0 || !whole.are_near(x, y, probes) || !in_box(whole, x, y, probes)) continue;
     auto edge = edges.begin();
     const Index last_row = pixel(y + probes.margin_y, height);
     for (Index row = pixel(y - probes.margin_y, height); row <= last_row; ++row) {
@@ -160,7 +162,7 @@ void mark_mask(const Probes& probes, std::span<const std::int64_t> frame,
       const double left_over = 1 - squared(away / probes.margin_y);
       const double reach = probes.margin_x * std::sqrt(std::max(left_over, 0.0));
       if (x + reach < 0 || x - reach > whole.right) continue;
-      const std::int64_t start = (frame[i] * height + row) * width;
+      const std::int64_t start = (shown * height + row) * width;
       const std::int64_t first = start + pixel(x - reach, width);
       if (edge != edges.end() && *edge <= first) edge = std::upper_bound(edge, edges.end(), first);
       if (edge == edges.end()) break;

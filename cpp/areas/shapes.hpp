@@ -67,7 +67,7 @@ ECOGAZE_DECLARE_KERNEL(Index mark_still_box(const Probes& probes, const double* 
 void mark_polygon(const Probes& probes, Plane<const double> corners);
 
 // Pixels are numbered by frame, row and column. The mask covers those from edges[0] up to
-// edges[1], from edges[2] up to edges[3], and so on.
+// edges[1], from edges[2] up to edges[3], and so on. A picture needs no `frame`.
 void mark_mask(const Probes& probes, std::span<const std::int64_t> frame,
                std::span<const std::int64_t> edges, Index width, Index height);
 

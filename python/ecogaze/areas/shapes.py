@@ -155,7 +155,7 @@ class Mask:
         clock = self.clock
         if clock and probes.clock and len(clock) == len(probes.clock):
             clock = probes.clock
-        frame = clock.frame_of(probes.time_s) if clock else np.zeros(len(inside), np.int64)
+        frame = clock.frame_of(probes.time_s) if clock else np.zeros(0, np.int64)
         _core.areas.mark_mask(probes.marking(inside), frame, self.edges, *self.size)
 
 

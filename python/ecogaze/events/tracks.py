@@ -254,7 +254,9 @@ def _gather(gaze: Gaze) -> tuple[Rows | None, Rows]:
 def merged_rows(*rows: ArrayLike) -> Rows:
     """Return the distinct ones of several rising lists of rows."""
     every: Rows = np.sort(np.concatenate(rows), kind="stable")
-    return every[np.concatenate([[True], every[1:] != every[:-1]])[: len(every)]]
+    is_new = np.ones(len(every), bool)
+    is_new[1:] = every[1:] != every[:-1]
+    return every[is_new]
 
 
 def _run_starts(values: NDArray[Any]) -> Rows:
