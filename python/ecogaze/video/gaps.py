@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from .frame import Frame
+from .span import Span
 
 Kind = Literal["joined", "lost", "patched", "resized", "cut"]
 
@@ -46,10 +47,12 @@ class Ends:
 
 
 class GapLog:
-    """Finds the gaps among frames that come in order. `first_frame` is the one that is due."""
+    """Finds the gaps in a span, from a video's frames in order."""
 
-    def __init__(self, fps: float, first_frame: int) -> None:
-        self._fps, self._due, self._due_s = fps, first_frame, first_frame / fps
+    def __init__(self, fps: float, span: Span) -> None:
+        self._fps, self._span = fps, span
+        # The number and time of the next frame. Those before a span may never come.
+        self._due = None if span.from_s else (0, 0.0)
         self._gaps: list[Gap] = []
         self._latest: dict[Kind, int] = {}
 
@@ -58,25 +61,36 @@ class GapLog:
         """Those so far."""
         return tuple(self._gaps)
 
-    def add(self, frame: Frame, is_resized: bool) -> None:
+    def add(self, frame: Frame, is_resized: bool, ends: Ends) -> None:
         """Note a frame, and any that are missing before it."""
-        self.add_missing("lost", frame.index - self._due)
-        if frame.is_patched:
-            self.extend("patched", frame.index, frame.time_s, 1)
-        if is_resized:
-            self.extend("resized", frame.index, frame.time_s, 1)
-        self.pass_over(frame)
+        if self._due == (0, 0.0) and (count := ends.frames_before):
+            self._extend("joined", -count, -count / self._fps, count)
+        if self._due is not None:
+            self._add_missing("lost", frame.index - self._due[0])
+        if not (self._span.is_before(frame.time_s) or self._span.is_after(frame.time_s)):
+            if frame.is_patched:
+                self._extend("patched", frame.index, frame.time_s, 1)
+            if is_resized:
+                self._extend("resized", frame.index, frame.time_s, 1)
+        self._due = frame.index + 1, frame.time_s + 1 / self._fps
 
-    def pass_over(self, frame: Frame) -> None:
-        """Make the frame after this one due."""
-        self._due, self._due_s = frame.index + 1, frame.time_s + 1 / self._fps
+    def end(self, ends: Ends) -> None:
+        """Note what is missing after the last frame."""
+        self._add_missing("cut" if ends.is_cut else "lost", ends.frames_after)
 
-    def add_missing(self, kind: Kind, frames: int) -> None:
-        """Note that so many are missing from the frame that is due."""
-        if frames > 0 or kind == "cut":
-            self.extend(kind, self._due, self._due_s, frames)
+    def _add_missing(self, kind: Kind, count: int) -> None:
+        if self._due is None or not (count or kind == "cut"):
+            return
+        first, start_s = self._due
+        inside = Span(self._span.from_s - start_s, self._span.to_s - start_s).frames(
+            self._fps, count
+        )
+        if inside or (kind == "cut" and not self._span.is_after(start_s)):
+            self._extend(
+                kind, first + inside.start, start_s + inside.start / self._fps, len(inside)
+            )
 
-    def extend(self, kind: Kind, first_frame: int, start_s: float, frames: int) -> None:
+    def _extend(self, kind: Kind, first_frame: int, start_s: float, frames: int) -> None:
         """Note a stretch, as part of the last of its kind if the two touch."""
         gap = Gap(
             kind, round(start_s, 6), round(start_s + frames / self._fps, 6), first_frame, frames

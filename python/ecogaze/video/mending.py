@@ -44,9 +44,11 @@ def is_stray(
     step = None if stamp is None else (stamp - last) / period
     if (step is None and not near_damage) or (step is not None and 0.5 <= step <= 1.5):
         return False
-    later = [(own - last) / period for _, own in coming.peek(_WITNESSES) if own is not None]
+    steps = [None if own is None else (own - last) / period for _, own in coming.peek(_WITNESSES)]
+    later = [each for each in steps if each is not None]
     if step is None:
-        return bool(later) and 0 < later[0] < 1.5
+        # Without a stamp, its place is known only if the next stamp leaves it just that one.
+        return bool(later) and abs(later[0] - steps.index(later[0]) - 2) > 0.5
     if not near_damage:
         return bool(later) and abs(later[0] - 2) < 0.1 and not 0 <= step <= later[0]
     if not later:
@@ -55,15 +57,3 @@ def is_stray(
         return any(0 < each < step for each in later)
     # If the others stay behind too, the clock has started again.
     return sum(each > 0 for each in later) >= len(later) / 2
-
-
-def is_before_jump(
-    stamp: int | None, period: float, coming: Lookahead[tuple[Item, int | None]]
-) -> bool:
-    """Tell whether many frames are missing after this one.
-
-    What is left of a frame before a long loss can join the key frame after it, which then has the
-    earlier one's stamp.
-    """
-    later = [own for _, own in coming.peek(1) if own is not None]
-    return stamp is not None and bool(later) and later[0] - stamp > _WITNESSES * period

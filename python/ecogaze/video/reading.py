@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 from .._base import checks
 from .._base.errors import FormatError
 from .._data.clock import FrameClock
-from .container import format_of, has_stamps, is_image
+from .container import format_of, has_stamps
 from .gaps import Ends
 from .inputs import Input
-from .mending import Lookahead, is_before_jump, is_stray
+from .mending import Lookahead, is_stray
 from .packets import Packets
 from .skipping import Stamped, entered, skip_early
 from .timeline import StampOrder, Timeline
@@ -55,13 +55,14 @@ class Reading:
         self._packets, self._order = Packets(source, stream), StampOrder()
         # There, the joint of two whole files is marked as corrupt too.
         self._may_be_joined = format_of(stream) == "mpegts"
-        self._has_stamps = has_stamps(stream) and not is_image(stream)
+        self._has_stamps = has_stamps(stream)
         tick_s = float(stream.time_base or 1)
         self._timeline, self._period = Timeline(tick_s, fps or 1.0), 1 / (tick_s * (fps or 1.0))
         self._ends = Ends()
         self._damaged_at: int | None = None  # by the count of frames that had been decoded
-        self._decoded = self._unstamped_losses = 0
-        self._patched: set[int | None] = set()
+        self._decoded = self._failed_packets = self._first_number = 0
+        self._packet_numbers = itertools.count()
+        self._corrupt_stamps: set[int | None] = set()
         self._first_packet: av.Packet[Any] | None = None
         if skip_damaged:
             self._decoder.options.pop("err_detect", None)
@@ -140,24 +141,27 @@ class Reading:
                 frames = self._decoder.decode(packet)
             except av.FFmpegError as error:
                 self._damage(f"cannot be decoded ({error.strerror})", getattr(packet, "pts", None))
-                self._unstamped_losses += not self._has_stamps and self._decoded > 0
+                self._failed_packets += self._decoded > 0
                 continue
             for frame in frames:
                 if frame.is_corrupt:
                     self._damage("is damaged")
                 self._decoded, fruitless = self._decoded + 1, 0
-                yield frame, self._order.stamp_of(frame.pts, self._decoder.has_b_frames)
+                own = None if self._skips and not self._has_stamps else frame.pts
+                yield frame, self._order.stamp_of(own, self._decoder.has_b_frames)
 
     def _take(self, packet: "av.Packet[Any]", coming: Lookahead["av.Packet[Any]"]) -> None:
         if not packet.is_discard:
             self._order.add_packet(packet.pts)
+        if self._skips and not self._has_stamps:
+            packet.pts = next(self._packet_numbers)
         if not packet.is_corrupt:
             return
         if self._may_be_joined and any(each.is_keyframe for each in [packet, *coming.peek(2)]):
             self._suspect()
         else:
             self._damage("is damaged")
-            self._patched.add(packet.pts)
+            self._corrupt_stamps.add(packet.pts)
 
     def _timed(self, stamped: Iterator[Stamped]) -> Iterator[Decoded]:
         timeline, coming = self._timeline, Lookahead(stamped)
@@ -165,30 +169,42 @@ class Reading:
         for frame, stamp in coming:
             if timeline.index < 0:
                 checks.frame_size((frame.width, frame.height), f"{self._input.name}: the frame")
-                self._begin(stamp)
-            is_patched = frame.is_corrupt or (frame.pts is not None and frame.pts in self._patched)
-            if self._skips and last is not None:
-                if is_stray(stamp, last, self._period, coming, self._is_near_damage()) or (
-                    is_patched and frame.key_frame and is_before_jump(stamp, self._period, coming)
-                ):
-                    self._suspect()
-                    continue
-                is_late = stamp is not None and stamp - last > 1.5 * self._period
-                if is_late and self._packets.frames_between(last, stamp or 0):
-                    self._suspect()
-            # With no stamps, only a packet that failed tells of a lost frame.
-            for _ in range(self._unstamped_losses):
-                timeline.add(None, None)
-            self._unstamped_losses = 0
+                self._begin(frame, stamp)
+            elif self._skips and not self._has_stamps:
+                self._count_unstamped(frame)
+            elif self._skips and last is not None and not self._is_in_place(stamp, last, coming):
+                self._suspect()
+                continue
             time_s = timeline.add(stamp, frame.duration, self._is_near_damage())
             last = stamp if stamp is not None or last is None else last + self._period
-            yield Decoded(frame, timeline.index, time_s, is_patched)
+            is_patched = frame.is_corrupt or (
+                frame.pts is not None and frame.pts in self._corrupt_stamps
+            )
+            yield Decoded(frame, timeline.index, time_s, is_patched and self._skips)
         if self._skips and last is not None and self._damaged_at is not None:
             self._ends.frames_after = self._packets.frames_between(last, math.inf)
 
-    def _begin(self, stamp: int | None) -> None:
+    def _is_in_place(self, stamp: int | None, last: float, coming: Lookahead[Stamped]) -> bool:
+        if is_stray(stamp, last, self._period, coming, self._is_near_damage()):
+            return False
+        is_late = stamp is not None and stamp - last > 1.5 * self._period
+        if is_late and self._packets.frames_between(last, stamp or 0):
+            self._suspect()  # the decoder has dropped them in silence
+        return True
+
+    def _count_unstamped(self, frame: "av.VideoFrame") -> None:
+        """With no stamps, only packets tell of lost frames: by failing, or by their number."""
+        lost, self._failed_packets = self._failed_packets, 0
+        if frame.key_frame and frame.pts is not None and self._packets.are_frames:
+            lost = max(lost, frame.pts - self._first_number - self._timeline.index - 1)
+        for _ in range(lost):
+            self._timeline.add(None, None)
+
+    def _begin(self, frame: "av.VideoFrame", stamp: int | None) -> None:
         """Time starts at the first key frame, also if that cannot be decoded."""
         first = self._first_packet
+        if self._skips and not self._has_stamps:
+            self._ends.frames_before = self._first_number = frame.pts or 0
         if not self._skips or first is None or first.pts is None or stamp is None:
             return
         earlier = round((stamp - first.pts) / self._period)

@@ -95,33 +95,25 @@ class Video:
 
     def __iter__(self) -> Generator[Frame]:
         span, ends, known = self.span, Ends(), self._found.clock
-        wanted = span.frames(self.fps)
-        log = GapLog(self.fps, wanted.start)
+        log = GapLog(self.fps, span)
         if known is None or self._found.log is None:
             self._found.log = log
         numbers, times_s = array("q"), array("d")
         with closing(self._frames(ends)) as frames:
             for frame in frames:
-                if span.is_before(frame.time_s):
-                    if self._own_times and frame.time_s + 1.5 / self.fps > span.from_s:
-                        log.pass_over(frame)
-                    continue
+                if self._skip_damaged:
+                    log.add(frame, frame.size != self.size, ends)
                 if span.is_after(frame.time_s):
-                    if numbers and frame.index > numbers[-1] + 1:
-                        log.add_missing("lost", min(frame.index, wanted.stop) - numbers[-1] - 1)
                     ends = Ends(end_s=frame.time_s)
                     break
-                if not numbers and ends.frames_before and not span.from_s:
-                    count = ends.frames_before
-                    log.extend("joined", -count, -count / self.fps, count)
-                if self._skip_damaged:
-                    log.add(frame, frame.size != self.size)
-                numbers.append(frame.index)
-                times_s.append(frame.time_s)
-                yield frame if frame.size == self.size else self._fitted(frame)
+                if not span.is_before(frame.time_s):
+                    numbers.append(frame.index)
+                    times_s.append(frame.time_s)
+                    yield frame if frame.size == self.size else self._fitted(frame)
         if not numbers:
             span.refuse_empty(self._name, ends.end_s)
-        log.add_missing("cut" if ends.is_cut else "lost", ends.frames_after)
+        if self._skip_damaged:
+            log.end(ends)
         is_plain = numbers[-1] == len(numbers) - 1
         edges_s = np.append(times_s, ends.end_s)
         self._found.clock = FrameClock(
