@@ -1,5 +1,7 @@
 """Small video files of every awkward kind, made on the spot."""
 
+import io
+import zlib
 from fractions import Fraction
 
 import av
@@ -56,3 +58,29 @@ def encode(
             samples.sample_rate, samples.pts = 44100, 0
             container.mux([*sound.encode(samples), *sound.encode(None)])
     return path
+
+
+def drifting_frames(count, size=SIZE):
+    """Return RGB frames of a smooth texture that drifts, as the ground does under a drone."""
+    width, height = size
+    coarse = np.random.default_rng(1).integers(0, 256, (height // 4, (width + count) // 4 + 1, 3))
+    ground = coarse.astype(np.uint8).repeat(4, 0).repeat(4, 1)
+    return np.stack([ground[:, shift : shift + width] for shift in range(count)])
+
+
+def signatures(frames):
+    """Return each frame's number, time and a checksum of its pixels."""
+    return [(frame.index, frame.time_s, zlib.crc32(frame.luma().tobytes())) for frame in frames]
+
+
+class Pipe(io.RawIOBase):
+    """Bytes that come a datagram at a time, and cannot be read again."""
+
+    def __init__(self, data):
+        self.unread = io.BytesIO(data)
+
+    def readable(self):
+        return True
+
+    def readinto(self, buffer):
+        return self.unread.readinto(memoryview(buffer)[:1316])

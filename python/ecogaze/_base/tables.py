@@ -51,6 +51,9 @@ class Tabular(Convertible):
         rows = max(map(len, table.values()), default=0)
         return f"<{type(self).__name__}: {rows:,} rows of {checks.listed(list(table))}>"
 
+    def _repr_html_(self) -> str:
+        return self.to_polars()._repr_html_()
+
     def write(self, path: PathLike) -> None:
         """Write the table as .csv or .parquet, whole or not at all."""
         check_table_path(path)

@@ -37,7 +37,9 @@ def agreement_by_frame(sides: Sides, progress: bool) -> Columns:
         ]
     names = [f"{metric}_{pair}" for metric in METRICS for pair in PAIRS]
     columns = dict(zip(names, read_only(scores.reshape(-1, frames)), strict=True))
-    return Columns(frame=read_only(np.arange(frames)), time_s=sides.map_clock.start_s, **columns)
+    return Columns(
+        frame=read_only(sides.map_clock.frame_numbers), time_s=sides.map_clock.start_s, **columns
+    )
 
 
 def mean_agreement(sides: Sides, by_frame: Columns) -> Iterator[Row]:

@@ -12,6 +12,7 @@ from .. import fitting, likeness
 from .._base import tables
 from .._base.arrays import Doubles
 from .._base.tables import Row
+from .._data.gaze import Gaze
 from ..events.tracks import lists_fixations
 from ..fitting.components import fit_law, law_columns
 from ..fitting.distributions import p_over_observers
@@ -33,19 +34,25 @@ class TooLittleData(ValueError):
 def likeness_rows(sides: Sides) -> Iterator[Row]:
     """Yield skill, cc and moves_ks."""
 
+    start_s = sides.clock.edges_s[0]
+
+    def from_start(side: Side) -> Gaze:
+        return side.gaze.replace(time_s=side.gaze.time_s - start_s) if start_s else side.gaze
+
     def panel_of(side: Side) -> likeness.Panel:
-        return likeness.Panel(side.gaze, duration_s=sides.clock.duration_s)
+        return likeness.Panel(from_start(side), duration_s=sides.clock.duration_s - start_s)
 
     try:
         panel = panel_of(sides.people)
-        crowd = panel.score(sides.crowd.gaze)
+        crowd = panel.score(from_start(sides.crowd))
     except ValueError as error:
         raise TooLittleData(str(error)) from None
-    early = sides.people.part(sides.people.gaze.time_s <= likeness.LONGEST_S + likeness.TICK_S, "")
+    last_s = start_s + likeness.LONGEST_S + likeness.TICK_S
+    early = sides.people.part(sides.people.gaze.time_s <= last_s, "")
     splits = []
     for first, second in map(early.halves, range(_SPLITS)):
         with suppress(ValueError):  # too few people in this split
-            splits.append(panel_of(second).score(first.gaze))
+            splits.append(panel_of(second).score(from_start(first)))
     halves = likeness.average(splits or [_NO_LIKENESS])
     scores = crowd, halves, panel.score_paths(panel.centre_cloud())
     for (side, _), score in zip(sides.pairs, scores, strict=True):

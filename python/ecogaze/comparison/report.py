@@ -54,10 +54,10 @@ def comparison_report(comparison: Comparison) -> Report:
     'A against B'
     """
     sides = comparison.sides
-    crowd, people = sides.crowd, sides.people
+    crowd, people, length_s = sides.crowd, sides.people, np.ptp(sides.clock.edges_s)
     summary = (
         f"{_described(crowd)} is compared with {_described(people)}, which stands for people, over "
-        f"{sides.clock.duration_s:.4g} s on {sides.size[0]}x{sides.size[1]} pixels. Two baselines "
+        f"{length_s:.4g} s on {sides.size[0]}x{sides.size[1]} pixels. Two baselines "
         "stand beside each figure: half of those people against the other half, and a cloud of "
         "random points around the centre. A dash marks too little data for a figure."
     )
@@ -76,7 +76,7 @@ def comparison_report(comparison: Comparison) -> Report:
     ]
     methods = [
         f"The gaze of {_described(crowd)} was compared with {_described(people)} over "
-        f"{sides.clock.duration_s:.4g} s",
+        f"{length_s:.4g} s",
         f"Gaze shifts were measured at {people.pace.shifts_hz:.4g} Hz and, as in Ecological "
         "Sampling, split by a Student-t mixture and fitted with α-stable laws",
         _fixation_methods(sides),

@@ -45,6 +45,9 @@ class Comparison:
     def __repr__(self) -> str:
         return f"<Comparison: tables {', '.join(self.tables) or 'none'}>"
 
+    def _repr_html_(self) -> str:
+        return "".join(f"<h4>{name}</h4>{each._repr_html_()}" for name, each in self.tables.items())
+
 
 def compare(
     a: Gaze | Trial,

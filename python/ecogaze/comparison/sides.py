@@ -21,6 +21,7 @@ from .._data.trial import Trial, drop_outside, during
 from ..events.fixations import MIN_DURATION_S, usual_fixations
 from ..events.tracks import lists_fixations
 from ..fitting.components import component_limits
+from ..video.span import Span
 
 COMPONENTS = ("short steps", "medium steps", "long steps")
 # Fewer values than this say nothing about a distribution.
@@ -159,6 +160,9 @@ def arrange(gazes: Sequence[Gaze], names: Sequence[str], stimulus: Stimulus) -> 
     """
     trials = [Trial(gaze, stimulus, name) for gaze, name in zip(gazes, names, strict=True)]
     size, whole = stimulus.known_size, min((t.clock for t in trials), key=lambda c: c.duration_s)
+    for gaze in () if stimulus.is_still else gazes:
+        # What was simulated on a span is compared on that span.
+        whole = Span.of_record(gaze.metadata).of_clock(whole, "the other gaze")
     fps = (stimulus.fps or _PICTURE_HZ) if stimulus.is_still else stimulus.known_fps
     steps = math.ceil(whole.duration_s * fps - 1e-6)
     clock = FrameClock.regular(fps, steps) if stimulus.is_still else whole
@@ -170,7 +174,7 @@ def arrange(gazes: Sequence[Gaze], names: Sequence[str], stimulus: Stimulus) -> 
         if not (side.seen.x >= 0).any():
             raise ValueError(
                 f"{side.name} has no gaze on the {size[0]}x{size[1]} frame "
-                f"from 0 to {clock.duration_s:.4g} s"
+                f"from {clock.edges_s[0]:.4g} to {clock.duration_s:.4g} s"
             )
     observers = min(len(crowd.gaze.observers), _MOST_CLOUD_OBSERVERS)
     x, y = likeness.centre_cloud(size, observers, len(clock)).reshape(-1, 2).T

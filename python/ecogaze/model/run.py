@@ -5,7 +5,7 @@ import math
 import os
 from array import array
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,7 @@ class Run:
 
     gaze: Gaze
     seed: int
-    parameters: Parameters
+    parameters: Parameters = field(repr=False)
     version: str = __version__
     gaps: tuple[Gap, ...] = ()
 

@@ -55,23 +55,3 @@ class Section:
     def drawn(self) -> "Section":
         """Return the section with all of its plots drawn."""
         return replace(self, parts=[part() if callable(part) else part for part in self.parts])
-
-
-@dataclass(frozen=True)
-class Report:
-    """A titled series of sections.
-
-    `methods` are sentences with the settings. They end the page as one paragraph, which cites the
-    published methods that they name.
-    """
-
-    title: str
-    summary: str
-    sections: Sequence[Section]
-    methods: Sequence[str] = ()
-
-    @property
-    def tables(self) -> list[Table]:
-        """Every table, in order."""
-        parts = (part for section in self.sections for part in section.parts)
-        return [part for part in parts if isinstance(part, Table)]

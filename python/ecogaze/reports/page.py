@@ -2,8 +2,8 @@
 
 import base64
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from html import escape
 from importlib import resources
 from pathlib import Path
@@ -15,7 +15,7 @@ from .._base import checks
 from .._base.outputs import PathLike, check_outputs, check_suffix, side_files, whole_file
 from .._base.tables import write_table
 from .._base.version import __version__
-from .content import Plot, Report, Section, Table
+from .content import Plot, Section, Table
 from .figures import file_of
 from .methods import methods_paragraph
 
@@ -25,6 +25,36 @@ FIGURE_FORMATS = ("svg", "pdf")
 
 # The files beside a page: of its tables by name, and of its plots by `id`.
 Files = dict[str | int, Path]
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """A titled series of sections.
+
+    `methods` are sentences with the settings. They end the page as one paragraph, which cites the
+    published methods that they name.
+    """
+
+    title: str
+    summary: str
+    sections: Sequence[Section]
+    methods: Sequence[str] = ()
+
+    def __repr__(self) -> str:
+        return f"<Report: {self.title}; {len(self.sections)} sections>"
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the page in a frame, which keeps their styles apart."""
+        page = "\n".join(_page(replace(self, sections=[s.drawn() for s in self.sections]), {}))
+        page = page.replace("<nav>", '<nav style="display:none">', 1)  # its links would leave
+        style = "width:100%;height:70vh;border:0"
+        return f'<iframe sandbox title="Report" style="{style}" srcdoc="{escape(page)}"></iframe>'
+
+    @property
+    def tables(self) -> list[Table]:
+        """Every table, in order."""
+        parts = (part for section in self.sections for part in section.parts)
+        return [part for part in parts if isinstance(part, Table)]
 
 
 def table_path(page: PathLike, name: str) -> Path:
@@ -119,7 +149,7 @@ def _section(section: Section, files: Files) -> Iterator[str]:
         yield f'<p class="reason"><b>Not shown:</b> {escape(section.reason)}</p>'
     for part in section.parts:
         if isinstance(part, Table):
-            yield from _table(part, _link(files[part.name]))
+            yield from _table(part, _link(files[part.name]) if files else "")
         elif isinstance(part, Plot):
             picture, caption = base64.b64encode(file_of(part.figure)).decode(), escape(part.caption)
             yield f'<figure><img alt="{caption}" src="data:image/png;base64,{picture}">'

@@ -17,7 +17,7 @@ from ..video.stimuli import as_trial
 from .ceiling import NOTE, find_ceiling
 from .mapping import FRAMES_AT_ONCE, Staged, map_frames, run_whole
 from .negatives import shuffled_pixels
-from .predictions import Predicted, describe_networks, is_one_map, open_prediction
+from .predictions import Predicted, describe_networks, is_one_map, open_prediction, within_span
 from .results import PREDICTORS, VideoScores
 from .settings import SettingKeywords, Settings, density_of
 
@@ -88,6 +88,7 @@ def score_trial(
     progress: bool = False,
 ) -> Staged[VideoScores]:
     """Do the work of `score_video`."""
+    prediction, trial = within_span(prediction, trial)
     truth = chosen.ground_truth(trial.still_if_untimed() if is_one_map(prediction) else trial)
     centre, wanted = chosen.centre(truth.maps.size), chosen.metrics
     negatives, on_negatives = NO_PIXELS, list[str]()

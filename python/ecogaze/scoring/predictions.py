@@ -10,17 +10,19 @@ from typing import Any
 import numpy as np
 
 from .._base import checks
+from .._base.addresses import refuse_url
 from .._base.suffixes import is_picture
 from .._data.gaze import Gaze
 from .._data.stimulus import Stimulus
-from .._data.trial import Trial
+from .._data.trial import Trial, during
 from ..dataset.layouts import RECORDING_NAME
 from ..density import FrameMaps, frame_maps
 from ..metrics.prepared import Prepared
 from ..readers import read_gaze
 from ..saliency.attention.weights import FITTED_SOURCES
-from ..saliency.sources import SOURCES, source_for
+from ..saliency.sources import SOURCES, record_of, source_for
 from ..video import Video, open_maps
+from ..video.span import WHOLE, Span
 from .settings import density_of
 
 # Called on a worker thread. None stands for a frame for which nothing was predicted.
@@ -30,22 +32,34 @@ Predicted = Callable[[], Prepared | None]
 _SLACK_FRAMES = 2
 
 
+def within_span(prediction: Any, trial: Trial) -> tuple[Any, Trial]:
+    """Return the prediction, read if it is gaze, and the part of the trial that it is of.
+
+    So the baselines of a span's prediction are scored on that span too.
+    """
+    prediction = getattr(prediction, "gaze", prediction)
+    if isinstance(prediction, str | os.PathLike) and prediction not in SOURCES:
+        refuse_url(prediction)
+        if not (path := Path(prediction)).exists():
+            raise ValueError(f"the prediction {path} is no file, nor one of {', '.join(SOURCES)}")
+        if path.is_file() and RECORDING_NAME.fullmatch(path.name):
+            prediction = read_gaze(path)
+    record = prediction.metadata if isinstance(prediction, Gaze) else record_of(prediction)
+    if (span := Span.of_record(record)) == WHOLE or trial.stimulus.is_still:
+        return prediction, trial
+    clock = span.of_clock(trial.clock, "the recording")
+    return prediction, Trial(during(trial.gaze, clock), trial.stimulus, trial.name, clock=clock)
+
+
 def open_prediction(
     prediction: Any, truth: FrameMaps, stimulus: Stimulus, video: Video | None
 ) -> Iterator[Predicted]:
     """Return an iterator over the prediction for each frame of `truth`, at its size."""
-    prediction = getattr(prediction, "gaze", prediction)
     if isinstance(prediction, str) and prediction in SOURCES:
         if video is None:
             raise ValueError(f"the saliency source {prediction} needs the video (--video)")
         source = source_for(prediction, stimulus)
         return _from_maps(map(source.step, video), truth, 0, stimulus.is_still)
-    if isinstance(prediction, str | os.PathLike):
-        path = Path(prediction)
-        if not path.exists():
-            raise ValueError(f"the prediction {path} is no file, nor one of {', '.join(SOURCES)}")
-        if path.is_file() and RECORDING_NAME.fullmatch(path.name):
-            prediction = read_gaze(path)
     if isinstance(prediction, Gaze):
         return _from_gaze(prediction, truth, stimulus)
     maps = open_maps(prediction)

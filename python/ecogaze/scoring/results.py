@@ -60,7 +60,7 @@ class VideoScores(Tabular):
             for predictor, found in self.scores.items()
             for metric, values in found.items()
         }
-        video, frame = np.full(len(self.clock), self.name, object), np.arange(len(self.clock))
+        video, frame = np.full(len(self.clock), self.name, object), self.clock.frame_numbers
         return Columns(
             video=video, frame=frame, time_s=self.clock.start_s, points=self.points, **scores
         )

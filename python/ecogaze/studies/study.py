@@ -58,6 +58,9 @@ class Study:
     def __repr__(self) -> str:
         return f"<Study: {self.title}; tables {', '.join(self.tables) or 'none'}>"
 
+    def _repr_html_(self) -> str:
+        return self.report()._repr_html_()
+
     @property
     def tables(self) -> dict[str, Columns]:
         """Each table's columns by name, with `to_pandas`, `to_polars` and `write`."""

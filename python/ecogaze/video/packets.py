@@ -74,8 +74,9 @@ class Packets:
         return self._skipped_size is not None
 
     def frames_between(self, after: float, before: float) -> int:
-        """Return how many of the latest packets are frames with a stamp between these."""
+        """Return how many packets since that of `after` are frames with a stamp between these."""
         stamps = np.array(self._stamps[-_LATEST:])
+        stamps = stamps[np.flatnonzero(stamps == after).max(initial=0) :]
         return int(np.count_nonzero((stamps > after) & (stamps < before))) * self.are_frames
 
     def frame_stamps(self) -> tuple[list[int], int] | None:

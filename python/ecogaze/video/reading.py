@@ -53,8 +53,7 @@ class Reading:
         self._input, self._fps, self._decoder = source, fps, stream.codec_context
         self._skips, self._offers = bool(skip_damaged), skip_damaged is False
         self._packets, self._order = Packets(source, stream), StampOrder()
-        # There, the joint of two whole files is marked as corrupt too.
-        self._may_be_joined = format_of(stream) == "mpegts"
+        self._is_transport = format_of(stream) == "mpegts"
         self._has_stamps = has_stamps(stream)
         tick_s = float(stream.time_base or 1)
         self._timeline, self._period = Timeline(tick_s, fps or 1.0), 1 / (tick_s * (fps or 1.0))
@@ -157,11 +156,15 @@ class Reading:
             packet.pts = next(self._packet_numbers)
         if not packet.is_corrupt:
             return
-        if self._may_be_joined and any(each.is_keyframe for each in [packet, *coming.peek(2)]):
-            self._suspect()
-        else:
-            self._damage("is damaged")
-            self._corrupt_stamps.add(packet.pts)
+        if self._is_transport:
+            # The mark comes a packet early there, and the joint of two whole files has one too.
+            later = coming.peek(2)
+            if later[1:] and later[1].is_keyframe:
+                self._suspect()
+                return
+            packet = later[0] if later else packet
+        self._damage("is damaged")
+        self._corrupt_stamps.add(packet.pts)
 
     def _timed(self, stamped: Iterator[Stamped]) -> Iterator[Decoded]:
         timeline, coming = self._timeline, Lookahead(stamped)
@@ -233,7 +236,7 @@ class Reading:
         """At a rate that has been constant, any damage so far explains a jump."""
         if not self._skips or self._damaged_at is None:
             return False
-        return self._timeline.is_regular or self._decoded - self._damaged_at <= _REACH
+        return self._timeline.keeps_pace or self._decoded - self._damaged_at <= _REACH
 
     def _suspect(self, stamp: int | None = None) -> None:
         if self._skips:

@@ -1,8 +1,9 @@
 """The part of a video that is read."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -16,6 +17,11 @@ class Span:
 
     from_s: float = 0.0
     to_s: float = math.inf
+
+    @classmethod
+    def of_record(cls, record: Mapping[str, Any]) -> "Span":
+        """Return the span that a result says it is of."""
+        return cls().narrowed(record.get("from_s"), record.get("to_s"))
 
     def narrowed(self, from_s: float | None, to_s: float | None) -> "Span":
         """Return the part that is also between these times, which are a caller's."""
@@ -46,15 +52,15 @@ class Span:
         return range(*(max(0, math.ceil(min((s - ROUNDING_S) * fps, most))) for s in limits_s))
 
     def of_clock(self, clock: FrameClock, name: object) -> FrameClock:
-        """Return its part of a whole video's clock."""
+        """Return its part of a clock."""
         if self == WHOLE:
-            return FrameClock(clock.edges_s, is_of_video=True)
+            return clock
         first, end = np.searchsorted(
             clock.start_s, np.subtract([self.from_s, self.to_s], ROUNDING_S)
         )
         if first == end:
             self.refuse_empty(name, clock.duration_s)
-        return FrameClock(clock.edges_s[first : end + 1], numbers=np.arange(first, end))
+        return FrameClock(clock.edges_s[first : end + 1], numbers=clock.frame_numbers[first:end])
 
     def refuse_empty(self, name: object, end_s: float) -> NoReturn:
         """Say why no frame is in it. The video goes on until `end_s` at least."""

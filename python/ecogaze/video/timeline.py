@@ -48,6 +48,11 @@ class Timeline:
         return (stamp - self._origin[0]) * self._tick_s + self._origin[1]
 
     @property
+    def keeps_pace(self) -> bool:
+        """Whether the latest frame is about where the constant rate puts it."""
+        return abs(self.time_s * self._fps - self.index) < 0.25
+
+    @property
     def end_s(self) -> float:
         """When the latest frame ends."""
         if self.is_regular and self._last_duration_s < 1.5 / self._fps:

@@ -136,7 +136,7 @@ class Video:
                 "a file"
             )
         if self._found.clock is None and (whole := self._clock_without_reading()) is not None:
-            self._found.clock = self.span.of_clock(whole, self._name)
+            self._found.clock = self.span.of_clock(FrameClock(whole.edges_s, True), self._name)
         if self._found.clock is None:
             for _ in self:
                 pass
