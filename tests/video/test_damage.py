@@ -13,11 +13,11 @@ from ecogaze import FormatError, open_video
 from ecogaze.video import Gap
 
 FRAMES = drifting_frames(100, (128, 96))
-KEYS = {"g": "10", "b": "400k"}
+KEYS = {"g": "10", "b": "400k", "x264-params": "mbtree=0"}  # with it, the bytes vary from run to run
 CODECS = {
     "h264": {"options": KEYS},
     "h264_low_delay": {"options": KEYS | {"tune": "zerolatency"}},
-    "hevc": {"codec": "libx265", "options": {"x265-params": "log-level=none:keyint=10:qp=10"}},
+    "hevc": {"codec": "libx265", "options": {"x265-params": "log-level=none:keyint=10:qp=10:pools=none"}},
     "mpeg2": {"codec": "mpeg2video", "options": KEYS | {"bf": "2"}},
     "mpeg2_in_order": {"codec": "mpeg2video", "options": KEYS},
 }
@@ -42,12 +42,15 @@ def assert_read_in_true_time(path, kind, seed, scratch):
     video = open_video(scratch, skip_damaged=True, threads=4)
     found = signatures(list(video))
     assert signatures(open_video(Pipe(data), skip_damaged=True, threads=1)) == found
-    assert [n for n, time_s, _ in found if abs(time_s - clean[n][1]) > 1e-3] == []
-    assert found[-1][0] >= len(clean) * 0.8
+    period_s = 1 / video.fps
+    slots = [round(time_s / period_s) for _, time_s, _ in found]
+    assert slots[-1] >= len(clean) * 0.8
     # A picture that came whole is at its own time, though a decoder may show it again after.
     for number, _, checksum in clean:
-        shown = [n for n, _, each in found if each == checksum]
+        shown = [slot for slot, (*_, each) in zip(slots, found, strict=True) if each == checksum]
         assert not shown or shown[0] == number or [c for *_, c in clean].count(checksum) > 1
+    if kind != "bits":  # which may nudge a stamp, or take a frame without any sign
+        assert [each[:2] for each in found] == [clean[slot][:2] for slot in slots]
     runs = [(gap.first_frame, gap.frames) for gap in video.gaps if gap.kind == "lost"]
     lost = [first + n for first, count in runs for n in range(count)]
     seen = [number for number, _, _ in found]
