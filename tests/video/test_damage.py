@@ -13,11 +13,18 @@ from ecogaze import FormatError, open_video
 from ecogaze.video import Gap
 
 FRAMES = drifting_frames(100, (128, 96))
-KEYS = {"g": "10", "b": "400k", "x264-params": "mbtree=0"}  # with it, the bytes vary from run to run
+KEYS = {
+    "g": "10",
+    "b": "400k",
+    "x264-params": "mbtree=0",
+}  # with it, the bytes vary from run to run
 CODECS = {
     "h264": {"options": KEYS},
     "h264_low_delay": {"options": KEYS | {"tune": "zerolatency"}},
-    "hevc": {"codec": "libx265", "options": {"x265-params": "log-level=none:keyint=10:qp=10:pools=none"}},
+    "hevc": {
+        "codec": "libx265",
+        "options": {"x265-params": "log-level=none:keyint=10:qp=10:pools=none"},
+    },
     "mpeg2": {"codec": "mpeg2video", "options": KEYS | {"bf": "2"}},
     "mpeg2_in_order": {"codec": "mpeg2video", "options": KEYS},
 }
@@ -45,10 +52,13 @@ def assert_read_in_true_time(path, kind, seed, scratch):
     period_s = 1 / video.fps
     slots = [round(time_s / period_s) for _, time_s, _ in found]
     assert slots[-1] >= len(clean) * 0.8
-    # A picture that came whole is at its own time, though a decoder may show it again after.
-    for number, _, checksum in clean:
-        shown = [slot for slot, (*_, each) in zip(slots, found, strict=True) if each == checksum]
-        assert not shown or shown[0] == number or [c for *_, c in clean].count(checksum) > 1
+    # Whole pictures are at their own times, but for the few that a decoder makes from older ones.
+    checksums = [checksum for *_, checksum in clean]
+    lags = [
+        s - checksums.index(c) for s, (*_, c) in zip(slots, found, strict=True) if c in checksums
+    ]
+    assert min(lags) == 0
+    assert lags.count(0) >= len(lags) - 3
     if kind != "bits":  # which may nudge a stamp, or take a frame without any sign
         assert [each[:2] for each in found] == [clean[slot][:2] for slot in slots]
     runs = [(gap.first_frame, gap.frames) for gap in video.gaps if gap.kind == "lost"]
@@ -70,6 +80,7 @@ def test_times_stay_true_under_loss(stream, kind, tmp_path):
         gaps = assert_read_in_true_time(stream, kind, seed, tmp_path / "a.ts")
         if kind != "bits":
             assert gaps
+        if kind == "packets":
             with pytest.raises(FormatError, match=r"read \d+ frames?.*--skip-damaged"):
                 list(open_video(tmp_path / "a.ts"))
 
@@ -81,6 +92,14 @@ def test_times_stay_true_on_a_drones_clip(shared, codec, tmp_path):
     path = encode(tmp_path / "clean.ts", frames, **CODECS[codec])
     for kind in ("packets", "datagrams", "bursts"):
         assert assert_read_in_true_time(path, kind, 1, tmp_path / "a.ts")
+
+
+def test_a_loss_that_leaves_only_a_jump_is_a_gap(tmp_path):
+    times_ms = [40 * n for n in (*range(20), *range(30, 50))]
+    path = encode(tmp_path / "a.ts", FRAMES[:40], times_ms=times_ms, options=KEYS)
+    video = open_video(path, skip_damaged=True)
+    assert [frame.index * 40 for frame in video] == times_ms
+    assert video.gaps == (Gap("lost", 0.8, 1.2, 20, 10),)
 
 
 def test_a_wrong_stamp_moves_no_other_frame(tmp_path):

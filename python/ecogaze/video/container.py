@@ -119,6 +119,12 @@ def stated_rate(stream: "av.VideoStream") -> float | None:
     if not has_stamps(stream):
         return float(stream.codec_context.framerate or 0) or None
     average, usual = float(stream.average_rate or 0), float(stream.guessed_rate or 0)
+    coded = stream.codec_context.framerate
+    if format_of(stream) == "mpegts" and coded and stream.guessed_rate:
+        # FFmpeg estimates from the first stamps, and one wrong stamp leads it to an odd rate.
+        is_odd = stream.guessed_rate.denominator not in (1, 2, 1001)
+        if is_odd and abs(usual / coded - 1) < 0.1:
+            return float(coded)
     # Outside MP4 the average is rough, and either may count fields or the empty frames of an AVI.
     prefers_average = format_of(stream) == "mov" or average < 0.99 * usual
     return (average if prefers_average else usual) or usual or average or None

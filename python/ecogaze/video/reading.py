@@ -23,6 +23,7 @@ OFFER = "; --skip-damaged (skip_damaged=True) goes on past that"
 
 # Damage shows in the stamps within this many frames, which a decoder may hold back.
 _REACH = 20
+_STEADY_FRAMES = 8
 _PATIENCE_S = 2
 _MOST_FAILED_READS = 100  # in a row
 
@@ -190,9 +191,12 @@ class Reading:
     def _is_in_place(self, stamp: int | None, last: float, coming: Lookahead[Stamped]) -> bool:
         if is_stray(stamp, last, self._period, coming, self._is_near_damage()):
             return False
-        is_late = stamp is not None and stamp - last > 1.5 * self._period
-        if is_late and self._packets.frames_between(last, stamp or 0):
-            self._suspect()  # the decoder has dropped them in silence
+        if stamp is not None and (step := (stamp - last) / self._period) > 1.5:
+            # A transport stream counts its packets to 16, so that some losses leave only a jump.
+            is_steady = self._timeline.keeps_pace and self._timeline.index >= _STEADY_FRAMES
+            is_lost = self._is_transport and is_steady and abs(step - round(step)) < 0.1
+            if is_lost or self._packets.frames_between(last, stamp):
+                self._suspect()
         return True
 
     def _count_unstamped(self, frame: "av.VideoFrame") -> None:
