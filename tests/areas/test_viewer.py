@@ -1,7 +1,9 @@
 """The page of `ecogaze view`, driven in a real headless Chromium."""
 
+import base64
 import csv
 import os
+import re
 import shutil
 
 import cv2
@@ -163,3 +165,39 @@ def test_areas_are_edited_and_those_of_other_stimuli_are_kept(view, tmp_path):
 def test_the_page_never_replaces_an_input(cli, tmp_path):
     cv2.imwrite(str(tmp_path / "a.png"), np.zeros((8, 8), np.uint8))
     assert "is an input" in cli("view", tmp_path / "a.png", "-o", tmp_path / "a.png").err
+
+
+def even_ball(path, **options):
+    frames = np.full((FRAMES, 180, 320, 3), 60, np.uint8)
+    for index, frame in enumerate(frames):
+        frame[85:95, 35 + 12 * index : 45 + 12 * index] = 255
+    ecogaze.video.write_video(path, frames, 29.97, preset="medium", **options)
+
+
+def media_in(page):
+    pieces = re.findall(r'class="media">([^<]*)<', page.read_text("utf-8"))
+    return b"".join(map(base64.b64decode, pieces))
+
+
+@pytest.mark.parametrize("name", ["even.mp4", "even.mkv"])
+def test_a_video_that_is_kept_as_it_is_shows_each_frame(view, name):
+    even_ball(name)
+    page = view(name)
+    for index in range(6):
+        assert min(colour_at(page, 40 + 12 * index, 90)) > 200
+        page.keyboard.press("ArrowRight")
+
+
+@pytest.mark.parametrize(
+    ("options", "is_kept"), [({}, True), ({"crf": 0}, False), ({"pixel_aspect": 2}, False)]
+)
+def test_plain_h264_keeps_its_pictures_and_nothing_else(cli, tmp_path, options, is_kept):
+    even_ball(video := tmp_path / "even.mp4", **options)
+    assert cli("view", video, "-o", tmp_path / "page.html").status == 0
+    (copy := tmp_path / "copy.mp4").write_bytes(media_in(tmp_path / "page.html"))
+    given, shown = ([frame.luma() for frame in ecogaze.video.open_video(p)] for p in (video, copy))
+    assert len(shown) == FRAMES
+    assert np.array_equal(given, shown) == is_kept
+    # The encoder signs its work in the kind of unit that can also hold a camera's place.
+    assert b"videolan" in video.read_bytes()
+    assert (b"videolan" in copy.read_bytes()) != is_kept

@@ -346,5 +346,6 @@ def is_off_frame(x: NDArray[Any], y: NDArray[Any], size: checks.Size) -> NDArray
 
 def during(gaze: Gaze, clock: FrameClock) -> Gaze:
     """Return the rows that fall in a frame of `clock`."""
-    rows = clock.frame_of(gaze.time_s) >= 0
-    return gaze if rows.all() else gaze.take(rows)
+    if not len(gaze) or clock.frame_of([gaze.time_s.min(), gaze.time_s.max()]).min() >= 0:
+        return gaze
+    return gaze.take(clock.frame_of(gaze.time_s) >= 0)

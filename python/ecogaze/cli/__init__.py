@@ -1,5 +1,7 @@
 """The ``ecogaze`` command. Each module of ``commands`` holds one subcommand, named ``command``."""
 
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -40,6 +42,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     # NumPy's own threads would spin beside ours, whatever --threads says, on small matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if arguments is None:
+        # On its way out, Python would search all that the libraries hold for garbage.
+        atexit.register(gc.freeze)
     try:
         with _tidy_termination():
             status = group.main(arguments, "ecogaze", standalone_mode=False)

@@ -5,17 +5,17 @@ from itertools import chain
 
 import numpy as np
 
-from .. import metrics
 from .._base.arrays import mean_of_scored, read_only
 from .._base.progress import track
 from .._base.tables import Columns, Row
 from ..density.frames import coarse_maps
+from ..metrics.prepared import Prepared
 from .measures import TooLittleData
 from .sides import Sides
 
 # The endings of the columns for each of `Sides.pairs`.
 PAIRS = ("crowd", "halves", "centre")
-METRICS = {"cc": metrics.cc, "sim": metrics.sim}
+METRICS = ("cc", "sim")
 # Maps are made on a grid with σ this wide: a finer one changes the means by under 0.005.
 _SIGMA_CELLS = 4
 
@@ -30,11 +30,9 @@ def agreement_by_frame(sides: Sides, progress: bool) -> Columns:
         raise TooLittleData("there is no frame in which both sides have gaze")
     scores = np.empty((len(METRICS), len(pairs), frames))
     for frame in track(range(frames), progress, "comparing", frames):
-        shown = {side: each[frame] for side, each in maps.items()}
-        scores[..., frame] = [
-            [metric(shown[side], shown[against]) for side, against in pairs]
-            for metric in METRICS.values()
-        ]
+        shown = {side: Prepared.of(each[frame]) for side, each in maps.items()}
+        for place, (side, against) in enumerate(pairs):
+            scores[:, place, frame] = shown[side].against(shown[against], with_kl=False)[:2]
     names = [f"{metric}_{pair}" for metric in METRICS for pair in PAIRS]
     columns = dict(zip(names, read_only(scores.reshape(-1, frames)), strict=True))
     return Columns(

@@ -53,11 +53,15 @@ class Sample(NamedTuple):
 
 
 class Side:
-    """One named set of gaze. `gaze` is as given; `seen` is what fell on the frames of `clock`."""
+    """One named set of gaze. `gaze` is as given."""
 
     def __init__(self, name: str, gaze: Gaze, clock: FrameClock, pace: Pace) -> None:
         self.name, self.gaze, self.clock, self.pace = name, gaze, clock, pace
-        self.seen = during(drop_outside(gaze), clock)
+
+    @cached_property
+    def seen(self) -> Gaze:
+        """What fell on the frames of `clock`."""
+        return during(drop_outside(self.gaze), self.clock)
 
     @cached_property
     def shifts(self) -> fitting.Shifts:

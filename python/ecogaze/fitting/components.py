@@ -3,7 +3,8 @@
 import dataclasses
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from .._base.tables import Columns, Tabular, encode
 from ..events.labels import SACCADE
 from ..events.tracks import Rows
 from ..model.action import ACTIONS
-from .distributions import KsTest, ks_test, p_against_law, p_over_observers
+from .distributions import KsTest, ks_distance, ks_test, p_against_law, p_over_observers
 from .shifts import Shifts
 
 MIN_SHIFTS = 20
@@ -48,8 +49,6 @@ class Component:
     against_law, against_others
         K-S tests against draws from that law, and against the other observers' same component.
         Their p-values allow for observers who differ, and for shifts that depend on the last.
-    as_in_paper
-        The p-values of the same two tests if all shifts were independent.
     """
 
     name: str
@@ -57,7 +56,12 @@ class Component:
     law: stable.StableLaw
     against_law: KsTest
     against_others: KsTest
-    as_in_paper: tuple[float, float] = (math.nan, math.nan)
+    _as_in_paper: Callable[[], tuple[float, ...]] = dataclasses.field(repr=False)
+
+    @cached_property
+    def as_in_paper(self) -> tuple[float, ...]:
+        """The p-values of the two tests if all shifts were independent."""
+        return self._as_in_paper()
 
     @property
     def median_px(self) -> float:
@@ -171,9 +175,12 @@ def fit_shifts(
     def fitted(name: str, rows: Rows, others: Rows = _NO_ROWS) -> Component:
         own, rest = shifts.amplitude_px[rows], shifts.amplitude_px[others]
         law = fit_law(own)
-        to_law, p_law = _against_law(own, owner[rows], law, seed)
-        to_others, p_others = _against_others(own, rest, owner[others])
-        return Component(name, read_only(own), law, to_law, to_others, (p_law, p_others))
+        to_law, draws = _against_law(own, owner[rows], law, seed)
+        to_others, rest = _against_others(own, rest, owner[others])
+        # They need SciPy. If there are many, holding their samples until asked would cost more.
+        p_values = partial(_independent_p_values, own, draws, rest)
+        later = partial(tuple, p_values()) if by_observer else p_values
+        return Component(name, read_only(own), law, to_law, to_others, later)
 
     pooled = tuple(map(fitted, names, members))
     if not by_observer:
@@ -271,25 +278,28 @@ def _reference_observers(owner: Rows) -> int:
 
 def _against_law(
     own: Doubles, owner: Rows, law: stable.StableLaw, seed: int
-) -> tuple[KsTest, float]:
-    """Return the sound test, and the paper's p-value."""
+) -> tuple[KsTest, Doubles]:
+    """Return the sound test, and the values that `own` is compared with."""
     if not law.gamma > 0:
-        return _NO_TEST, math.nan
+        return _NO_TEST, np.empty(0)
     draws = draw(law, seed, max(_REFERENCE_VALUES, min(10 * len(own), 2_000_000)))
-    distance, as_in_paper = ks_test(own, draws[:_REFERENCE_VALUES])
+    reference = draws[:_REFERENCE_VALUES]
     # With few observers, runs of successive shifts stand in for them.
     runs = np.arange(len(own)) * _RUNS // len(own)
     group = owner if len(np.unique(owner)) >= _RUNS else runs
-    return KsTest(distance, p_against_law(own, group, draws)), as_in_paper
+    return KsTest(ks_distance(own, reference), p_against_law(own, group, draws)), reference
 
 
-def _against_others(own: Doubles, rest: Doubles, owner: Rows) -> tuple[KsTest, float]:
-    """Return the sound test, and the paper's p-value."""
+def _against_others(own: Doubles, rest: Doubles, owner: Rows) -> tuple[KsTest, Doubles]:
+    """Return the sound test, and the values that `own` is compared with."""
     if min(len(own), len(rest)) < MIN_SHIFTS:
-        return _NO_TEST, math.nan
-    distance, as_in_paper = ks_test(own, rest)
+        return _NO_TEST, np.empty(0)
     p = p_over_observers(own, np.zeros(len(own), np.int64), rest, owner)
-    return KsTest(distance, p), as_in_paper
+    return KsTest(ks_distance(own, rest), p), rest
+
+
+def _independent_p_values(own: Doubles, *references: Doubles) -> tuple[float, ...]:
+    return tuple(ks_test(own, each).p_value for each in references)
 
 
 def draw(law: stable.StableLaw, seed: int = 1, size: int = _REFERENCE_VALUES) -> Doubles:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._base.arrays import Doubles
 from ..events.tracks import Rows
+from ..likeness import distribution_gaps
 
 # For larger samples the exact p-value is slow, and no different from the limiting one.
 _MOST_EXACT_PAIRS = 100_000
@@ -42,6 +43,11 @@ def ks_test(a: ArrayLike, b: ArrayLike) -> KsTest:
     exact = first.size * second.size <= _MOST_EXACT_PAIRS
     result = stats.ks_2samp(first, second, method="auto" if exact else "asymp")
     return KsTest(float(result.statistic), float(result.pvalue))
+
+
+def ks_distance(a: Doubles, b: Doubles) -> float:
+    """Return the distance of `ks_test`, without the second that SciPy's statistics take to load."""
+    return float(np.abs(distribution_gaps(np.sort(a), np.sort(b))).max())
 
 
 def p_over_observers(a: Doubles, whose_a: Rows, b: Doubles, whose_b: Rows) -> float:

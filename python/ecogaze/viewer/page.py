@@ -5,17 +5,14 @@ import html
 import json
 import math
 import string
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._base.outputs import PathLike, check_outputs, check_suffix, whole_file
-from .._base.progress import track
 from .._data.clock import FrameClock
 from .._data.gaze import Gaze
 from .._data.stimulus import Stimulus
@@ -25,14 +22,14 @@ from ..areas.shapes import AreasByStimulus
 from ..density.single import sigma_of
 from ..rendering.positions import positions_by_frame
 from ..reports import COLOURS
-from ..video import Frame, open_stimulus, write_video
+from ..video import open_stimulus
 from ..video.stimuli import as_trial
+from .media import media_of
 
 MAX_POSITIONS = 20_000_000  # frames times observers
 MAX_FRAMES = 110_000  # an hour at 30 frames a second, which a browser still holds
 
 _SCRIPTS = ("player.js", "gaze.js", "areas.js", "editor.js", "main.js")
-_LONGEST_SIDE = {"video": 1280, "picture": 2560}
 _STEPS_PER_S = 30  # over a picture
 _PIECE_BYTES = 3 << 20
 
@@ -104,7 +101,7 @@ def write_page(
         "script": "\n".join(files.joinpath(each).read_text("utf-8") for each in _SCRIPTS),
         "facts": json.dumps(facts, allow_nan=False).replace("<", "\\u003c"),
     }
-    blocks = {"media": _media(shown, clock, progress), "positions": _positions(groups, clock)}
+    blocks = {"media": media_of(shown, clock, progress), "positions": _positions(groups, clock)}
     with whole_file(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as page:
         page.write(string.Template(head).substitute(fields))
         for kind, content in blocks.items():
@@ -140,28 +137,6 @@ def _positions(groups: Mapping[str, Gaze], clock: FrameClock) -> bytes:
     """Return float32 [frame, observer, (x, y)]."""
     parts = [np.array(list(positions_by_frame(g, clock)), "<f4") for g in groups.values() if len(g)]
     return np.concatenate(parts, axis=1).tobytes() if parts else b""
-
-
-def _media(shown: Stimulus, clock: FrameClock, progress: bool) -> bytes:
-    """Return the stimulus in a form that every browser plays.
-
-    A video gets a constant rate, so that the page can tell the frame from the time.
-    """
-    import cv2
-
-    longest = _LONGEST_SIDE["picture" if shown.is_still else "video"]
-    scale = min(1, longest / max(shown.known_size))
-    even = [2 * math.ceil(side * scale / 2) for side in shown.known_size]
-
-    def pixels(frame: Frame) -> NDArray[Any]:
-        return cv2.resize(frame.rgb(), even, interpolation=cv2.INTER_AREA)
-
-    if shown.is_still:
-        return cv2.imencode(".jpg", pixels(shown.video.frame(0))[..., ::-1])[1].tobytes()
-    with tempfile.TemporaryDirectory() as folder:
-        copy, frames = Path(folder, "copy.mp4"), track(shown.video, progress, "copying", len(clock))
-        write_video(copy, map(pixels, frames), len(clock) / clock.duration_s, preset="veryfast")
-        return copy.read_bytes()
 
 
 def _blocks(kind: str, content: bytes) -> Iterator[str]:
