@@ -8,8 +8,10 @@ from pathlib import Path
 
 def lowest(requirement: str) -> str:
     """Return the requirement pinned to its floor."""
-    if not (match := re.fullmatch(r"([\w.-]+)[>~]=([\d.]+)", requirement)):
-        raise SystemExit(f"pyproject.toml: {requirement} must state a floor, and nothing else")
+    if not (match := re.fullmatch(r"([\w.-]+)[>~]=([\d.]+)(?:,<[\d.]+)?", requirement)):
+        raise SystemExit(
+            f"pyproject.toml: {requirement} must be NAME>=FLOOR, with or without a cap"
+        )
     return "==".join(match.groups())
 
 

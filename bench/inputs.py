@@ -28,7 +28,7 @@ def shared(name):
 def decode(path):
     """Only decode a video, on one thread, and return how many frames it has."""
     with av.open(path) as container:
-        container.streams.video[0].thread_count = 1
+        container.streams.video[0].codec_context.thread_count = 1
         return sum(1 for _ in container.decode(video=0))
 
 

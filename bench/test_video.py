@@ -23,7 +23,7 @@ def clip(tmp_path_factory):
 
 def decode(path):
     with av.open(path) as container:
-        container.streams.video[0].thread_count = 1
+        container.streams.video[0].codec_context.thread_count = 1
         yield from container.decode(video=0)
 
 
@@ -106,7 +106,7 @@ def test_overlay(versus, clip, tmp_path, style):
     def transcode():
         with av.open(tmp_path / "plain.mp4", "w") as container:
             stream = container.add_stream("libx264", 30, {"preset": "ultrafast", "threads": "1"})
-            stream.width, stream.height = FULL_HD
+            stream.codec_context.width, stream.codec_context.height = FULL_HD
             for _, frame in zip(decode(clip), drawn, strict=True):
                 frame.pict_type = 0
                 container.mux(stream.encode(frame))

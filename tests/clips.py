@@ -40,9 +40,9 @@ def encode(
     tick = 1 / Fraction(fps) if times_ms is None else Fraction(1, 1000)
     with av.open(str(path), "w", container_options=muxing or {}) as container:
         stream = container.add_stream(codec, Fraction(fps), options or {})
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt, stream.codec_context.time_base = pixels, tick
-        stream.codec_context.thread_count = 1
+        encoder = stream.codec_context
+        encoder.height, encoder.width = frames[0].shape[:2]
+        encoder.pix_fmt, encoder.time_base, encoder.thread_count = pixels, tick, 1
         prepare(stream)
         sound = container.add_stream("mp2", 44100, layout="mono") if audio_s else None
         for index, rgb in enumerate(frames):

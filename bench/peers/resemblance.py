@@ -113,7 +113,7 @@ def static(rgb):
 def of_video(path):
     """Decode a file, and return each frame's map for a fovea at the centre."""
     with av.open(path) as container:
-        container.streams.video[0].thread_count = 1
+        container.streams.video[0].codec_context.thread_count = 1
         frames = container.decode(video=0)
         cells = [f.reformat(64, 64, "gray", threads=1).to_ndarray() for f in frames]
     volume = np.float32(cells[:1] * 2 + cells)

@@ -50,7 +50,7 @@ def video_maps(path):
     """Decode a file, and return the maps of six frames a second."""
     with av.open(path) as container:
         stream = container.streams.video[0]
-        stream.thread_count, step = 1, round(stream.average_rate / FRAMES_A_SECOND)
+        stream.codec_context.thread_count, step = 1, round(stream.average_rate / FRAMES_A_SECOND)
         return [
             small_map(frame.reformat(*SIZE, "rgb24", threads=1).to_ndarray())
             for index, frame in enumerate(container.decode(stream))

@@ -34,11 +34,21 @@ def test_the_default_stream_is_read(tmp_path, default):
     with av.open(str(tmp_path / "two.mkv"), "w") as container:
         streams = [container.add_stream("libx264", 25, width=w, height=h) for w, h in sizes]
         streams[default].disposition = av.stream.Disposition.default.value
-        for stream in streams:
-            for rgb in numbered_frames(3, (stream.width, stream.height)):
+        for stream, size in zip(streams, sizes, strict=True):
+            for rgb in numbered_frames(3, size):
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(rgb, "rgb24")))
             container.mux(stream.encode(None))
     assert [frame.size for frame in open_video(tmp_path / "two.mkv")] == [sizes[default]] * 3
+
+
+def test_a_title_need_not_be_utf_8(tmp_path):
+    def name(stream):
+        stream.metadata["title"] = stream.container.metadata["title"] = "cafe au lait"
+
+    path = encode(tmp_path / "a.mkv", numbered_frames(3), prepare=name)
+    assert path.read_bytes().count(b"cafe au") == 2
+    path.write_bytes(path.read_bytes().replace(b"cafe au", "café au".encode("latin-1")))
+    assert len(list(open_video(path))) == 3
 
 
 def test_a_picture_in_tiles_is_refused():

@@ -68,7 +68,10 @@ def _open_container(source: Input, opened: Any, probe: bool) -> "av.container.In
         if has_index_last(source.read_at(0, 1 << 15)):
             raise FormatError(source.name, _INDEX_IS_LAST)
     try:
-        return av.open(cast(str, opened), "r", options=options, metadata_errors="replace")
+        # PyAV 18, the last for Python 3.11, would refuse a title that is not UTF-8.
+        if av.__version__.startswith("18."):
+            return av.open(cast(str, opened), "r", options=options, metadata_errors="replace")
+        return av.open(cast(str, opened), "r", options=options)
     except PermissionError as error:
         raise PermissionError(error.errno, error.strerror, str(source.name)) from None
     except av.FFmpegError as error:

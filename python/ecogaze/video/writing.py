@@ -133,8 +133,9 @@ def _add_stream(
 def _encode(
     stream: "av.VideoStream", canvases: Iterable[Canvas], rate: Fraction, clock: FrameClock | None
 ) -> None:
-    tick = stream.codec_context.time_base
-    ticks_per_s, size = tick.denominator, (stream.width, stream.height)
+    encoder = stream.codec_context
+    tick, size = encoder.time_base, (encoder.width, encoder.height)
+    ticks_per_s = tick.denominator
     durations: dict[int | None, int] = {}
 
     def mux(frame: "av.VideoFrame | None") -> None:
