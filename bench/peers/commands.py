@@ -21,7 +21,7 @@ def read(*paths):
         import av
 
         with av.open(path) as container:
-            container.streams.video[0].thread_count = 1
+            container.streams.video[0].codec_context.thread_count = 1
             for _ in container.decode(video=0):
                 pass
 
