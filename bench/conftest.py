@@ -78,6 +78,10 @@ def pytest_terminal_summary(terminalreporter, config):
         if saved.get(name, {}).get("margin"):
             verdict += f"; {result.margin / saved[name]['margin']:.2f}x the saved run"
         terminalreporter.write_line(f"{name.partition('::')[2]}: {result} {verdict}")
+    missed = [name for name, (result, _) in _RESULTS.items() if not result.margin >= 1]
+    new = [name for name in missed if saved.get(name, {}).get("margin", 1) >= 1]
+    terminalreporter.section(f"{len(missed)} of {len(_RESULTS)} missed, {len(new)} of them anew")
+    terminalreporter.write_line("\n".join(new))
     if config.getoption("--save"):
         if not config.option.keyword and all(Path(each).is_dir() for each in config.args):
             saved.clear()  # a whole run also forgets the benchmarks that are gone

@@ -41,9 +41,7 @@ def test_one_score(versus, name, size):
     for peer in peers.values():
         assert ours() == pytest.approx(peer(), abs=1e-3)
     planes = [each for each in given if each.dtype == np.float32]
-    why = (
-        "Each map is checked and summed in float64, which takes up to twice as long as its maximum."
-    )
+    why = "Each map's range, mean and spread are all found, which takes longer than its maximum."
     why = (
         why if size[0] > 320 else "Checks in Python and sorting the points outweigh so small a map."
     )

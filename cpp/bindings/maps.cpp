@@ -135,8 +135,13 @@ void bind_metrics(py::module_ module) {
   py::class_<Summary>(module, "Summary")
       .def(py::init([](const py::array& map) {
         const AnyPlane plane = any_plane(map);
+        require(map.size() > 0, "a map cannot be empty");
         const auto work = [&] {
-          return std::visit([](auto values) { return summarise(flat(values)); }, plane);
+          return std::visit(
+              []<typename T>(Plane<const T> values) {
+                return ECOGAZE_DISPATCH(summarise_map<T>)(flat(values));
+              },
+              plane);
         };
         // A small map takes less time than getting the interpreter back would.
         return map.size() < 1 << 16 ? work() : without_gil(work);

@@ -83,12 +83,6 @@ void require_one_size(const Tiling& one, const Tiling& other) {
 
 }  // namespace
 
-template <typename T>
-Summary summarise(std::span<const T> values) {
-  require(!values.empty(), "a map cannot be empty");
-  return ECOGAZE_DISPATCH(summarise_values<T>)(values);
-}
-
 Agreement agreement(const AnyMap& prediction, const Summary& of_prediction, const AnyMap& truth,
                     const Summary& of_truth, bool with_kl, double uniform_share) {
   const Tiling tiling = tiling_of(truth);
@@ -146,8 +140,5 @@ std::vector<Agreement> agreements(std::span<const TiledMap* const> maps) {
   }
   return found;
 }
-
-template Summary summarise(std::span<const float>);
-template Summary summarise(std::span<const double>);
 
 }  // namespace ecogaze

@@ -19,9 +19,6 @@ struct Agreement {
   double cc, sim, kl;
 };
 
-template <typename T>
-Summary summarise(std::span<const T> values);
-
 using AnyMap = std::variant<Plane<const float>, Plane<const double>, const TiledMap*>;
 
 // KL takes negative values for zero, and mixes the prediction with `uniform_share` of a uniform
@@ -60,7 +57,6 @@ struct PairSums {
   double products, overlap, divergence;
 };
 
-ECOGAZE_DECLARE_KERNEL(template <typename T> Summary summarise_values(std::span<const T> values));
 ECOGAZE_DECLARE_KERNEL(template <typename P, typename T>
                        PairSums sum_pairs(std::span<const Piece<P, T>> pieces,
                                           const Reading& of_prediction, const Reading& of_truth,

@@ -6,7 +6,7 @@
 namespace ecogaze::ECOGAZE_PATH {
 namespace {
 
-// WantedSums in float32 are handed to float64 this often, before they lose digits.
+// Sums in float32 are handed to float64 this often, before they lose digits.
 constexpr Index kRun = 32 * kLanes;
 
 // (value - low) * scale. Doubles are narrowed last, so that a large offset costs no digits.
@@ -22,7 +22,7 @@ struct RunSums {
   Index masses = 0;  // the vectors that hold any of the truth's
 };
 
-// WantedSums mass * log(mass / predicted) over a run. A logarithm is a long chain of steps, so each
+// Sums mass * log(mass / predicted) over a run. A logarithm is a long chain of steps, so each
 // step is taken for the whole run before the next, which lets the processor overlap the chains.
 class Divergence {
  public:
@@ -161,36 +161,6 @@ ECOGAZE_INLINE RunSums compare_tiles(const Tile& one, const Tile& other, float t
 
 }  // namespace
 
-template <typename T>
-Summary summarise_values(std::span<const T> values) {
-  constexpr Index kParts = 4, kStep = kParts * kDoubleLanes, kWidth = kVectorBytes / sizeof(T);
-  // Measured from one of the values, so that a large offset does not drown the squares.
-  const T origin = values[0];
-  Vector<T> low = splat(origin), high = low;
-  Doubles sums[kParts] = {}, squares[kParts] = {};
-  const auto add = [&](const T* step) __attribute__((always_inline)) {
-    for (Index i = 0; i < kStep; i += kWidth) {
-      low = min(low, load(step + i));
-      high = max(high, load(step + i));
-    }
-#pragma GCC unroll 4
-    for (Index part = 0; part < kParts; ++part) {
-      const Doubles offsets = load_doubles(step + part * kDoubleLanes) - double{origin};
-      sums[part] += offsets;
-      squares[part] += offsets * offsets;
-    }
-  };
-  const Index whole = std::ssize(values) / kStep * kStep;
-  for (Index i = 0; i < whole; i += kStep) add(&values[i]);
-  T rest[kStep];
-  std::fill(std::copy(values.begin() + whole, values.end(), rest), rest + kStep, origin);
-  add(rest);
-  const double count = static_cast<double>(values.size());
-  const double sum = sum_of(sums[0] + sums[1] + sums[2] + sums[3]);
-  const double square = sum_of(squares[0] + squares[1] + squares[2] + squares[3]);
-  return {count, min_of(low), max_of(high), origin + sum / count, square - sum * sum / count};
-}
-
 template <typename P, typename T>
 PairSums sum_pairs(std::span<const Piece<P, T>> pieces, const Reading& of_prediction,
                    const Reading& of_truth, WantedSums wanted) {
@@ -227,8 +197,6 @@ std::vector<PairSums> sum_all_pairs(std::span<const TiledMap* const> maps) {
   return found;
 }
 
-template Summary summarise_values(std::span<const float>);
-template Summary summarise_values(std::span<const double>);
 #define ECOGAZE_SUM_PAIRS(P, T)                                                             \
   template PairSums sum_pairs(std::span<const Piece<P, T>>, const Reading&, const Reading&, \
                               WantedSums)

@@ -122,7 +122,7 @@ std::vector<TiledMap> Gaussian::group_densities(std::span<const Pixels> parts,
 }
 
 void round_to_bytes(std::span<float> values) {
-  const double peak = summarise<float>(values).high;
+  const double peak = ECOGAZE_DISPATCH(summarise_map<float>)(values).high;
   if (peak > 0) ECOGAZE_DISPATCH(scale_and_round)(values, static_cast<float>(255 / peak));
 }
 

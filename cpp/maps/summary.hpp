@@ -1,5 +1,9 @@
 #pragma once
 
+#include <span>
+
+#include "base/dispatch.hpp"
+
 namespace ecogaze {
 
 // A map that is not finite has a mean that is not.
@@ -10,5 +14,8 @@ struct Summary {
   double range() const { return high - low; }
   double sum_above_low() const { return (mean - low) * count; }
 };
+
+// T is float or double, and there is at least one value.
+ECOGAZE_DECLARE_KERNEL(template <typename T> Summary summarise_map(std::span<const T> values));
 
 }  // namespace ecogaze

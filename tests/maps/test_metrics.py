@@ -204,3 +204,15 @@ def test_maps_as_networks_and_image_readers_give_them():
         metrics.cc(np.dstack([grey, truth, grey]), truth)
     with pytest.raises(ValueError, match="masked"):
         metrics.cc(np.ma.masked_less(grey, 99), truth)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(("scale", "offset"), [(1, 0), (1, 1e6), (1e-11, 1e-6), (1e18, 0)])
+@pytest.mark.parametrize("first", [0, 1e4], ids=["plain", "outlier first"])
+def test_nss_keeps_its_digits(dtype, scale, offset, first):
+    values = np.random.default_rng(0).random((67, 131)) ** 8
+    values[0, 0] += first
+    values = (values * scale + offset).astype(dtype)
+    exact = values.astype(np.longdouble)
+    wanted = (exact[5, 9] - exact.mean()) / exact.std(ddof=1)
+    assert metrics.nss(values, [(9, 5)]) == pytest.approx(float(wanted), rel=1e-5)
