@@ -1,5 +1,6 @@
 import io
 import json
+import re
 from pathlib import Path
 
 import av
@@ -100,6 +101,23 @@ def test_a_loss_that_leaves_only_a_jump_is_a_gap(tmp_path):
     video = open_video(path, skip_damaged=True)
     assert [frame.index * 40 for frame in video] == times_ms
     assert video.gaps == (Gap("lost", 0.8, 1.2, 20, 10),)
+    late = open_video(path, skip_damaged=True, from_s=1.9)
+    assert [frame.index for frame in late] == [48, 49]
+
+
+def test_a_jump_of_hours_is_a_new_clock(tmp_path):
+    times_ms = [40 * n for n in (*range(20), *range(500_000, 500_010))]
+    path = encode(tmp_path / "a.ts", FRAMES[:30], times_ms=times_ms, **CODECS["h264_low_delay"])
+    assert [f.time_s for f in open_video(path, skip_damaged=True)] == [n / 25 for n in range(30)]
+
+
+def test_a_broken_jpeg_in_a_stream_is_a_lost_frame(tmp_path):
+    data = encode(tmp_path / "a.mjpeg", FRAMES[:9], "mjpeg", pixels="yuvj420p").read_bytes()
+    starts = [match.start() for match in re.finditer(b"\xff\xd8", data)]
+    pipe = Pipe(data[: starts[5] - 900] + data[starts[5] - 2 :])
+    video = open_video(pipe, 25, skip_damaged=True)
+    assert [frame.index for frame in video] == [0, 1, 2, 3, 5, 6, 7, 8]
+    assert video.gaps == (Gap("lost", 0.16, 0.2, 4, 1),)
 
 
 def test_a_wrong_stamp_moves_no_other_frame(tmp_path):

@@ -107,6 +107,10 @@ def test_gaze_of_a_span_counts_from_the_first_frame(clip):
     np.testing.assert_allclose(fine.x[::4], gaze.x)
 
 
+def test_si_and_ti_of_a_span_name_its_frames(clip):
+    assert ecogaze.si_ti(open_video(clip, from_s=3.9)).table()["frame"].tolist() == [98, 99]
+
+
 def test_maps_are_matched_to_frames_by_number(clip):
     ecogaze.predict(clip, "all.npy", "spectral-residual")
     assert ecogaze.predict(clip, "part.npy", "spectral-residual", from_s=2, to_s=3.2) == 30

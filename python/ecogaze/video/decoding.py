@@ -64,14 +64,9 @@ class VideoFile:
         """Yield each frame. Those for whose number and time `is_early` holds may be left out."""
         self.input.begin_pass(self._format)
         depth = min(_MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD // math.prod(self.size))
-        is_ahead = threads > 1 and self.input.can_give_up
-        frames = ahead(self._from_entry(threads, ends, is_early), depth * is_ahead)
-        try:
-            for frame in frames:  # noqa: UP028 - that would wait for the thread before `finally`
-                yield frame
-        finally:
-            with self.input.giving_up():
-                frames.close()
+        # A pipe may never answer, and a thread that waits for it could not be ended.
+        is_ahead = threads > 1 and not self.input.is_live
+        yield from ahead(self._from_entry(threads, ends, is_early), depth * is_ahead)
 
     def _from_entry(
         self, threads: int, ends: Ends | None, is_early: Callable[[int, float], bool] | None
@@ -105,7 +100,12 @@ class VideoFile:
             stream.codec_context.thread_count = min(threads, _MAX_DECODER_THREADS)
             reading = Reading(source, stream, self.fps, self.skip_damaged)
             for each in reading.frames(self.frame_count, ends, is_early):
-                picture = Picture.from_decoded(each.frame, self._orientation)
+                try:
+                    picture = Picture.from_decoded(each.frame, self._orientation)
+                except ValueError:
+                    if self.skip_damaged:
+                        continue  # the first frame's colours were known, so a header is damaged
+                    raise
                 if self.skip_damaged:
                     # A part that was lost shows what the decoder's buffer held before, so which
                     # buffers are free must not depend on how long the caller keeps frames.

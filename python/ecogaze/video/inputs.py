@@ -28,13 +28,11 @@ class Input:
         Whether they can only be read in order, as they come.
     can_repeat, has_ended, is_stopped
         Whether another pass is possible; whether `size` is final; whether the end was asked for.
-    can_give_up
-        Whether a thread that waits for bytes can be made to return.
     """
 
     name: Path | str
     is_live = is_stopped = False
-    can_repeat = has_ended = can_give_up = True
+    can_repeat = has_ended = True
 
     @property
     def size(self) -> int:
@@ -68,11 +66,6 @@ class Input:
 
     def stop(self) -> None:
         """End a live input here."""
-
-    @contextmanager
-    def giving_up(self) -> Iterator[None]:
-        """Make a pass that waits for bytes in another thread fail, during this block."""
-        yield
 
 
 class FileInput(Input):
@@ -125,17 +118,15 @@ class Feed:
 
     def __init__(self, file: IO[bytes]) -> None:
         self.name, self._file = _name_of(file), file
-        self.is_stopped = self.is_given_up = False
+        self.is_stopped = False
         # Others, which may unpack or decrypt, can hold bytes that their descriptor does not show.
-        self.can_poll = os.name == "posix" and isinstance(getattr(file, "raw", file), io.FileIO)
+        self._can_poll = os.name == "posix" and isinstance(getattr(file, "raw", file), io.FileIO)
 
     def read(self, count: int) -> bytes:
         """Wait for some bytes, and return up to `count`; none at the end."""
         read_some = getattr(self._file, "read1", self._file.read)
         while not self.is_stopped:
-            if self.is_given_up:
-                raise InterruptedError
-            if self.can_poll and not select.select([self._file], [], [], _POLL_S)[0]:
+            if self._can_poll and not select.select([self._file], [], [], _POLL_S)[0]:
                 continue
             if (data := read_some(count)) is not None:
                 return bytes(data)
@@ -159,7 +150,7 @@ class PipeInput(Input):
         weakref.finalize(self, self._copy.close)
         self._size = 0
         self._tail, self._check = bytearray(), EndCheck("")
-        self.has_ended, self._is_copying, self.can_give_up = False, True, feed.can_poll
+        self.has_ended, self._is_copying = False, True
 
     @property
     def size(self) -> int:
@@ -210,15 +201,6 @@ class PipeInput(Input):
     def stop(self) -> None:
         """End the stream here."""
         self._feed.stop()
-
-    @contextmanager
-    def giving_up(self) -> Iterator[None]:
-        """Wait for no more bytes."""
-        self._feed.is_given_up = True
-        try:
-            yield
-        finally:
-            self._feed.is_given_up = False
 
 
 class _Reader:

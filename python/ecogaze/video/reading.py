@@ -13,7 +13,7 @@ from .gaps import Ends
 from .inputs import Input
 from .mending import Lookahead, is_stray
 from .packets import Packets
-from .skipping import Stamped, entered, skip_early
+from .skipping import NoEntryError, Stamped, entered, skip_early
 from .timeline import StampOrder, Timeline
 
 if TYPE_CHECKING:
@@ -64,7 +64,8 @@ class Reading:
         self._packet_numbers = itertools.count()
         self._corrupt_stamps: set[int | None] = set()
         self._first_packet: av.Packet[Any] | None = None
-        if skip_damaged:
+        if skip_damaged and not self._decoder.codec.intra_only:
+            # Later frames need what can be saved of this one.
             self._decoder.options.pop("err_detect", None)
 
     def frames(
@@ -82,6 +83,8 @@ class Reading:
         packets, entry = self._demux(), None
         if is_early is not None:
             packets, entry = skip_early(packets, self._packets, self._timeline, is_early)
+        if entry and self._skips and self._is_transport and not self._timeline.keeps_pace:
+            raise NoEntryError  # frames may have been lost, and must then be counted
         try:
             stamped = self._decode(packets)
             yield from self._timed(stamped if entry is None else entered(stamped, entry))

@@ -20,6 +20,7 @@ class SiTi(Tabular):
 
     si_per_frame: NDArray[np.float64]
     ti_per_frame: NDArray[np.float64]
+    _numbers: NDArray[np.int64] | None = None
 
     @property
     def si(self) -> float:
@@ -34,7 +35,8 @@ class SiTi(Tabular):
     def table(self) -> Columns:
         """Return a row for each frame; the first has no TI."""
         si, ti = self.si_per_frame, np.append(np.nan, self.ti_per_frame)
-        return Columns(frame=np.arange(len(si)), si=si, ti=ti)
+        numbers = np.arange(len(si)) if self._numbers is None else self._numbers
+        return Columns(frame=numbers, si=si, ti=ti)
 
 
 def si_ti(frames: Any, *, threads: int | None = None, progress: bool = False) -> SiTi:
@@ -65,14 +67,15 @@ def si_ti(frames: Any, *, threads: int | None = None, progress: bool = False) ->
     team = runtime.thread_count(threads)
     spatial, temporal = [], []
     previous = None
-    for frame in track(video, progress, "SI and TI", video.frame_count):
+    for frame in track(video, progress, "SI and TI", video.expected_frames):
         luma, step = _stored_luma(frame), 2 ** (frame.bit_depth - 8)
         spatial.append(_core.video.spatial_information(luma, team) / step)
         if previous is not None:
             temporal.append(_core.video.temporal_information(luma, previous) / step)
         # An iterator, such as a camera's, may put its next frame in the same array.
         previous = luma.copy() if video.path is None and video.frame_count is None else luma
-    return SiTi(read_only(spatial, np.float64), read_only(temporal, np.float64))
+    numbers = video.clock().numbers
+    return SiTi(read_only(spatial, np.float64), read_only(temporal, np.float64), numbers)
 
 
 def _stored_luma(frame: Frame) -> NDArray[Any]:

@@ -3,6 +3,8 @@
 import math
 from collections import deque
 
+_LONGEST_LOSS_S = 3600  # a longer jump in a damaged stream is a new clock
+
 
 class Timeline:
     """Turns the stamps of frames, in the order shown, into rising times that start at 0.
@@ -30,7 +32,7 @@ class Timeline:
         `after_loss` says that a long wait means lost frames, which count, and not a varying rate.
         """
         time_s = self.time_of(stamp)
-        if time_s <= self.time_s:
+        if time_s <= self.time_s or (after_loss and time_s > self.time_s + _LONGEST_LOSS_S):
             # The first frame, one without a stamp, or a clock that starts again in joined files.
             time_s = self.time_s + 1 / self._fps if self.index >= 0 else 0.0
             if stamp is not None:

@@ -126,7 +126,8 @@ class Video:
         for count, frame in enumerate(self, 1):  # noqa: B007
             if frame.index == wanted:
                 return frame
-        raise ValueError(f"there is no frame {wanted:,}: the video has {count:,}")
+        last = f", up to frame {frame.index:,}" * (frame.index >= count)
+        raise ValueError(f"there is no frame {wanted:,}: the video has {count:,}{last}")
 
     def clock(self) -> FrameClock:
         """Return the times that iteration gives; a file is decoded only if nothing else tells."""
@@ -163,11 +164,8 @@ class Video:
 
     def _frames(self, ends: Ends) -> Generator[Frame]:
         """Yield the source's frames on this video's clock; some before the span may be left out."""
-        source, threads, from_s = (
-            self._source,
-            runtime.thread_count(self._threads),
-            self.span.from_s,
-        )
+        source, from_s = self._source, self.span.from_s
+        threads = runtime.thread_count(self._threads)
 
         def is_early(number: int, own_s: float) -> bool:
             return (own_s if self._own_times else number / self.fps) <= from_s
@@ -182,7 +180,8 @@ class Video:
                 last = frame if self._own_times else replace(frame, time_s=frame.index / self.fps)
                 yield last
         finally:
-            getattr(frames, "close", bool)()
+            if isinstance(frames, Generator):
+                frames.close()
         count = last.index + 1 if last else self._count or 0
         if not isinstance(source, VideoFile):
             ends.frames_after = (self._count or count) - count
