@@ -106,7 +106,7 @@ def given(request, tmp_path_factory):
     paths = {
         "folder": root / "set",
         "video": root / "set/clip.mp4",
-        "gaze": root / "set/clip.free.csv",
+        "gaze": root / "alone/gaze.csv",  # with no video beside it for a command to find
         "task": root / "set/clip.task.csv",
         "eyes": root / "eyes",
         "maps": root / "maps.npy",
@@ -121,6 +121,7 @@ def given(request, tmp_path_factory):
             run.time_s, run.x.round(2), run.y.round(2), run.observer, size=size, fps=30
         )
         ecogaze.write_gaze(gaze, paths[name])
+    ecogaze.write_gaze(gaze, root / "set/clip.free.csv")
     eyes = {"left_x": gaze.x, "left_y": gaze.y, "right_x": (gaze.x + 3).round(2), "right_y": gaze.y}
     write_table(
         paths["eyes"] / "clip.csv", {"observer": gaze.observer, "time_s": gaze.time_s, **eyes}

@@ -63,6 +63,11 @@ void bind_density(py::module_ module) {
         const auto plane = plane_of(map);
         return without_gil([&] { return TiledMap(plane, filter); });
       }))
+      .def("set_sorted",
+           [](TiledMap& map, const Array<float>& values) {
+             require(values.size() == map.size(), "each pixel needs one value");
+             map.sorted.assign(values.data(), values.data() + values.size());
+           })
       .def_readonly("summary", &TiledMap::summary)
       .def_property_readonly("shape",
                              [](const TiledMap& map) { return std::pair(map.rows, map.columns); })
@@ -116,19 +121,21 @@ void bind_density(py::module_ module) {
              return table_of(without_gil(
                  [&] { return leave_one_out(gaussian, drawn, scored, {judd, borji, {}}); }));
            })
-      .def("ceiling", [](const Gaussian& gaussian, const PixelArray& observers,
-                         const Owned& samples, const Owned& points, bool judd, bool borji,
-                         const PixelArray& negatives, bool rounded, bool with_kl) {
-        const auto drawn = pixels_of(observers, samples), scored = pixels_of(observers, points);
-        const WantedAucs wanted{judd, borji, span_of(negatives)};
-        Ceiling found =
-            without_gil([&] { return ceiling(gaussian, drawn, scored, rounded, wanted, with_kl); });
-        return std::tuple(
-            std::tuple(std::move(found.everyone), std::move(found.first_half),
-                       std::move(found.second_half)),
-            table_of(found.left_out), table_of(found.included),
-            std::tuple(found.halves.cc, found.halves.sim, found.halves.kl, found.divergence));
-      });
+      .def(
+          "ceiling", [](const Gaussian& gaussian, const PixelArray& observers, const Owned& samples,
+                        const Owned& points, bool judd, bool borji, const PixelArray& negatives,
+                        const TiledMap* baseline, bool rounded, bool with_kl) {
+            const auto drawn = pixels_of(observers, samples), scored = pixels_of(observers, points);
+            const WantedAucs wanted{judd, borji, span_of(negatives)};
+            Ceiling found = without_gil([&] {
+              return ceiling(gaussian, drawn, scored, baseline, rounded, wanted, with_kl);
+            });
+            return std::tuple(
+                std::tuple(std::move(found.everyone), std::move(found.first_half),
+                           std::move(found.second_half)),
+                table_of(std::vector{found.left_out, found.included}),
+                std::tuple(found.halves.cc, found.halves.sim, found.halves.kl, found.divergence));
+          });
 }
 
 void bind_metrics(py::module_ module) {

@@ -109,13 +109,23 @@ Agreement agreement(const AnyMap& prediction, const Summary& of_prediction, cons
   return agreement_of(of_prediction, of_truth, products, sums.overlap, kl);
 }
 
-double divergence(const TiledMap& prediction, const TiledMap& truth) {
+double divergence(const TiledMap& prediction, const TiledMap& truth, const TiledMap* rest) {
   require_one_size(prediction, truth);
+  std::vector<Piece<float, float>> pieces;
+  double alike = 0;  // the truth's sum where the maps are equal, and so have one ratio
+  truth.for_each([&](Index number, const Box& box) {
+    if (!truth.tiles[number]) return;
+    if (rest && !rest->tiles[number]) {
+      alike += truth.tiles[number]->sum;
+    } else {
+      pieces.push_back(
+          piece_of(part_of(&prediction, number, box), part_of(&truth, number, box), box));
+    }
+  });
+  const Reading predicted = reading_of(prediction.summary), actual = reading_of(truth.summary);
   const FlushDenormals flushing;
-  const auto pieces = pieces_of(&prediction, &truth, truth);
-  return sums_of(pieces, reading_of(prediction.summary), reading_of(truth.summary),
-                 WantedSums::only_kl)
-      .divergence;
+  return sums_of(pieces, predicted, actual, WantedSums::only_kl).divergence +
+         alike * actual.to_mass * std::log(actual.to_mass / predicted.to_mass);
 }
 
 std::vector<Agreement> agreements(std::span<const TiledMap* const> maps) {

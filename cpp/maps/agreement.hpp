@@ -26,8 +26,8 @@ using AnyMap = std::variant<Plane<const float>, Plane<const double>, const Tiled
 Agreement agreement(const AnyMap& prediction, const Summary& of_prediction, const AnyMap& truth,
                     const Summary& of_truth, bool with_kl, double uniform_share);
 
-// Just the KL of `agreement`.
-double divergence(const TiledMap& prediction, const TiledMap& truth);
+// Just the KL of `agreement`. `rest`, if given, is what the prediction has beyond the truth.
+double divergence(const TiledMap& prediction, const TiledMap& truth, const TiledMap* rest);
 
 // Without KL, for each map against each later one. It reads each map once, not once for each pair.
 std::vector<Agreement> agreements(std::span<const TiledMap* const> maps);

@@ -73,6 +73,16 @@ void Tally<T>::add(const Tile& tile, const Box& box, Index sign)
 }
 
 template <typename T>
+void Tally<T>::add_sorted(std::span<const T> values) {
+  auto end = values.end();
+  for (Index rank = std::ssize(ranks_.levels); rank > 0; --rank) {
+    const auto first = std::lower_bound(values.begin(), end, ranks_.levels[rank - 1]);
+    pixels_of_rank_[rank] += end - first;
+    end = first;
+  }
+}
+
+template <typename T>
 void Tally<T>::add_zeros(Index count) {
   pixels_of_rank_[ranks_.rank(0)] += count;
 }

@@ -71,6 +71,7 @@ class Tally {
   // `box` is the tile's place on the frame.
   void add(const Tile& tile, const Box& box, Index sign = 1)
     requires std::is_same_v<T, float>;
+  void add_sorted(std::span<const T> values);
   void add_zeros(Index count);
   // If not, all values from `low` to `high` have one rank.
   bool may_have_level_in(T low, T high) const {

@@ -73,8 +73,9 @@ void blur_down(const Strip& strip, const Window& window, const float* bell, Inde
   }
 }
 
-void keep(TiledMap& map, const Box& box, const float* values) {
-  Tile& tile = map.add(map.tile_of(box.left, box.top));
+Tile& new_tile(TiledMap& map, const Box& box) { return map.add(map.tile_of(box.left, box.top)); }
+
+void keep(Tile& tile, const Box& box, const float* values) {
   fill(tile, values[0], box.size(), [&](Index i) { return load(values + i); });
   pad(tile, box, 0);
 }
@@ -94,7 +95,7 @@ void leave_each_out(std::span<Tile> tiles, std::span<const std::int32_t> observe
     }
   }
   const float* before = kZeroTile.values;
-  float* running = everyone.values;
+  alignas(64) float running[Tile::kCells];
   const Index in_first =
       halves ? std::ranges::lower_bound(observers, halves->split) - observers.begin() : -1;
   for (Index k = 0; k < std::ssize(tiles); ++k, before = running) {
@@ -105,12 +106,11 @@ void leave_each_out(std::span<Tile> tiles, std::span<const std::int32_t> observe
       return earlier + load(later + i);
     });
     if (k + 1 != in_first) continue;
-    keep(halves->first, box, running);
-    if (k + 1 < std::ssize(tiles)) keep(halves->second, box, later);
+    keep(new_tile(halves->first, box), box, running);
+    if (k + 1 < std::ssize(tiles)) keep(new_tile(halves->second, box), box, later);
   }
-  fill(everyone, running[0], box.size(), [&](Index i) { return load(running + i); });
-  if (in_first == 0) keep(halves->second, box, running);
-  if (halves) keep(halves->everyone, box, running);
+  if (in_first == 0) keep(new_tile(halves->second, box), box, running);
+  keep(everyone, box, running);
 }
 
 }  // namespace
@@ -133,7 +133,7 @@ void visit_others(const Gaussian& gaussian, std::span<const std::vector<Spot>> s
     reached_columns.emplace_back(first, last);
   }
   Strip strip;
-  Tile everyone;
+  Tile scratch;
   const std::unique_ptr<Tile[]> tiles(new Tile[spots.size()]), after(new Tile[spots.size()]);
   std::vector<std::int32_t> observers;
   for (Index left = 0; left < gaussian.columns; left += Tile::kColumns) {
@@ -160,8 +160,17 @@ void visit_others(const Gaussian& gaussian, std::span<const std::vector<Spot>> s
         observers.push_back(w.observer);
       }
       if (observers.empty()) continue;
-      const auto others = std::span(tiles.get(), observers.size());
-      leave_each_out(others, observers, after.get(), box, everyone, halves);
+      Tile& everyone = halves ? new_tile(halves->everyone, box) : scratch;
+      std::span<const Tile> others(&kZeroTile, 1);
+      if (observers.size() == 1) {
+        keep(everyone, box, tiles[0].values);
+        if (halves)
+          new_tile(observers[0] < halves->split ? halves->first : halves->second, box) = everyone;
+      } else {
+        leave_each_out({tiles.get(), observers.size()}, observers, after.get(), box, everyone,
+                       halves);
+        others = {tiles.get(), observers.size()};
+      }
       visit({box, everyone, observers, others});
     }
   }

@@ -44,6 +44,10 @@ Tally<T> tally_of(Plane<const T> map, std::span<const double> levels) {
 
 Tally<float> tally_of(const TiledMap& map, std::span<const double> levels) {
   Tally<float> tally(levels);
+  if (!map.sorted.empty()) {
+    tally.add_sorted(map.sorted);
+    return tally;
+  }
   Index zeros = map.size();
   map.for_each([&](Index number, const Box& box) {
     if (const Tile* tile = map.tiles[number]) tally.add(*tile, box), zeros -= box.size();

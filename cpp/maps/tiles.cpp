@@ -4,8 +4,33 @@
 
 namespace ecogaze {
 
-// Room that is never used is never touched, and so costs nothing.
-TiledMap::TiledMap(Tiling tiling) : Tiling(tiling), tiles(count()), stored_(new Tile[count()]) {}
+namespace {
+
+// The allocator would hand maps of this size back to the system, which clears them again for the
+// next frame. The last one given up is also the likeliest to be still in the cache.
+constexpr std::size_t kMostSpareBytes = 64 << 20;
+thread_local std::vector<std::unique_ptr<Tile[]>> spare_rooms;
+thread_local Index spare_count = 0;  // of the tiles in each
+
+}  // namespace
+
+TiledMap::Room TiledMap::room_for(Index count) {
+  if (count != spare_count) spare_rooms.clear(), spare_count = count;
+  // What is never used of it is never touched, and so costs nothing.
+  if (spare_rooms.empty()) return Room(new Tile[count], {count});
+  Room room(spare_rooms.back().release(), {count});
+  spare_rooms.pop_back();
+  return room;
+}
+
+void TiledMap::Recycle::operator()(Tile* room) const {
+  std::unique_ptr<Tile[]> owned(room);
+  if (count == spare_count && (spare_rooms.size() + 1) * count * sizeof(Tile) <= kMostSpareBytes) {
+    spare_rooms.push_back(std::move(owned));
+  }
+}
+
+TiledMap::TiledMap(Tiling tiling) : Tiling(tiling), tiles(count()), stored_(room_for(count())) {}
 
 TiledMap::TiledMap(Plane<const float> map) : TiledMap(Tiling{map.columns, map.rows}) {
   require(map.size() > 0, "a map cannot be empty");

@@ -86,9 +86,18 @@ struct TiledMap : Tiling {
 
   std::vector<Tile*> tiles;  // null where all is zero
   Summary summary{};
+  std::vector<float> sorted;  // all values, if the map is scored often enough to repay that
 
  private:
-  std::unique_ptr<Tile[]> stored_;
+  // Memory that the thread's next map takes over.
+  struct Recycle {
+    Index count;
+    void operator()(Tile* room) const;
+  };
+  using Room = std::unique_ptr<Tile[], Recycle>;
+  static Room room_for(Index count);
+
+  Room stored_;
   Index used_ = 0;
 };
 

@@ -59,6 +59,15 @@ def test_the_others_maps_are_half_against_half():
     assert (found["cc"], found["sim"], found["kl"]) == pytest.approx(expected, abs=1e-5)
 
 
+def test_the_ceiling_of_kl_is_everyone_against_each_half():
+    points, size = [(20, 20), (40, 30)], (130, 70)
+    gaze = Gaze([0, 0], *np.transpose(points), [1, 2], size=size, fps=10)
+    both, *halves = (slow_maps.density(each, size, 6) for each in (points, *points))
+    expected = np.mean([metrics.kl(both, half) for half in halves])
+    found = scoring.score_video(both, gaze, sigma_px=6).means["ceiling"]["kl"]
+    assert found == pytest.approx(expected, abs=1e-5)
+
+
 @pytest.mark.parametrize("observers", [2, 5, 30])
 @pytest.mark.parametrize("sigma_px", [2, 8])
 def test_not_even_the_true_density_beats_the_ceiling(observers, sigma_px):

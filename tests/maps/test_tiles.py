@@ -26,6 +26,8 @@ def assert_scores_alike(tiles, whole, rng):
     assert other.against(tiles) == pytest.approx(other.against(whole), abs=1e-5, nan_ok=True)
     found, expected = (each.at(sets, POINT_SCORES, negatives) for each in (tiles, whole))
     np.testing.assert_allclose(found, expected, atol=1e-5)
+    tiles.sort_values()
+    np.testing.assert_array_equal(tiles.at(sets, POINT_SCORES, negatives), found)
 
 
 @pytest.mark.parametrize("rounded", [False, True])

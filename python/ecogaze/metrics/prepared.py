@@ -71,6 +71,11 @@ class Prepared(NamedTuple):
         tiles = _core.maps.TiledMap(cells, bicubic(self.size, size))
         return Prepared(tiles, tiles.summary, self.is_mass)
 
+    def sort_values(self) -> None:
+        """Make the AUCs of tiles cost next to nothing, at the price of about a hundred of them."""
+        if not isinstance(self.held, np.ndarray):
+            self.held.set_sorted(np.sort(self.values, axis=None))
+
     @property
     def values(self) -> NDArray[Any]:
         """The map as [row, column]."""

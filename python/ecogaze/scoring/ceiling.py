@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Collection
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._base.arrays import Doubles, mean_of_scored
+from .._base.arrays import Doubles
 from .._base.maps import Pixels
 from ..metrics.prepared import POINT_SCORES, Prepared
 from .settings import GroundTruth
@@ -70,16 +70,13 @@ def find_ceiling(
     order = present[np.random.default_rng(frame).permutation(len(present))]
     owned = truth.maps.points.owned(frame), truth.points.owned(frame)
     aucs = "auc_judd" in wanted, "auc_borji" in wanted
-    maps, left_out, included, (cc, sim, kl, divergence) = truth.maps.gaussian.ceiling(
-        order, *owned, *aucs, negatives, truth.maps.rounded, "kl" in wanted
+    baseline: Any = centre.held if "info_gain" in wanted else None
+    maps, (left_out, included), (cc, sim, kl, divergence) = truth.maps.gaussian.ceiling(
+        order, *owned, *aucs, negatives, baseline, truth.maps.rounded, "kl" in wanted
     )
     everyone, one, other = map(Prepared.of_tiles, maps)
-    scores = np.stack([left_out, included], axis=1)
-    scores[np.isnan(left_out)[:, None].repeat(2, axis=1)] = np.nan
-    if "info_gain" in wanted:
-        scores[..., -1] -= centre.at(truth.points.pixels_by_observer(frame))[order, -1:]
     emd = one.emd(other) if "emd" in wanted else math.nan
     # Spearman and Brown's formula, which one frame's few points cannot support near 0.
     best_cc = max((1 + cc) / 2, math.sqrt(2 * cc / (1 + cc)) if cc > 0 else 0)
-    of_maps = np.array([[cc, sim, kl, emd], [best_cc, (1 + sim) / 2, divergence, emd / 2]])
-    return Ceiling(everyone, of_maps, *mean_of_scored(scores))
+    of_maps = np.array([(cc, sim, kl, emd), (best_cc, (1 + sim) / 2, divergence, emd / 2)])
+    return Ceiling(everyone, of_maps, left_out, included)

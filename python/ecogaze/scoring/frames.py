@@ -24,6 +24,7 @@ from .settings import SettingKeywords, Settings, density_of
 _COLUMNS = (*MAP_SCORES, *POINT_SCORES[:-1], "info_gain", "emd")
 # Each frame that waits for a thread holds its prediction.
 _PIXELS_AT_ONCE = 4_000_000
+_MANY_FRAMES = 200
 _GAIN = _COLUMNS.index("info_gain")
 _OF_PEOPLE = slice(3, 1, -1)  # the rows of the others and of the ceiling
 _AT_POINTS = slice(len(MAP_SCORES), _GAIN + 1)
@@ -91,6 +92,8 @@ def score_trial(
     prediction, trial = within_span(prediction, trial)
     truth = chosen.ground_truth(trial.still_if_untimed() if is_one_map(prediction) else trial)
     centre, wanted = chosen.centre(truth.maps.size), chosen.metrics
+    if len(truth.maps) > _MANY_FRAMES:
+        centre.sort_values()
     negatives, on_negatives = NO_PIXELS, list[str]()
     if "auc_shuffled" in wanted:
         is_static = len(truth.maps) == 1 or is_one_map(prediction)
