@@ -40,7 +40,7 @@ def score_clips(
     condition
         By default each clip's first.
     executor
-        Runs `score_clip` for each clip; by default they run here, in turn.
+        Runs the clips; by default they run here, in turn.
     settings
         The attributes of `Settings`.
 
