@@ -47,8 +47,8 @@ std::vector<Pixels> pixels_of(const PixelArray& wanted, const Owned& owned) {
   const auto whose = span_of(observers);
   std::vector<Pixels> sets;
   for (const std::int32_t observer : span_of(wanted)) {
-    const auto own = std::ranges::equal_range(whose, observer);
-    sets.push_back(span_of(pixels).subspan(own.begin() - whose.begin(), own.size()));
+    const auto [first, end] = std::equal_range(whose.begin(), whose.end(), observer);
+    sets.push_back(span_of(pixels).subspan(first - whose.begin(), end - first));
   }
   return sets;
 }

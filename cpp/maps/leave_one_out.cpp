@@ -45,7 +45,9 @@ std::vector<Mark> marks_of(std::span<const Pixels> sets, const Gaussian& frame) 
 
 std::span<const Mark> marks_in(const Box& tile, std::span<const Mark> marks,
                                const Gaussian& frame) {
-  return std::ranges::equal_range(marks, turn_of(tile.left, tile.top, frame), {}, &Mark::turn);
+  const Index turn = turn_of(tile.left, tile.top, frame);
+  return {std::ranges::lower_bound(marks, turn, {}, &Mark::turn),
+          std::ranges::upper_bound(marks, turn, {}, &Mark::turn)};
 }
 
 // The summary of each observer's others, from the tiles that have been added; the rest are zeros.
@@ -118,9 +120,10 @@ std::vector<Probe> probes_of(const Gaussian& gaussian, std::span<const std::vect
   const auto read = [&](const Tiles& tiles) {
     summaries.add(tiles);
     for (const Mark& mark : marks_in(tiles.box, marks, gaussian)) {
-      const auto own = std::ranges::equal_range(tiles.observers, mark.set);
+      const auto [own, end] =
+          std::equal_range(tiles.observers.begin(), tiles.observers.end(), mark.set);
       const Tile& others =
-          own.empty() ? tiles.everyone : tiles.others[own.begin() - tiles.observers.begin()];
+          own == end ? tiles.everyone : tiles.others[own - tiles.observers.begin()];
       values[mark.set][mark.place] = others.values[mark.cell];
     }
   };

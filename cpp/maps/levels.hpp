@@ -75,7 +75,7 @@ class Tally {
   void add_zeros(Index count);
   // If not, all values from `low` to `high` have one rank.
   bool may_have_level_in(T low, T high) const {
-    return (low < ranks_.levels.back()) & (high >= ranks_.levels.front());
+    return low < ranks_.levels.back() && high >= ranks_.levels.front();
   }
   // Ends the counting.
   void close();
