@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from ecogaze import Gaze
-from eye_movements import viewing
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 HD = (1280, 720)
@@ -63,6 +62,8 @@ def clustered(count, size, seed=1):
 @cache
 def recording(observers, seconds, rate_hz=1000):
     """Return numbered observers' fixations and saccades on a 720p frame."""
+    from eye_movements import viewing  # in tests/, which only pytest puts on the path
+
     rows = slice(seconds * rate_hz)
     parts = [viewing(rate_hz, 4 * seconds, seed)[0].take(rows) for seed in range(observers)]
     columns = (np.concatenate([getattr(p, name) for p in parts]) for name in ("time_s", "x", "y"))

@@ -24,34 +24,36 @@ SIZES = {"small": ((320, 240), 5, 10, 250), "large": (HD, 20, 30, 1000)}
 
 _FIGURES = "Loading Matplotlib and drawing the report's figures take longer than reading."
 _FRAMES = "It also draws and scores density maps in every frame."
+_START = "Python and NumPy take most of each side's time, and a command loads 35 ms more code."
+_CHECKS = f"{_START} It also checks the gaze, and hashes its files so that none is ever lost."
 # By name: the command, its peer in peers/commands.py, what it reads, and why it may miss.
 ANALYSES = {
-    "convert": ("convert {gaze} -o {out}.csv", "convert {gaze} {out}.csv", "{gaze}", ""),
+    "convert": ("convert {gaze} -o {out}.csv", "convert {gaze} {out}.csv", "{gaze}", _CHECKS),
     "events": (
         "events {gaze} -o {out}.csv",
         "events {gaze} {width} {height} {radius} {out}.csv",
         "{gaze}",
-        "",
+        _START,
     ),
     "density": (
         "density {gaze} -o {out}.npy",
         "density {gaze} {width} {height} {sigma} {out}.npy",
         "{gaze}",
-        "",
+        _START,
     ),
     "score": (
         "score {maps} {gaze} --no-ceiling -o {out}.csv",
         "score {maps} {gaze} {width} {height} {sigma} {out}.csv",
         "{gaze}",
-        "",
+        _START,
     ),
     "measure": (
         "measure {gaze} --areas {areas} -o {out}.csv",
         "measure {gaze} {areas} {out}.csv",
         "{gaze}",
-        "",
+        _START,
     ),
-    "view": ("view {video} {gaze} -o {out}.html", "", "{gaze} {video}", ""),
+    "view": ("view {video} {gaze} -o {out}.html", "", "{gaze} {video}", _START),
     "fit": (
         "fit {gaze} -o {out}.json",
         "",

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from .. import saliency
 from .._base.arrays import Doubles
 from .._base.maps import Map, centre_prior
 from .._data.stimulus import Stimulus
@@ -23,6 +22,8 @@ def centre_maps(stimulus: Stimulus, times_s: Doubles) -> Iterable[Map]:
 
 def attention_maps(stimulus: Stimulus, times_s: Doubles) -> Iterator[Map]:
     """Yield the attention map of the frame on show at each time; none without the stimulus."""
+    from .. import saliency
+
     if stimulus.video is None:
         return
     if stimulus.is_still:
