@@ -59,7 +59,11 @@ def main(folder):
     for rows in (9_000_000, 36_000_000):
         path = recording(folder, rows)
         measure(
-            f"events, {rows:,} rows, {path.stat().st_size / 1e9:.2f} GB", "events", path, *output
+            f"events, {rows:,} rows, {path.stat().st_size / 1e9:.2f} GB",
+            "events",
+            path,
+            "-o",
+            folder / "events.csv",
         )
 
 
