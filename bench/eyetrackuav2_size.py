@@ -99,8 +99,9 @@ def main():
     scale, folder = given.scale, given.folder / f"scale-{given.scale:g}"
     if not (folder / "complete").exists():
         generate(folder, scale)
-    score = "score", folder / "model", folder / "gaze", "--points=fixations", "-o", folder / "s.csv"
-    eyes = "study", "eyes", folder / "gaze", "-o", folder / "eyes.html"
+    gaze = folder / "gaze", "--allow=loss"  # a blink can fill a short video
+    score = "score", folder / "model", *gaze, "--points=fixations", "-o", folder / "s.csv"
+    eyes = "study", "eyes", *gaze, "-o", folder / "eyes.html"
 
     def limit_s(full_s):
         return START_S + (full_s - START_S) * scale
