@@ -60,7 +60,8 @@ def command(
     tables = {path: makers.get(name, getattr(found, name))() for name, path in wanted.items()}
     for path, table in {output: found.table(), **tables}.items():
         table.write(path)
-        click.echo(f"{path}: {len(next(iter(table.values()), ())):,} rows")
+        rows = len(next(iter(table.values()), ()))
+        click.echo(f"{path}: {rows:,} row{'s' * (rows != 1)}")
     with side_files(output, inputs) as free_name:
         if limits:
             found.excluded.write(path := free_name(output.with_stem(f"{output.stem}.excluded")))
