@@ -14,14 +14,11 @@ from ecogaze import FormatError, open_video
 from ecogaze.video import Gap
 
 FRAMES = drifting_frames(100, (128, 96))
-KEYS = {
-    "g": "10",
-    "b": "400k",
-    "x264-params": "mbtree=0",
-}  # with it, the bytes vary from run to run
+KEYS = {"g": "10", "b": "400k"}
+X264 = KEYS | {"x264-params": "mbtree=0"}  # with that tree, the bytes vary from run to run
 CODECS = {
-    "h264": {"options": KEYS},
-    "h264_low_delay": {"options": KEYS | {"tune": "zerolatency"}},
+    "h264": {"options": X264},
+    "h264_low_delay": {"options": X264 | {"tune": "zerolatency"}},
     "hevc": {
         "codec": "libx265",
         "options": {"x265-params": "log-level=none:keyint=10:qp=10:pools=none"},
@@ -97,7 +94,7 @@ def test_times_stay_true_on_a_drones_clip(shared, codec, tmp_path):
 
 def test_a_loss_that_leaves_only_a_jump_is_a_gap(tmp_path):
     times_ms = [40 * n for n in (*range(20), *range(30, 50))]
-    path = encode(tmp_path / "a.ts", FRAMES[:40], times_ms=times_ms, options=KEYS)
+    path = encode(tmp_path / "a.ts", FRAMES[:40], times_ms=times_ms, options=X264)
     video = open_video(path, skip_damaged=True)
     assert [frame.index * 40 for frame in video] == times_ms
     assert video.gaps == (Gap("lost", 0.8, 1.2, 20, 10),)
