@@ -1,4 +1,5 @@
 import io
+import itertools
 import json
 import os
 import signal
@@ -193,6 +194,30 @@ def test_a_signal_ends_an_endless_stream_and_keeps_the_gaze(stream, tmp_path, nu
     assert json.loads((tmp_path / "g.json").read_text())["stopped"] is True
     assert len(gaze) == 2 * len(open_video(tmp_path / "g.mp4").clock()) > 400
     np.testing.assert_array_equal(gaze.x[:100], ecogaze.simulate(stream, 1, 1).gaze.x)
+
+
+@pytest.mark.parametrize("rate", [[], ["--rate-hz", 25]])
+def test_a_stream_ends_at_the_limit_on_rows_and_keeps_its_gaze(piped, stream, monkeypatch, rate):
+    options = "--seed", 1, "--observers", 2, *rate
+    piped(stream.read_bytes(), "simulate", "-", "-o", "first.csv", "--to-s", 1.2, *options)
+    monkeypatch.setattr(ecogaze.model.run, "MAX_ROWS", 61)
+    data = stream.read_bytes() * 8
+    outcome = piped(data, "simulate", "-", "-o", "g.csv", "--overlay", "g.mp4", *options)
+    assert (outcome.status, outcome.err.count("\n")) == (1, 1)
+    assert "gaze so far kept" in outcome.err
+    assert Path("g.csv").read_text() == Path("first.csv").read_text()
+    assert json.loads(Path("g.json").read_text())["stopped"] is True
+    assert 30 <= len(open_video("g.mp4").clock()) < 800
+    assert piped(b"", "simulate", stream, "-o", "file.csv", *options).status == 1
+    assert not Path("file.csv").exists()
+
+
+def test_an_endless_iterator_leaves_its_gaze_in_the_error(monkeypatch):
+    monkeypatch.setattr(ecogaze.model.run, "MAX_ROWS", 10)
+    with pytest.raises(ecogaze.model.RowLimitError, match="above the limit") as caught:
+        ecogaze.simulate(itertools.cycle(FRAMES), 2, 1, fps=25)
+    expected = ecogaze.simulate(FRAMES[:5], 2, 1, fps=25)
+    np.testing.assert_array_equal(caught.value.run.gaze.x, expected.gaze.x)
 
 
 @pytest.fixture

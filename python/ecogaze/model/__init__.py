@@ -5,7 +5,7 @@ from .calibrated import CalibratedParameters, CalibratedStages
 from .paper import PaperParameters, PaperStages
 from .parameters import DEFAULT_MODEL, MODELS, default_parameters, load_parameters, save_parameters
 from .regions import fit_ellipse, label
-from .run import Run, Viewing, simulate
+from .run import RowLimitError, Run, Viewing, simulate
 from .simulator import Simulator
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "CalibratedStages",
     "PaperParameters",
     "PaperStages",
+    "RowLimitError",
     "Run",
     "Simulator",
     "Viewing",

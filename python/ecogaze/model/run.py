@@ -51,6 +51,12 @@ class Run:
     gaps: tuple[Gap, ...] = ()
 
 
+class RowLimitError(ValueError):
+    """The gaze would have too many rows. Of a stream, which is then ended, `run` holds all so far."""
+
+    run: Run | None = None
+
+
 class Viewing:
     """One pass of observers over a video. Iterating yields each frame with its stages' results.
 
@@ -201,6 +207,11 @@ def simulate(
     Run
         Its `gaze` is in the first frame's pixels from the top left, and in seconds from that frame.
 
+    Raises
+    ------
+    model.RowLimitError
+        Past 200 million rows. A pipe or an iterator ends there, and the error's `run` has its gaze.
+
     Examples
     --------
     >>> frames = np.random.default_rng(0).integers(0, 256, (10, 48, 64), np.uint8)
@@ -231,14 +242,26 @@ def simulate(
     # Untouched memory costs nothing, and a result that cannot fit fails now, not at the end.
     np.empty((int(expected_rows), _BYTES_PER_ROW), np.uint8)
     rows = _Rows(simulator)
-    if rate_hz is None:
-        for frame, stages in viewing:
-            rows.add(
-                [frame.time_s], [frame.index], stages.position[:, None], stages.action[:, None]
-            )
-    else:
-        _sample_between_frames(viewing, rate_hz, rows)
-    return Run(rows.to_gaze(video.record()), simulator.seed, simulator.parameters, gaps=video.gaps)
+
+    def finished(record: dict[str, Any]) -> Run:
+        return Run(rows.to_gaze(record), simulator.seed, simulator.parameters, gaps=video.gaps)
+
+    try:
+        if rate_hz is None:
+            _sample_frames(viewing, rows)
+        else:
+            _sample_between_frames(viewing, rate_hz, rows)
+    except RowLimitError as error:
+        if video.path is None and rows.samples:  # unlike a file, it cannot be watched again
+            video.stop()
+            error.run = finished(video.record() | {"stopped": True})
+        raise
+    return finished(video.record())
+
+
+def _sample_frames(viewing: Viewing, rows: "_Rows") -> None:
+    for frame, stages in viewing:
+        rows.add([frame.time_s], [frame.index], stages.position[:, None], stages.action[:, None])
 
 
 def _sample_between_frames(viewing: Viewing, rate_hz: float, rows: "_Rows") -> None:
@@ -276,8 +299,8 @@ class _Rows:
         self, times_s: list[float], frames: list[int], positions: Doubles, actions: NDArray[np.intp]
     ) -> None:
         """Take samples as (observers, samples, ...) arrays."""
+        _check_rows((self.samples + len(times_s)) * len(positions))
         self.samples += len(times_s)
-        _check_rows(self.samples * len(positions))
         self._times_s.extend(times_s)
         self._frames.extend(frames)
         self._positions.frombytes(positions.swapaxes(0, 1).tobytes())
@@ -321,6 +344,6 @@ class _Rows:
 
 def _check_rows(rows: float) -> None:
     if rows > MAX_ROWS:
-        raise ValueError(
+        raise RowLimitError(
             f"{rows:,.0f} rows of gaze are above the limit of {MAX_ROWS:,}; use fewer observers"
         )

@@ -32,10 +32,17 @@ def command(video: Path, output: Path, overlay: Path | None, **settings: Any) ->
     with source_of(video) as source:
         copy_in = None if overlay is None else overlay.parent
         opened = ecogaze.open_video(source, **reading, threads=threads, copy_in=copy_in)
-        run = ecogaze.simulate(opened, **settings, progress=True)
+        try:
+            run, limit = ecogaze.simulate(opened, **settings, progress=True), None
+        except ecogaze.model.RowLimitError as error:
+            if error.run is None:
+                raise
+            run, limit = error.run, error
         ecogaze.write_gaze(run.gaze, output)
         tell_gaps(video, run.gaps)
         if overlay is not None:
             ecogaze.rendering.overlay(opened, run.gaze, overlay, threads=threads, progress=True)
         rows = f"{len(run.gaze):,} rows"
         click.echo(f"{output}: {rows}, {run.parameters.model} model, seed {run.seed}")
+        if limit is not None:
+            raise ValueError(f"the stream was ended, and its gaze so far kept: {limit}")
