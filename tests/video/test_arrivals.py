@@ -96,7 +96,7 @@ def show(times_s, fps=30):
 
 
 @pytest.mark.parametrize(
-    "times", [[0, 33], [5e6, 5e6 + 33.37], [0, 0, 41, 70, 108], [0, 66, 100, 133, 167]]
+    "times", [[0, 33], [1.8e12], [5e6, 5e6 + 33.37], [0, 0, 41, 70, 108], [0, 66, 100, 133, 167]]
 )
 def test_milliseconds_are_refused(times):
     with pytest.raises(ValueError, match="milliseconds"):

@@ -21,6 +21,7 @@ _UNITS = {"milliseconds": 1e3, "microseconds": 1e6, "nanoseconds": 1e9}
 # In frames, were the times in such a unit: a first step that is plain, and a camera's usual ones.
 _EXACT_STEP, _USUAL_STEP, _USUAL_STEPS = (0.97, 1.03), (0.6, 1.6), 3
 _LONGEST_PLAIN_STEP = 100  # frames; a shorter one shows that the times are seconds
+_LATEST_S = 1e11  # milliseconds since 1970 are above it, and seconds stay below for 3,000 years
 _FINE_TICKS = 100  # to a frame
 
 
@@ -72,7 +73,7 @@ class Arrivals:
         if time_s is not None:
             frame = dataclasses.replace(frame, time_s=checks.number("time_s", time_s))
         if frame is given or time_s is not None:
-            self._check_step(frame, frame is given and frame.picture.decoded is not None)
+            self._check_time(frame, frame is given and frame.picture.decoded is not None)
             self._last_timed = self._count, frame.time_s
         elif is_decoded(given) and given.pts is not None and given.time_base:
             self._stamps = self._stamps or _Stamps(given, self._fps, frame.time_s)
@@ -85,7 +86,12 @@ class Arrivals:
         count, time_s = self._last_timed
         return time_s + (self._count - count) / self._fps
 
-    def _check_step(self, frame: Frame, is_of_file: bool) -> None:
+    def _check_time(self, frame: Frame, is_of_file: bool) -> None:
+        if frame.time_s > _LATEST_S:
+            raise ValueError(
+                f"time_s must be in seconds, but is {frame.time_s:g}, as milliseconds or a finer "
+                "unit would be; divide it"
+            )
         step_s = frame.time_s - self._time_s if self._count else 0.0
         if step_s < 0 and not self._may_restart:
             raise ValueError(f"time_s must not fall, but {frame.time_s:g} follows {self._time_s:g}")
