@@ -226,6 +226,37 @@ def test_samples_and_gaps_keep_to_what_was_seen(downlink):
     assert ecogaze.simulate(downlink, skip_damaged=True, to_s=1.4).gaps[-1].end_s == 1.4
 
 
+@pytest.mark.parametrize("name", ["a.flv", "a.mkv", "a.mpg", "a.ts"])
+def test_frames_lost_before_a_span_count_in_its_numbers(tmp_path, name):
+    path = encode(tmp_path / name, FRAMES, **CODECS["mpeg2" if name == "a.mpg" else "h264"])
+    data = bytearray(path.read_bytes())
+    start, count = len(data) // 4, len(data) // 10
+    data[start : start + count] = bytes(count)
+    path.write_bytes(data)
+    whole = signatures(open_video(path, skip_damaged=True))
+    assert len(whole) < len(FRAMES) == whole[-1][0] + 1
+    assert signatures(open_video(path, skip_damaged=True, from_s=3.6)) == whole[-10:]
+
+
+@pytest.mark.parametrize("from_s", [None, 0.4, 1.6])
+def test_maps_of_a_damaged_video_are_scored_on_their_own_frames(downlink, from_s):
+    ecogaze.predict(downlink, "m.npy", skip_damaged=True, from_s=from_s, to_s=3)
+    gaze = ecogaze.simulate("clean.ts", 3, 1).gaze
+    on_clean, on_link = (
+        ecogaze.scoring.score_video("m.npy", gaze, video=video, ceiling=False)
+        for video in ("clean.ts", open_video(downlink, skip_damaged=True))
+    )
+    assert on_link.clock.frame_numbers[-25:].tolist() == [*range(50, 75)]
+    np.testing.assert_allclose(*(s.scores["prediction"]["nss"][-25:] for s in (on_clean, on_link)))
+
+
+def test_an_mp4_that_was_cut_before_its_index_says_so(tmp_path):
+    path = encode(tmp_path / "a.mp4", FRAMES)
+    path.write_bytes(path.read_bytes()[:-5000])
+    with pytest.raises(FormatError, match="is cut short before the end of its index"):
+        open_video(path, skip_damaged=True)
+
+
 def test_the_error_names_the_option_only_where_there_is_one(cli, downlink):
     cli("simulate", "clean.ts", "-o", "g.csv")
     gaze = "g.csv", "--video", downlink

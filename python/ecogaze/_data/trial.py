@@ -246,7 +246,10 @@ class Trial:
             frames, own_frames = clock.frame_of(gaze.time_s), gaze.columns["frame"]
             if own_frames.dtype.kind not in "iu" or "start_s" in gaze.metadata:
                 return
-            frames = np.where(frames < 0, -1, clock.frame_numbers[frames])
+            if (numbers := clock.numbers) is not None:
+                # A frame that the next does not follow may be on show in place of lost ones.
+                sure = np.where(np.diff(numbers, append=0) == 1, numbers, -1)
+                frames = np.where(frames < 0, -1, sure[frames])
             for row in np.flatnonzero(
                 (frames >= 0) & (np.abs(own_frames - frames) > 1 + SAME_RATE * frames)
             )[-1:]:

@@ -45,7 +45,10 @@ def within_span(prediction: Any, trial: Trial) -> tuple[Any, Trial]:
         if path.is_file() and RECORDING_NAME.fullmatch(path.name):
             prediction = read_gaze(path)
     record = prediction.metadata if isinstance(prediction, Gaze) else record_of(prediction)
-    if (span := Span.of_record(record)) == WHOLE or trial.stimulus.is_still:
+    span = Span.of_record(record)
+    if "gaps" in record:  # the span's first frames may have been lost
+        span = span.narrowed(record.get("first_time_s"), None)
+    if span == WHOLE or trial.stimulus.is_still:
         return prediction, trial
     clock = span.of_clock(trial.clock, "the recording")
     return prediction, Trial(during(trial.gaze, clock), trial.stimulus, trial.name, clock=clock)
@@ -63,6 +66,8 @@ def open_prediction(
     if isinstance(prediction, Gaze):
         return _from_gaze(prediction, truth, stimulus)
     maps = open_maps(prediction)
+    if "gaps" in record_of(prediction):
+        maps = _without_lost_frames(maps, truth.clock.frame_numbers.tolist())
     if isinstance(prediction, Iterator):
         # It may put its next map in the same array while a thread still reads this one.
         maps = map(np.copy, maps)
@@ -82,6 +87,12 @@ def is_one_map(prediction: Any) -> bool:
     """Return whether the prediction is an image file or one [row, column] array."""
     is_path = isinstance(prediction, str | os.PathLike)
     return is_picture(Path(prediction)) if is_path else getattr(prediction, "ndim", None) == 2
+
+
+def _without_lost_frames(maps: Iterator[Any], numbers: list[int]) -> Iterator[Any]:
+    """`predict` fills the place of a lost frame, which the video's clock leaves out."""
+    lost = set(range(numbers[0], numbers[-1])).difference(numbers)
+    return (each for number, each in enumerate(maps, numbers[0]) if number not in lost)
 
 
 def _may_be_still(prediction: Any) -> bool:

@@ -28,6 +28,7 @@ _INDEX_IS_LAST = (
     "is an MP4 with its index at the end, which cannot be read from a pipe; name the file, or send "
     "MPEG-TS, Matroska or fragmented MP4"
 )
+_INDEX_IS_LOST = "is cut short before the end of its index, which an MP4 needs; read 0 frames"
 # FFmpeg would watch 5 s of a stream before it gives the first frame.
 _LIVE_PROBE_US = 500_000
 # Decoders check their padded size, so the exact limit is checked apart.
@@ -77,6 +78,8 @@ def _open_container(source: Input, opened: Any, probe: bool) -> "av.container.In
     except av.FFmpegError as error:
         if source.read_at(0, 64).lstrip(b"\xef\xbb\xbf \r\n").startswith(_LIST_STARTS):
             raise FormatError(source.name, _IS_A_LIST) from None
+        if has_index_last(source.read_at(0, 1 << 15)) and source.is_cut_short("mov"):
+            raise FormatError(source.name, _INDEX_IS_LOST) from None
         reason = f"is not a video or image, or is cut short; read 0 frames ({error.strerror})"
         raise FormatError(source.name, reason) from None
 

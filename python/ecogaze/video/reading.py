@@ -83,7 +83,7 @@ class Reading:
         packets, entry = self._demux(), None
         if is_early is not None:
             packets, entry = skip_early(packets, self._packets, self._timeline, is_early)
-        if entry and self._skips and self._is_transport and not self._timeline.keeps_pace:
+        if entry and self._skips and not self._timeline.keeps_pace:
             raise NoEntryError  # frames may have been lost, and must then be counted
         try:
             stamped = self._decode(packets)
