@@ -226,16 +226,16 @@ def test_samples_and_gaps_keep_to_what_was_seen(downlink):
     assert ecogaze.simulate(downlink, skip_damaged=True, to_s=1.4).gaps[-1].end_s == 1.4
 
 
-@pytest.mark.parametrize("name", ["a.flv", "a.mkv", "a.mpg", "a.ts"])
+@pytest.mark.parametrize("name", ["a.avi", "a.flv", "a.mkv", "a.mpg", "a.ts"])
 def test_frames_lost_before_a_span_count_in_its_numbers(tmp_path, name):
     path = encode(tmp_path / name, FRAMES, **CODECS["mpeg2" if name == "a.mpg" else "h264"])
-    data = bytearray(path.read_bytes())
+    clean, data = signatures(open_video(path)), bytearray(path.read_bytes())
     start, count = len(data) // 4, len(data) // 10
     data[start : start + count] = bytes(count)
     path.write_bytes(data)
     whole = signatures(open_video(path, skip_damaged=True))
     assert len(whole) < len(FRAMES) == whole[-1][0] + 1
-    assert signatures(open_video(path, skip_damaged=True, from_s=3.6)) == whole[-10:]
+    assert signatures(open_video(path, skip_damaged=True, from_s=3.6)) == whole[-10:] == clean[-10:]
 
 
 @pytest.mark.parametrize("from_s", [None, 0.4, 1.6])

@@ -52,7 +52,7 @@ class Run:
 
 
 class RowLimitError(ValueError):
-    """The gaze would have too many rows. Of a stream, which is then ended, `run` holds all so far."""
+    """The gaze has too many rows. If that has ended a stream, `run` holds all so far."""
 
     run: Run | None = None
 
@@ -154,7 +154,8 @@ def _with_maps(
         else:
             counted = f", which count from frame {first:,}" * bool(video.span.from_s)
             raise ValueError(f"the video has more frames than its {count} saliency maps{counted}")
-    if not video.record().keys() - {"from_s"} and next(maps, None) is not None:
+    saw_last_frame = video.record().keys() <= {"from_s"}  # no to_s, gaps or stop
+    if saw_last_frame and next(maps, None) is not None:
         raise ValueError(f"there are more saliency maps than the video's {frame.index + 1} frames")
 
 

@@ -66,7 +66,7 @@ class VideoFile:
         depth = min(_MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD // math.prod(self.size))
         # A pipe may never answer, and a thread that waits for it could not be ended.
         is_ahead = threads > 1 and not self.input.is_live
-        yield from ahead(self._from_entry(threads, ends, is_early), depth * is_ahead)
+        yield from ahead(self._from_entry(threads, ends, is_early), depth if is_ahead else 0)
 
     def _from_entry(
         self, threads: int, ends: Ends | None, is_early: Callable[[int, float], bool] | None

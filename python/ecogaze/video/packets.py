@@ -26,12 +26,16 @@ _STAMPED_FORMATS = {"mov", "matroska", "avi", "asf", "flv", "ivf", "yuv4mpegpipe
 _TIMED_FORMATS = {"matroska", "avi", "flv"}
 _DURATION_SLACK_S = 1.0
 _LATEST = 1000
+_AVI_HEADER_BYTES = 8  # before a packet; the index points at them
 
 
 class Packets:
-    """One pass over a stream's packets. Its other methods answer for those read so far."""
+    """One pass over a stream's packets. Its other methods answer for those read so far.
 
-    def __init__(self, source: Input, stream: "av.VideoStream") -> None:
+    With `skip_damaged`, an AVI's packets are numbered by its index, which counts lost ones too.
+    """
+
+    def __init__(self, source: Input, stream: "av.VideoStream", skip_damaged: bool = False) -> None:
         self._input, self._stream, self._container = source, stream, cast(Any, stream.container)
         self._format = format_of(stream)
         self._skipped_size = _largest_skipped_frame(stream)
@@ -41,6 +45,9 @@ class Packets:
         self._ends: dict[int, int] = {}
         self._end_byte = 0
         self.saw_corrupt = False
+        entries = stream.index_entries if skip_damaged and self._format == "avi" else ()
+        self._indexed = {entry.pos + _AVI_HEADER_BYTES: entry.timestamp for entry in entries}
+        self._lost_ticks = 0
 
     def __iter__(self) -> Iterator["av.Packet[Any]"]:
         """Yield the packets. After an error of FFmpeg's, iterating again goes on behind it."""
@@ -55,7 +62,7 @@ class Packets:
                 continue
             if self._format == "avi" or not stamped:
                 # AVI only numbers its packets, and FFmpeg's guesses from there are often wrong.
-                packet.pts = packet.dts if stamped else None
+                packet.pts = self._avi_stamp(packet) if stamped else None
             self._note(packet, is_first=not self._end_byte)
             self._end_byte = (packet.pos or 0) + packet.size
             yield packet
@@ -101,6 +108,13 @@ class Packets:
         # At the end, PyAV trips over a stream that began later, as one with a damaged name does.
         with suppress(IndexError):
             yield from self._container.demux()
+
+    def _avi_stamp(self, packet: "av.Packet[Any]") -> int | None:
+        if packet.dts is None:
+            return None
+        if (lost := self._indexed.get(packet.pos or 0, packet.dts) - packet.dts) > self._lost_ticks:
+            self._lost_ticks, packet.is_corrupt = lost, True
+        return packet.dts + self._lost_ticks
 
     def _note(self, packet: "av.Packet[Any]", is_first: bool) -> None:
         self.saw_corrupt |= packet.is_corrupt

@@ -53,7 +53,8 @@ class Reading:
     ) -> None:
         self._input, self._fps, self._decoder = source, fps, stream.codec_context
         self._skips, self._offers = bool(skip_damaged), skip_damaged is False
-        self._packets, self._order = Packets(source, stream), StampOrder()
+        self._packets = Packets(source, stream, self._skips)
+        self._order = StampOrder(is_avi=format_of(stream) == "avi")
         self._is_transport = format_of(stream) == "mpegts"
         self._has_stamps = has_stamps(stream)
         tick_s = float(stream.time_base or 1)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from .._base import checks
 from .._data.clock import ROUNDING_S, FrameClock
@@ -44,6 +45,11 @@ class Span:
     def is_after(self, time_s: float) -> bool:
         """Tell whether a frame of this time comes after it."""
         return time_s >= self.to_s - ROUNDING_S
+
+    def holds(self, time_s: ArrayLike) -> NDArray[np.bool_]:
+        """Tell which of these times are in it."""
+        times_s = np.add(time_s, ROUNDING_S)
+        return (times_s >= self.from_s) & (times_s < self.to_s)
 
     def frames(self, fps: float, count: int | None = None) -> range:
         """Return the numbers of its frames, among `count` at a constant rate."""

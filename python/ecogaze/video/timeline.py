@@ -69,17 +69,17 @@ class StampOrder:
     of order, although those of the packets only ever rose: the frame is due the earliest unused.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, is_avi: bool = False) -> None:
         self._unused: deque[int] = deque()
         self._latest = -math.inf
         self._only_rose = True
         self._started = False
         self._latest_own = -math.inf
-        self._came_in_order = True
+        self._seems_shown_order = not is_avi
 
     def note_loss(self, stamp: int | None) -> None:
         """Note damage, after which a packet, such as that of `stamp`, may give no frame."""
-        self._only_rose &= not (self._came_in_order and self._started)
+        self._only_rose &= not (self._seems_shown_order and self._started)
         if stamp is not None and stamp in self._unused:
             self._unused.remove(stamp)
 
@@ -95,7 +95,7 @@ class StampOrder:
         """Return the stamp of the next frame out of the decoder, which carries `own`."""
         started, self._started = self._started, True
         if own is not None:
-            self._came_in_order &= own > self._latest_own
+            self._seems_shown_order &= own > self._latest_own
             self._latest_own = own
         if self._only_rose and decoder_reorders and started and self._unused:
             return self._unused.popleft()

@@ -134,7 +134,7 @@ def _during(gaze: "ecogaze.Gaze", from_s: float | None, to_s: float | None) -> "
     from ...video.span import WHOLE
 
     span, time_s = WHOLE.narrowed(from_s, to_s), gaze.time_s
-    if not (rows := (time_s >= span.from_s - 1e-6) & (time_s < span.to_s - 1e-6)).any():
+    if not (rows := span.holds(time_s)).any():
         limits = f"{time_s.min():g} to {time_s.max():g} s"
         raise ValueError(f"the gaze is from {limits}, with none between --from-s and --to-s")
     return gaze.take(rows)
