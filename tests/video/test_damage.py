@@ -102,6 +102,14 @@ def test_a_loss_that_leaves_only_a_jump_is_a_gap(tmp_path):
     assert [frame.index for frame in late] == [48, 49]
 
 
+@pytest.mark.parametrize("fps", [50, 60, 100])
+def test_a_sender_that_restarts_at_a_higher_rate_loses_no_frame(tmp_path, fps):
+    parts = [encode(tmp_path / f"{rate}.ts", FRAMES[:30], fps=rate) for rate in (24, fps)]
+    video = open_video(io.BytesIO(b"".join(map(Path.read_bytes, parts))), skip_damaged=True)
+    steps_s = np.diff([frame.time_s for frame in video])
+    np.testing.assert_allclose(steps_s, [1 / 24] * 30 + [1 / fps] * 29, atol=1e-4)
+
+
 def test_a_jump_of_hours_is_a_new_clock(tmp_path):
     times_ms = [40 * n for n in (*range(20), *range(500_000, 500_010))]
     path = encode(tmp_path / "a.ts", FRAMES[:30], times_ms=times_ms, **CODECS["h264_low_delay"])

@@ -140,6 +140,25 @@ def test_a_silent_pipe_can_be_left_or_stopped(stream, threads):
             assert video.record() == ({} if leaves else {"stopped": True})
 
 
+def test_a_stream_may_be_joined_long_before_a_key_frame(tmp_path):
+    options = {"g": "80", "sc_threshold": "0", "crf": "10"}
+    data = encode(tmp_path / "a.ts", FRAMES, options=options).read_bytes()
+    data = data[len(data) // 5 // 188 * 188 :]
+    found = signatures(open_video(Pipe(data)))
+    assert found == signatures(open_video(io.BytesIO(data)))
+    assert len(found) == 20
+
+
+def test_a_stream_whose_sound_starts_long_before_it_has_its_true_rate(tmp_path):
+    late = {"times_ms": range(4000, 8000, 40), "audio_s": 8}
+    with pytest.raises(ValueError, match="no frame rate"):  # its encoder states 1000
+        open_video(Pipe(encode(tmp_path / "b.ts", FRAMES, **late).read_bytes()))
+    path = encode(tmp_path / "a.ts", FRAMES, **late, options={"x264-params": "force-cfr=1"})
+    video = open_video(Pipe(path.read_bytes()))
+    assert video.fps == 25
+    assert signatures(video) == signatures(open_video(path))
+
+
 def test_the_commands_write_from_a_pipe_what_they_write_from_the_file(piped, stream):
     for name, source in {"file": stream, "pipe": "-"}.items():
         options = "--seed", 1, "--rate-hz", 100, "--overlay", f"{name}/gaze.mp4"

@@ -31,6 +31,9 @@ _INDEX_IS_LAST = (
 _INDEX_IS_LOST = "is cut short before the end of its index, which an MP4 needs; read 0 frames"
 # FFmpeg would watch 5 s of a stream before it gives the first frame.
 _LIVE_PROBE_US = 500_000
+# These need not state a rate, which FFmpeg then learns by watching.
+_UNRATED_FORMATS = {"mpegts", "mpeg", "flv"}
+_SLOWEST_CLOCK_HZ = 1000
 # Decoders check their padded size, so the exact limit is checked apart.
 _DECODER_LIMITS = {"max_pixels": str(checks.MAX_FRAME_PIXELS * 9 // 8)}
 
@@ -122,10 +125,14 @@ def stated_rate(stream: "av.VideoStream") -> float | None:
     """Return the frame rate, or None where FFmpeg would only fall back on its default."""
     if is_image(stream) or format_of(stream) == "mjpeg":
         return None
-    if not has_stamps(stream):
-        return float(stream.codec_context.framerate or 0) or None
-    average, usual = float(stream.average_rate or 0), float(stream.guessed_rate or 0)
     coded = stream.codec_context.framerate
+    if not has_stamps(stream):
+        return float(coded or 0) or None
+    is_unseen = format_of(stream) in _UNRATED_FORMATS and not stream.average_rate
+    if is_unseen and stream.base_rate == 1 / (stream.time_base or 1):
+        # No frame came while FFmpeg watched, so it gives the rate of the clock. So may an encoder.
+        return float(coded) if coded and coded < _SLOWEST_CLOCK_HZ else None
+    average, usual = float(stream.average_rate or 0), float(stream.guessed_rate or 0)
     if format_of(stream) == "mpegts" and coded and stream.guessed_rate:
         # FFmpeg estimates from the first stamps, and one wrong stamp leads it to an odd rate.
         is_odd = stream.guessed_rate.denominator not in (1, 2, 1001)

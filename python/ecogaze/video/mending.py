@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 Item = TypeVar("Item")
 
 _WITNESSES = 4
+_FASTER_STEP = 0.6  # frames
 _LONGEST_LAST_STEP = 16  # frames; a longer jump needs a later frame to bear it out
 
 
@@ -55,5 +56,7 @@ def is_stray(
         return not 0.5 <= step <= _LONGEST_LAST_STEP
     if step > 1:
         return any(0 < each < step for each in later)
+    if 0 < step < later[0] < step + _FASTER_STEP:
+        return False  # the rate has risen
     # If the others stay behind too, the clock has started again.
     return sum(each > 0 for each in later) >= len(later) / 2

@@ -56,6 +56,7 @@ class Reading:
         self._packets = Packets(source, stream, self._skips)
         self._order = StampOrder(is_avi=format_of(stream) == "avi")
         self._is_transport = format_of(stream) == "mpegts"
+        self._awaits_key = self._is_transport and source.is_live
         self._has_stamps = has_stamps(stream)
         tick_s = float(stream.time_base or 1)
         self._timeline, self._period = Timeline(tick_s, fps or 1.0), 1 / (tick_s * (fps or 1.0))
@@ -144,6 +145,8 @@ class Reading:
             try:
                 frames = self._decoder.decode(packet)
             except av.FFmpegError as error:
+                if self._awaits_key:
+                    continue  # joined in the middle, and the codec's headers are yet to come
                 self._damage(f"cannot be decoded ({error.strerror})", getattr(packet, "pts", None))
                 self._failed_packets += self._decoded > 0
                 continue
@@ -155,6 +158,8 @@ class Reading:
                 yield frame, self._order.stamp_of(own, self._decoder.has_b_frames)
 
     def _take(self, packet: "av.Packet[Any]", coming: Lookahead["av.Packet[Any]"]) -> None:
+        if self._awaits_key:
+            self._awaits_key = not (packet.is_keyframe or self._decoded)
         if not packet.is_discard:
             self._order.add_packet(packet.pts)
         if self._skips and not self._has_stamps:
