@@ -110,6 +110,14 @@ def test_a_sender_that_restarts_at_a_higher_rate_loses_no_frame(tmp_path, fps):
     np.testing.assert_allclose(steps_s, [1 / 24] * 30 + [1 / fps] * 29, atol=1e-4)
 
 
+def test_an_end_that_cannot_be_decoded_is_lost_even_on_a_new_clock(tmp_path):
+    parts = [encode(tmp_path / f"{name}.ts", FRAMES, **CODECS[name]) for name in ("h264", "hevc")]
+    video = open_video(io.BytesIO(b"".join(map(Path.read_bytes, parts))), skip_damaged=True)
+    assert len(video.clock()) <= 100
+    assert video.gaps[-1].kind == "lost"
+    assert 75 <= video.gaps[-1].frames <= 100  # counted from the last frame that the decoder held
+
+
 def test_a_jump_of_hours_is_a_new_clock(tmp_path):
     times_ms = [40 * n for n in (*range(20), *range(500_000, 500_010))]
     path = encode(tmp_path / "a.ts", FRAMES[:30], times_ms=times_ms, **CODECS["h264_low_delay"])

@@ -63,6 +63,7 @@ class Reading:
         self._ends = Ends()
         self._damaged_at: int | None = None  # by the count of frames that had been decoded
         self._decoded = self._failed_packets = self._first_number = 0
+        self._unanswered = 0  # packets at the end that gave no frame
         self._packet_numbers = itertools.count()
         self._corrupt_stamps: set[int | None] = set()
         self._first_packet: av.Packet[Any] | None = None
@@ -150,6 +151,8 @@ class Reading:
                 self._damage(f"cannot be decoded ({error.strerror})", getattr(packet, "pts", None))
                 self._failed_packets += self._decoded > 0
                 continue
+            if packet is None and self._packets.are_frames:
+                self._unanswered = fruitless - 1 - len(frames)
             for frame in frames:
                 if frame.is_corrupt:
                     self._damage("is damaged")
@@ -195,7 +198,8 @@ class Reading:
             )
             yield Decoded(frame, timeline.index, time_s, is_patched and self._skips)
         if self._skips and last is not None and self._damaged_at is not None:
-            self._ends.frames_after = self._packets.frames_between(last, math.inf)
+            stamped_later = self._packets.frames_between(last, math.inf)
+            self._ends.frames_after = max(stamped_later, self._unanswered)
 
     def _is_in_place(self, stamp: int | None, last: float, coming: Lookahead[Stamped]) -> bool:
         if is_stray(stamp, last, self._period, coming, self._is_near_damage()):
