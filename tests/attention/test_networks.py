@@ -51,7 +51,9 @@ def test_threads_are_obeyed_and_change_nothing():
         with ecogaze.runtime.use_threads(threads):
             maps.append(image_map(PICTURE))
         (session,) = inference._sessions.values()
-        assert session.get_session_options().intra_op_num_threads == threads
+        assert session.get_session_options().intra_op_num_threads == min(
+            threads, inference._MOST_THREADS
+        )
     np.testing.assert_array_equal(*maps)
 
 

@@ -20,7 +20,7 @@ from .truncation import may_end_inside_frame
 # Each thread holds frames of its own, and more than this gain little.
 _MAX_DECODER_THREADS = 8
 # Enough to keep the decoder at work while a network reads a frame.
-_MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD = 32, 36_000_000
+_MOST_FRAMES_AHEAD, _MOST_PIXELS_AHEAD = 16, 36_000_000
 
 
 class VideoFile:

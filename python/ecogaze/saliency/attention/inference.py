@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import platform
 import threading
 from collections.abc import Hashable
 from pathlib import Path
@@ -10,8 +11,9 @@ from typing import Any, Protocol
 from ... import runtime
 from ..._base.arrays import Floats
 
-# The networks are small: more threads would wait on each other longer than they work.
-_MOST_THREADS = 4
+# The networks are small: more threads would wait on each other longer than they work. Only on x86
+# is the runtime known to round alike on any number of them.
+_MOST_THREADS = 4 if platform.machine().lower() in ("x86_64", "amd64") else 1
 
 _sessions: dict[tuple[Hashable, int], Any] = {}
 _lock = threading.Lock()
@@ -24,9 +26,9 @@ class Graph(Hashable, Protocol):
         """Return the model in ONNX's format."""
 
 
-def run(model: Path | Graph, values: Floats, threads: int = _MOST_THREADS) -> list[Floats]:
-    """Return the outputs of a model of one input, on `threads` at most. It is loaded once."""
-    key = model, min(runtime.thread_count(), threads)
+def run(model: Path | Graph, values: Floats, spared: int = 0) -> list[Floats]:
+    """Return the outputs of a model of one input, on all but `spared` threads. It is loaded once."""
+    key = model, min(max(runtime.thread_count() - spared, 1), _MOST_THREADS)
     with _lock:
         if key not in _sessions:
             _sessions[key] = _open(*key)

@@ -62,7 +62,9 @@ class Network:
 
     def read(self, frame: Frame, grid: Size, dinov2: Checkpoint | None = None) -> Floats:
         """Return [map, row, column] values on a (columns, rows) grid over the frame."""
-        scales = run(self.file, self.input_for(frame, dinov2))
+        # The frame's decoder is at work on the next ones, and makes better use of a core.
+        spared = int(frame.picture.decoded is not None)
+        scales = run(self.file, self.input_for(frame, dinov2), spared)
         maps: Floats = np.add.reduce([resizing(grid_of(each), grid)(each) for each in scales])
         return maps
 
