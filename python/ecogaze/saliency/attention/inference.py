@@ -27,7 +27,7 @@ class Graph(Hashable, Protocol):
 
 
 def run(model: Path | Graph, values: Floats, spared: int = 0) -> list[Floats]:
-    """Return the outputs of a model of one input, on all but `spared` threads. It is loaded once."""
+    """Return the outputs of a model of one input, sparing so many threads. It is loaded once."""
     key = model, min(max(runtime.thread_count() - spared, 1), _MOST_THREADS)
     with _lock:
         if key not in _sessions:
