@@ -52,7 +52,8 @@ def test_thirty_observers_on_720p(versus, video_720p):
 def test_a_second_core(versus, name):
     video = shared(f"clips/{name}")
     np.testing.assert_array_equal(watch(video, 30, 2).gaze.x, watch(video, 30, 1).gaze.x)
-    versus(lambda: watch(video, 30, 2), {"one thread": lambda: watch(video, 30, 1)}, target=1.6)
+    why = "The model has one core, so a clip that decodes faster leaves the other idle at times."
+    versus(lambda: watch(video, 30, 2), {"one thread": lambda: watch(video, 30, 1)}, 1.6, why=why)
 
 
 def test_calibrating_on_eight_clips(figure, tmp_path):

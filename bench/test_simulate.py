@@ -29,7 +29,8 @@ def test_observer_frame(versus, observers):
 
 def test_two_threads(versus):
     np.testing.assert_array_equal(watch(30, 2).gaze.x, watch(30, 1).gaze.x)
-    versus(lambda: watch(30, 2), {"one thread": lambda: watch(30, 1)}, target=1.7)
+    why = "Python's part of each frame has one thread."
+    versus(lambda: watch(30, 2), {"one thread": lambda: watch(30, 1)}, target=1.7, why=why)
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +54,8 @@ def test_one_observer_against_decoding(versus, full_hd, clip, model):
         main(["simulate", str(video), "-o", str(output), *options])
 
     if model == "calibrated":
-        versus(ours, {"decoding": lambda: decode(video)}, 1 / 3)
+        why = "This clip decodes fast, and its motion has the network read ten times a second."
+        versus(ours, {"decoding": lambda: decode(video)}, 1 / 3, why=why)
     else:
         peers = {"NumPy's saliency alone": lambda: resemblance.of_video(video)}
         versus(ours, peers if clip == "generated" else {}, reading=lambda: decode(video))

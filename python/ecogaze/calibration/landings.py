@@ -39,8 +39,8 @@ def _cells(clip: MeasuredClip, points: Doubles) -> Cells:
 class _ObservedSaccades:
     """One clip's saccades at a few moments. `origin` and `target` are (column, row) cells.
 
-    `events` is what complexity has added to each action's count, and `returning` the likelihood of
-    the target if the saccade was a return.
+    `landscapes` is [row, moment, column]. `events` is what complexity has added to each action's
+    count, and `returning` the likelihood of the target if the saccade was a return.
     """
 
     clip: MeasuredClip
@@ -58,8 +58,8 @@ class _ObservedSaccades:
         attraction = laws.attraction(self.landscapes)
         (from_x, from_y), (to_x, to_y) = self.origin.T, self.target.T
         shift = (laws.across[:, from_x, to_x] * laws.down[:, from_y, to_y]).T
-        total = laws.reach(attraction)[moment, :, from_y, from_x]
-        likelihood: Doubles = shift * attraction[moment, :, to_y, to_x] / total
+        total = laws.reach(attraction)[:, from_y, moment, from_x].T
+        likelihood: Doubles = shift * attraction[:, to_y, moment, to_x].T / total
         return likelihood
 
 
@@ -82,7 +82,7 @@ def _saccades_of(each: Replays, given: CalibratedParameters, most: int) -> _Obse
     cells = _cells(clip, clip.fixations.points)
     miss = ((cells[rows + 1] - cells[rows - 1]) ** 2).sum(axis=1) / (2 * _RETURN_SIGMA_CELLS**2)
     returning = np.exp(-miss) / (2 * math.pi * _RETURN_SIGMA_CELLS**2)
-    seen = np.array([landscapes[tick] for tick in middles])
+    seen = np.stack([landscapes[tick] for tick in middles], axis=1)
     return _ObservedSaccades(
         clip, seen, moment, cells[rows], cells[rows + 1],
         np.array(history)[middles][moment], returning * np.isin(rows - 1, clip.followed),

@@ -4,6 +4,7 @@ import dataclasses
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -151,22 +152,19 @@ def calibrate(
     if len({clip.name for clip in listed}) < len(listed):
         raise ValueError("two clips have the same name; give the folder that holds them all")
 
-    def measure(source: str) -> list[MeasuredClip]:
-        def alone(clip: Clip) -> MeasuredClip:
-            with runtime.use_threads(max(runtime.thread_count() // len(listed), 1)):
-                return measure_clip(clip, start, source, seconds, condition)
+    most = min(math.ceil(_MOST_EXAMPLES / len(listed)), _MOST_EXAMPLES_OF_ONE)
 
-        each = read_ahead(alone, listed, runtime.thread_count())
-        return list(track(each, progress, source, len(listed), "clip"))
+    def measure(source: str, clip: Clip) -> tuple[MeasuredClip, Examples]:
+        with runtime.use_threads(max(runtime.thread_count() // len(listed), 1)):
+            found = measure_clip(clip, start, source, seconds, condition)
+        return found, Examples(found.moments, start.landscapes[source], most)
 
     with runtime.use_threads(threads):
-        measured = {source: measure(source) for source in sources}
-        most = min(math.ceil(_MOST_EXAMPLES / len(listed)), _MOST_EXAMPLES_OF_ONE)
-        examples = {
-            source: [Examples(clip.moments, start.landscapes[source], most) for clip in each]
-            for source, each in measured.items()
-        }
-
+        measured, examples = {}, {}
+        for source in sources:
+            each = read_ahead(partial(measure, source), listed, runtime.thread_count())
+            shown = track(each, progress, source, len(listed), "clip")
+            measured[source], examples[source] = zip(*shown, strict=True)
         replays = [Replays(clip, start, n) for n, clip in enumerate(measured["attention"])]
 
         def fit(used: Sequence[int]) -> CalibratedParameters:

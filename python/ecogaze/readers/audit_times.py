@@ -50,10 +50,10 @@ def settled(file: File, recording: Recording) -> Recording:
 def _on_time_lines(file: File, recording: Recording) -> Recording:
     gaze = recording.samples
     are_fixations = "duration_s" in gaze.columns
-    if not are_fixations and (gaze.time_s[1:] > gaze.time_s[:-1]).all():
+    if not are_fixations and not len(_stalls(gaze.time_s)):
         return recording
     tracks = tracks_of(gaze)
-    if not are_fixations and (_steps(gaze, tracks) > 0).all():
+    if not are_fixations and np.isin(_stalls(tracks.pick(gaze.time_s)), tracks.starts).all():
         return recording
     recording = _without_copies(file, _bridged(file, recording, tracks), are_fixations)
     clashes = _overlaps if are_fixations else _collisions
@@ -62,6 +62,11 @@ def _on_time_lines(file: File, recording: Recording) -> Recording:
     if are_fixations:
         return _with_own_starts(file, recording)
     return _with_own_times(file, _in_order(file, recording))
+
+
+def _stalls(time_s: NDArray[Any]) -> NDArray[np.intp]:
+    """Return the rows whose time is not after that of the row before."""
+    return np.flatnonzero(time_s[1:] <= time_s[:-1]) + 1
 
 
 def _steps(gaze: Gaze, tracks: RowGroups, rows: NDArray[np.intp] | None = None) -> NDArray[Any]:

@@ -190,8 +190,7 @@ def _samples(
             )
     for block, span in zip(blocks, spans, strict=True):
         if block.rate_hz > 1000:  # whole milliseconds come twice
-            times = stamps[span]
-            times[1:][times[1:] == times[:-1]] += 0.5
+            stamps[span][1:][np.diff(stamps[span]) == 0] += 0.5
         if block.corners:
             for x, y in positions.values():
                 block.corners.move(x[span], y[span])
@@ -204,6 +203,7 @@ def _samples(
             by_eye[side] |= _labelled(own)
         columns |= _labelled(np.maximum.reduce([*codes.values()]))
     time_s, clock = values.from_first(stamps, "ms")
+    del stamps  # the eyes' means come next, and are the peak of memory
     recording = Recording.of(time_s, positions, columns=columns, metadata=clock).with_eye_columns(
         by_eye
     )

@@ -34,20 +34,21 @@ class ShiftLaws:
         self.down = _stable_weights(given.alpha, scales_deg * given.upright / cell_deg[1], grid[1])
 
     def reach(self, maps: Floats) -> Floats:
-        """Return what a shift from each cell finds of [..., action, row, column] maps."""
-        return self.down @ maps @ self.across
+        """Return what a shift from each cell finds of [action, row, ..., column] maps."""
+        # With many maps on a middle axis, each product is still one of two matrices.
+        down = self.down @ maps.reshape(*maps.shape[:2], -1)
+        return (down.reshape(len(maps), -1, maps.shape[-1]) @ self.across).reshape(maps.shape)
 
     def attraction(self, landscape: Floats) -> Floats:
-        """Return the [..., action, row, column] weights v by which shifts choose their targets.
+        """Return the [action, row, ..., column] weights v by which shifts choose their targets.
 
         Shifts weighted by the landscape itself would pile up on its peaks. A walk that weights
         them by v spends its time in proportion to v · reach(v), so that is made equal to the
         landscape, by Sinkhorn's iteration.
         """
-        wanted = landscape[..., None, :, :]
-        weights: Floats = np.sqrt(wanted)
+        weights: Floats = np.sqrt(landscape)[None].repeat(len(self.down), axis=0)
         for _ in range(_BALANCING_STEPS):
-            weights = np.sqrt(weights * wanted / self.reach(weights))
+            weights = np.sqrt(weights * landscape / self.reach(weights))
         return weights
 
     def from_cells(self, kind: Cells, column: Cells, row: Cells) -> Floats:
