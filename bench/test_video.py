@@ -115,4 +115,5 @@ def test_overlay(versus, clip, tmp_path, style):
     ours()
     # What is drawn changes the encoder's work, so the peer encodes the drawn frames too.
     drawn = list(decode(tmp_path / "ours.mp4"))
-    versus(ours, {"decoding and encoding alone": transcode}, target=1 / 1.3)
+    why = "Copying and drawing on every pixel take a third as long as the fastest encoding."
+    versus(ours, {"decoding and encoding alone": transcode}, target=1 / 1.3, why=why)

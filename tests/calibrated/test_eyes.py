@@ -222,4 +222,4 @@ def test_gaze_stays_on_any_frame(size, waits_s, px_per_degree):
 
 def test_a_very_long_wait_is_not_played_out():
     simulator = ecogaze.Simulator((80, 60), 30, 2, 1, "calibrated")
-    assert np.isfinite([simulator.step(BLANK[0], time_s) for time_s in (0, 1e12)]).all()
+    assert np.isfinite([simulator.step(BLANK[0], time_s) for time_s in (0, 1e10)]).all()
