@@ -49,7 +49,7 @@ def main(folder):
     for model in ("calibrated", "paper"):
         # The paper's model computes a map for each observer, so a few show the growth as well.
         few = 30 if model == "calibrated" else 2
-        cases = [((320, 240), frames, few) for frames in (27_000, 108_000)]
+        cases = [((320, 240), frames, few) for frames in (6_750, 27_000)]
         cases += [(size, 120, 30) for size in ((1920, 1080), (3840, 2160))]
         cases += [((640, 480), 60, observers) for observers in (2_500, 10_000)]
         for size, frames, observers in cases:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from .. import runtime
 from .._base import checks
@@ -159,7 +160,10 @@ def calibrate(
             found = measure_clip(clip, start, source, seconds, condition)
         return found, Examples(found.moments, start.landscapes[source], most)
 
-    with runtime.use_threads(threads):
+    import scipy.optimize  # noqa: F401 - it has threads of its own, which are limited once loaded
+
+    # NumPy's own threads would spin beside ours, and make the fit depend on the number of cores.
+    with runtime.use_threads(threads), threadpool_limits(1, "blas"):
         measured, examples = {}, {}
         for source in sources:
             each = read_ahead(partial(measure, source), listed, runtime.thread_count())
